@@ -1,0 +1,32 @@
+# Every target sets up .venv by itself. TORCH_INDEX picks a build of torch, for example:
+#   make run TORCH_INDEX=https://download.pytorch.org/whl/cpu
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run install test bench
+
+run: install
+	$(BIN)/boxexp train experiment=wordnet_box $(ARGS)
+
+install: .venv/installed
+
+test: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+bench: .venv/installed-bench
+	$(BIN)/python -m scripts.bench $(ARGS)
+
+.venv/installed: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(if $(TORCH_INDEX),$(INSTALL) --index-url "$(TORCH_INDEX)" torch)
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/installed-%: .venv/installed
+	$(INSTALL) --editable ".[$*]"
+	touch $@

@@ -1,0 +1,3 @@
+from boxexp.cli.main import main
+
+main()

@@ -1,0 +1,72 @@
+"""The `boxexp` command."""
+
+import argparse
+import logging
+import os
+import sys
+from importlib import import_module
+
+from boxexp import __version__
+from boxexp.errors import UserError, suggestion
+
+# Each is a module of this package with `main(arguments)`.
+COMMANDS = {
+    "train": "run an experiment, or a sweep of them",
+    "query": "ask a trained model about names",
+    "export": "write a run's embeddings to a file",
+}
+
+
+def command_parser(name: str, *examples: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=f"boxexp {name}",
+        description=COMMANDS[name].capitalize() + ".",
+        epilog="examples:\n" + "\n".join(f"  boxexp {name} {example}" for example in examples),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: boxexp COMMAND ...\n\nEmbeddings that model hierarchy as containment.\n\n"
+        f"commands:\n{commands}\n\nexample:\n  boxexp train experiment=wordnet_box\n\n"
+        "`boxexp COMMAND --help` says more."
+    )
+
+
+class _Messages(logging.Handler):
+    """Writes to whatever stderr is at the time, since a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name in ("-h", "--help"):
+        print(_overview())
+    elif name == "--version":
+        print(f"boxexp {__version__}")
+    elif name in COMMANDS:
+        import_module(f"boxexp.cli.{name}").main(arguments[1:])
+    else:
+        hint = suggestion(name, COMMANDS) or f" The commands are {', '.join(COMMANDS)}."
+        raise UserError(f"There is no command {name!r}.{hint}")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log = logging.getLogger("boxexp")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    try:
+        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # as under `| head`; the last flush must not fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

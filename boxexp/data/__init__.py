@@ -1,0 +1,1 @@
+"""Graphs, closures, splits and the pairs that training sees."""

@@ -1,0 +1,40 @@
+"""A graph of named nodes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxexp.data.closure import transitive_closure
+from boxexp.data.edges import Edges
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Node `i` is `names[i]`. Edges are distinct, have no self-loop and, if directed, form no cycle."""
+
+    names: list[str]
+    edges: Edges
+    directed: bool = True
+    labels: dict[str, str] = field(default_factory=dict)  # readable text for names that are ids
+    aliases: dict[str, str] = field(default_factory=dict)  # a member of a merged cycle -> the name kept
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def closure(self) -> Edges:
+        """Every (descendant, ancestor) pair, sorted."""
+        return transitive_closure(self.edges, len(self))
+
+    def subgraph(self, nodes: NDArray[np.integer]) -> "Graph":
+        """The given nodes, in that order, with the edges among them."""
+        position = np.full(len(self), -1, np.int32)
+        position[nodes] = np.arange(len(nodes))
+        edges = position[self.edges]
+        names = [self.names[node] for node in nodes]
+        kept = set(names)
+        aliases = {alias: name for alias, name in self.aliases.items() if name in kept}
+        labels = {name: label for name, label in self.labels.items() if name in kept or name in aliases}
+        return Graph(names, edges[(edges >= 0).all(axis=1)], self.directed, labels, aliases)

@@ -1,0 +1,19 @@
+"""The error for a user's mistake, which the command line prints without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(ValueError):
+    """One short message that names the cause, the file and line where there is one, and the fix."""
+
+
+def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
+    """' Did you mean ...?' with the nearest spellings, or nothing if none is near."""
+    nearest = get_close_matches(word, list(choices), n=count)
+    return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise UserError(message)

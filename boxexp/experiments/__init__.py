@@ -1,0 +1,1 @@
+"""From a Hydra config to objects to a run folder."""

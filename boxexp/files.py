@@ -1,0 +1,32 @@
+"""Writing files so that a crash leaves the old one whole."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from boxexp.errors import UserError
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yields a scratch path to write, which replaces `path` only if the block succeeds."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        if scratch.is_file():
+            scratch.unlink()
+
+
+def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(content, indent=indent, allow_nan=False) + "\n", encoding="utf-8")
