@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
 
 
 class UserError(ValueError):
@@ -17,3 +19,14 @@ def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
 def require(condition: object, message: str) -> None:
     if not condition:
         raise UserError(message)
+
+
+def optional(module: str, extra: str) -> ModuleType:
+    """Imports a module that comes with one of the package's extras."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        fix = f'pip install ".[{extra}]"'
+        raise UserError(
+            f"This needs {error.name}, from the {extra!r} extra. In boxexp's folder: {fix}"
+        ) from error

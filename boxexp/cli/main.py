@@ -12,6 +12,7 @@ from boxexp.errors import UserError, suggestion
 # Each is a module of this package with `main(arguments)`.
 COMMANDS = {
     "train": "run an experiment, or a sweep of them",
+    "inspect": "say how a hierarchy file is read",
     "query": "ask a trained model about names",
     "export": "write a run's embeddings to a file",
 }
