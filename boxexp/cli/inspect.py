@@ -1,0 +1,92 @@
+"""`boxexp inspect`: how a hierarchy file is read."""
+
+import json
+import logging
+from typing import Any
+
+import numpy as np
+
+from boxexp.cli.main import command_parser
+from boxexp.cli.reader_flags import add_reader_flags, reader_options
+from boxexp.data.closure import layers
+from boxexp.data.graph import Graph
+from boxexp.data.readers import Reading, read_graph
+from boxexp.data.readers.draft import shown
+from boxexp.errors import UserError
+
+log = logging.getLogger(__name__)
+
+_COUNTS = {
+    "nodes": "",
+    "edges": "",
+    "roots": "(no parent)",
+    "leaves": "(no child)",
+    "depth": "(longest path, in edges)",
+    "closure": "(ancestor pairs)",
+    "labels": "",
+}
+
+
+def main(arguments: list[str]) -> None:
+    parser = command_parser(
+        "inspect", "animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss"
+    )
+    parser.add_argument("file", metavar="FILE", help="an edge table, path list, ontology or GraphML file")
+    parser.add_argument("--json", action="store_true", help="print one JSON object, warnings included")
+    add_reader_flags(parser)
+    flags = parser.parse_args(arguments)
+    reading = read_graph(flags.file, reader_options(flags))
+    try:
+        report = _report(flags.file, reading)
+    except UserError as error:  # the closure's limit, which knows of no file
+        raise UserError(f"{flags.file}: {error}") from error
+    print(json.dumps(report, indent=2) if flags.json else _in_words(report))
+    for warning in reading.warnings:
+        log.warning(warning)
+
+
+def _report(file: str, reading: Reading) -> dict[str, Any]:
+    graph = reading.graph
+    report = {
+        "file": file,
+        "format": reading.format,
+        "columns": reading.columns,
+        "directed": graph.directed,
+        "direction": reading.direction,
+        "example": None,
+        **dict.fromkeys(_COUNTS),
+        "nodes": len(graph),
+        "edges": len(graph.edges),
+        "labels": len(graph.labels),
+        "warnings": reading.warnings,
+    }
+    return report | _hierarchy(graph) if graph.directed else report
+
+
+def _hierarchy(graph: Graph) -> dict[str, Any]:
+    levels = layers(graph.edges, len(graph))
+    # An edge to the node with the most children is the easiest to judge.
+    children = np.bincount(graph.edges[:, 1], minlength=len(graph))
+    edge = graph.edges[children[graph.edges[:, 1]].argmax()]
+    child, parent = (_in_full(graph, graph.names[node]) for node in edge)
+    return {
+        "example": f"{child} is a kind or part of {parent}",
+        "roots": len(levels[0]),
+        "leaves": int((children == 0).sum()),
+        "depth": len(levels) - 1,
+        "closure": len(graph.closure),
+    }
+
+
+def _in_full(graph: Graph, name: str) -> str:
+    label = graph.labels.get(name, name)
+    return shown(name) if name.endswith(label) else f"{shown(label)} ({shown(name)})"
+
+
+def _in_words(report: dict[str, Any]) -> str:
+    lines = {key: report[key] for key in ("file", "format")} | report["columns"]
+    lines |= {key: report[key] for key in ("direction", "example") if report[key]}
+    for key, meaning in _COUNTS.items():
+        if report[key]:
+            lines[key] = f"{report[key]:,} {meaning}".strip()
+    return "\n".join(f"{key:<11}{value}" for key, value in lines.items())

@@ -1,0 +1,25 @@
+"""The flags that say how to read a hierarchy file."""
+
+import argparse
+from dataclasses import fields
+
+from boxexp.data.readers.options import FORMATS, ReaderOptions
+
+
+def add_reader_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "reading the file", "Needed only where the file leaves a doubt."
+    ).add_argument
+    add("--format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
+    add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1251")
+    add("--header", metavar="yes|no", help="whether a row names the columns")
+    add("--child", metavar="COLUMN", help="a header name, or a number from 1")
+    add("--parent", metavar="COLUMN", help="likewise; for OBO, the relations to follow, as in is_a+part_of")
+    add("--path", metavar="COLUMN", dest="path_column", help="the column of paths such as 'A > B > C'")
+    add("--separator", metavar="TEXT", help="what splits a path; without --path, also , ; | tab or a space")
+    add("--cycles", metavar="merge|error", default="merge", help="make a cycle one node (default), or stop")
+    add("--undirected", action="store_true", help="edges have no direction")
+
+
+def reader_options(namespace: argparse.Namespace) -> ReaderOptions:
+    return ReaderOptions(**{field.name: getattr(namespace, field.name) for field in fields(ReaderOptions)})

@@ -1,0 +1,126 @@
+"""Text whose columns are split by tabs, semicolons, bars, commas or spaces."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice, takewhile
+
+from boxexp.data.tables.table import Row, Table, tidy
+from boxexp.data.tables.text import Text
+from boxexp.errors import UserError
+
+# On a tie the earlier wins, since it is the less likely to be part of a cell.
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+
+_SAMPLE = 200
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
+# A comment, a code fence, or the rule under a Markdown or SQL header.
+_NOT_A_ROW = re.compile(r" *(?:[#%]+(?: |$)|// |```|(?=.*---)[-|+: ]+$)")
+
+
+def read_delimited(text: Text, separators: Iterable[str] = SEPARATORS, quotes: bool = True) -> Table:
+    """Splits at whichever of `separators` gives the most even rows; if none does, a line is one cell."""
+    separator = _choose_separator(text, list(separators), quotes)
+    # Much tab-separated text never quotes, and then a quotation mark is part of its cell.
+    quotes = quotes and '"' in text.content and (separator != "\t" or _quotes_pair_up(text))
+    kind = f"{SEPARATORS[separator]}-separated text" if separator else "text"
+    first = next(_rows(text, separator, quotes), Row(0, [])).line
+    above = takewhile(lambda numbered: numbered[0] < first, text.lines())
+    comments = [
+        Row(number, [tidy(cell) for cell in line.lstrip("#%/ ").split(separator)])
+        for number, line in islice(above, _SAMPLE)
+        if separator and line.startswith(("#", "%", "//"))
+    ]
+    return Table(
+        text.path,
+        f"{kind}, {text.encoding}",
+        lambda: _rows(text, separator, quotes),
+        text.warnings,
+        separator,
+        comments,
+    )
+
+
+def _choose_separator(text: Text, separators: list[str], quotes: bool) -> str | None:
+    if (hint := _EXCEL_HINT.match(text.content)) and hint[1] in separators:
+        return hint[1]
+    best, best_score = None, (0.0, 0.0)
+    for separator in separators:
+        widths = _widths(text, separator, quotes)
+        wide = Counter(width for width in widths if width > 1)
+        if not wide:
+            continue
+        even = max(wide.values())
+        # Leading rows of one cell are titles. Only tabs are too rare in names to be there by chance.
+        body = len(widths) - len(list(takewhile(lambda width: width == 1, widths[:5])))
+        if separator == " ":
+            plausible = best is None and even >= 0.9 * len(widths)
+        else:
+            plausible = wide.total() > body / (4 if separator == "\t" else 2) and even > (len(widths) > 3)
+        score = (wide.total() if separator == "\t" else even, wide.total())
+        if plausible and score > best_score:
+            best, best_score = separator, score
+    return best
+
+
+def _widths(text: Text, separator: str, quotes: bool) -> list[int]:
+    if quotes:
+        with suppress(UserError):
+            return [len(row.cells) for row in islice(_rows(text, separator, True), _SAMPLE)]
+        # Broken quotes are reported later. Here, what is in quotes must not pass for columns.
+        start = re.sub(r'"[^"\n]*"', "_", text.content[:100_000])
+        text = Text(text.path, start, text.encoding)
+    return [len(row.cells) for row in islice(_rows(text, separator, False), _SAMPLE)]
+
+
+def _quotes_pair_up(text: Text) -> bool:
+    try:
+        cells = (cell for row in _rows(text, "\t", True) for cell in row.cells)
+        return not any("\t" in cell and "\n" in cell for cell in cells)
+    except UserError:
+        return False
+
+
+def _is_row(number: int, line: str, separator: str | None) -> bool:
+    if _NOT_A_ROW.match(line) or (number == 1 and _EXCEL_HINT.match(line)):
+        return False
+    # "#hashtag,topic" is a row; "#note" is not.
+    return not line.startswith("#") or (separator is not None and separator != " " and separator in line)
+
+
+def _rows(text: Text, separator: str | None, quotes: bool) -> Iterator[Row]:
+    lines = text.lines()
+    for number, line in lines:
+        if not _is_row(number, line, separator):
+            continue
+        if quotes and '"' in line:
+            cells = _split_quoted(text, number, line, lines, separator)
+        else:
+            cells = line.split(None if separator == " " else separator) if separator else [line]
+        cells = [tidy(cell) for cell in cells]
+        if any(cells):
+            yield Row(number, cells)
+
+
+def _split_quoted(
+    text: Text, number: int, line: str, following: Iterator[tuple[int, str]], separator: str | None
+) -> list[str]:
+    """The cells of one row, which takes lines from `following` while a quote is open."""
+    if separator is None:
+        quoted = re.fullmatch(r'"((?:[^"]|"")*+)"', line.strip())
+        return [quoted[1].replace('""', '"') if quoted else line]
+
+    def feed() -> Iterator[str]:
+        yield line.rstrip(" ") + "\n"
+        for _, more in following:
+            yield more.rstrip(" ") + "\n"
+
+    try:
+        return next(csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise UserError(
+            f"{text.path}, line {number}: a quote opens a cell but does not close at its end. "
+            'Put the whole cell in quotes, and write a quote inside it as "".'
+        ) from error
