@@ -10,6 +10,9 @@ The first dimension is a depth-first walk and its mirror image, as in interval l
 2010), which is exact for a forest. Each later walk takes next the node that would leave the fewest wrong
 pairs standing, and leaves until last the nodes that lead to no wrongly held child. While the wrong pairs
 are too many to list, they are counted in a k-d tree and the walks see an even sample of them.
+
+Memory is linear in the size of the graph and of the boxes. Time nears quadratic only far from a tree: where
+most nodes have several unrelated parents, or where two lineages thousands deep are joined at every level.
 """
 
 from collections.abc import Callable
