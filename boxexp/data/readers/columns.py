@@ -1,12 +1,12 @@
 """Which column holds the child and which the parent: from the flags, the header or the cells."""
 
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 from boxexp.data.readers.draft import some
 from boxexp.data.readers.layout import Layout
 from boxexp.data.readers.options import ReaderOptions, flags
-from boxexp.data.readers.words import IDS, LABELS
+from boxexp.data.readers.words import IDS, LABELS, NOT_NODES
 from boxexp.errors import UserError, require
 
 _COMPARED = 30  # columns, as each is compared with every other
@@ -44,23 +44,22 @@ def stated_columns(layout: Layout, options: ReaderOptions) -> EdgeColumns | None
 
 def linked_columns(layout: Layout) -> EdgeColumns | None:
     """The one pair of columns that share names, as a parent is mostly some other row's child."""
-    varied = [column for column in layout.filled[:_COMPARED] if len(set(layout.columns[column])) > 1]
-    pairs = [pair for pair in combinations(varied, 2) if _shared(layout, *pair)]
+    pairs = [pair for pair in combinations(_varied(layout)[:_COMPARED], 2) if _shared(layout, *pair)]
     # Row numbers and weights can share numbers by chance.
-    pairs = [pair for pair in pairs if not any(map(layout.is_numeric, pair))] or pairs
+    numeric = set(filter(layout.is_numeric, layout.filled))
+    pairs = [pair for pair in pairs if numeric.isdisjoint(pair)] or pairs
     if len(pairs) > 1:
         raise ambiguity(layout)
     return EdgeColumns(*pairs[0], None) if pairs else None
 
 
 def only_columns(layout: Layout) -> EdgeColumns:
-    """The only two columns, or the only two of text."""
-    columns = layout.filled
-    if len(columns) > 2:
-        columns = [column for column in columns if not layout.is_numeric(column)]
-    if len(columns) != 2:
-        raise ambiguity(layout)
-    return EdgeColumns(columns[0], columns[1], None)
+    """The only two columns, or the only two of text, or the only two that vary."""
+    text = [column for column in layout.filled if not layout.is_numeric(column)]
+    for columns in layout.filled, text, _varied(layout):
+        if len(columns) == 2:
+            return EdgeColumns(columns[0], columns[1], None)
+    raise ambiguity(layout)
 
 
 def label_column(layout: Layout, column: int, used: set[int]) -> int | None:
@@ -80,6 +79,10 @@ def ambiguity(layout: Layout) -> UserError:
     )
 
 
+def _varied(layout: Layout) -> list[int]:
+    return [column for column in layout.filled if len(set(layout.columns[column])) > 1]
+
+
 def _titled(layout: Layout, role: str) -> int | None:
     """Ids are preferred to names, which need not be unique."""
     columns = layout.with_role(role)
@@ -92,17 +95,17 @@ def _rank(layout: Layout, column: int) -> tuple[bool, bool, bool]:
 
 
 def _partner(layout: Layout, known: int, role: str) -> int:
+    """The column that holds most of the names in column `known`."""
     others = [column for column in layout.filled[:_COMPARED] if column != known]
+    others = [column for column in others if not layout.meanings[column].plain & NOT_NODES]
     if (titled := _titled(layout, role)) is not None and titled != known:
         return titled
     shared = {column: _shared(layout, column, known) for column in others}
     candidates = [column for column in others if shared[column] == max(shared.values())]
     if len(candidates) > 1:  # 'id' goes with 'parent_id'; 'parent' goes with a column of its own type
-        plain = layout.meanings[known].plain
+        plain = layout.meanings[known].plain or (IDS | LABELS if role == "child" else set())
         alike = [column for column in candidates if layout.is_numeric(column) == layout.is_numeric(known)]
-        candidates = [
-            column for column in alike if layout.meanings[column].plain & (plain or IDS | LABELS)
-        ] or alike
+        candidates = [column for column in alike if layout.meanings[column].plain & plain] or alike
     if len(candidates) != 1:
         raise ambiguity(layout)
     return candidates[0]
@@ -110,10 +113,6 @@ def _partner(layout: Layout, known: int, role: str) -> int:
 
 def _shared(layout: Layout, one: int, other: int) -> int:
     """How many names are in both columns, leaving out rows where the two are equal."""
-    ones, others = set(), set()
-    for _, cells in layout.sample:
-        left, right = ("" if column >= len(cells) else cells[column] for column in (one, other))
-        if left != right:
-            ones.add(left)
-            others.add(right)
-    return len(ones & others - {""})
+    ones, others = layout.grid[one], layout.grid[other]
+    differs = list(map(str.__ne__, ones, others))
+    return len(set(compress(ones, differs)) & set(compress(others, differs)) - {""})

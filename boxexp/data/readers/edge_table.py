@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from boxexp.data.readers.columns import EdgeColumns, label_column
 from boxexp.data.readers.draft import Draft, shown, some
 from boxexp.data.readers.layout import Layout
 from boxexp.data.readers.options import ReaderOptions, flags
-from boxexp.data.readers.words import RELATIONS
+from boxexp.data.readers.words import IDS, RELATIONS
 from boxexp.errors import UserError
 
 _PLACEHOLDERS = {"null", "none", "nil", "nan", "na", "n/a", "#n/a", "#ref!", "\\n", "-", "-1"}
@@ -31,7 +31,7 @@ def read_edge_table(layout: Layout, columns: EdgeColumns, options: ReaderOptions
     _add_rows(draft, layout, columns, options)
     _check_first_rows(draft, layout, columns, options)
     _check_other_columns(draft, layout, columns)
-    _check_names(draft)
+    _check_names(draft, has_ids=bool(layout.meanings[child].plain & IDS))
     return draft
 
 
@@ -56,7 +56,7 @@ def _add_rows(draft: Draft, layout: Layout, columns: EdgeColumns, options: Reade
             )
         if line in titles:
             continue
-        cells = cells + [""] * (layout.width - len(cells))
+        cells = layout.padded(cells)
         if cells[child] and cells[parent]:
             draft.add_edge(cells[child], cells[parent])
         elif cells[child] or cells[parent]:
@@ -123,17 +123,19 @@ def _check_other_columns(draft: Draft, layout: Layout, columns: EdgeColumns) -> 
             draft.warnings.append(f"Column {column + 1} is not read: {some(values)}.")
 
 
-def _check_names(draft: Draft) -> None:
+def _check_names(draft: Draft, has_ids: bool) -> None:
     """Warns of names that were probably meant as something else."""
     children = set(draft.ends[::2])
     roots = [name for name, node in draft.numbers.items() if node not in children]
-    blanks = [name for name in roots if name.lower() in _PLACEHOLDERS]
+    blanks = [name for name in roots if name.lower() in _PLACEHOLDERS or (has_ids and name == "0")]
     draft.warn_of("Roots that look like a missing value", blanks, "For no parent, leave the cell empty.")
     parts = {name: [part.strip() for part in re.split("[,;|]", name)] for name in roots}
     lists = [
         name for name in roots if len(parts[name]) > 1 and all(map(draft.numbers.__contains__, parts[name]))
     ]
     draft.warn_of("Roots that look like a list of parents", lists, "Give each parent a row of its own.")
+    totals = [name for name in islice(reversed(draft.numbers), 2) if name.lower() in ("total", "grand total")]
+    draft.warn_of("Names at the end that look like a row of totals", totals, "If so, delete the row.")
     hashes = [name for name in draft.numbers if name.startswith("#") and name not in blanks]
     draft.warn_of("Names that start with #", hashes, "For a comment, put a space after the #.")
     draft.warn_of(

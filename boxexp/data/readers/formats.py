@@ -8,7 +8,7 @@ from boxexp.errors import require
 
 _START = 20_000  # characters looked at
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|[\w:.-]+\s+[\w:]+\s*=|(?:graphml|html|rdf:RDF)>)")
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[')
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[\s*["\d]')
 _SIGNS = {
     "ncbi": re.compile(r"^\d+\t\|\t", re.MULTILINE),
     "obo": re.compile(r"^(?:format-version:|\[Term\]\s*$)", re.MULTILINE),
@@ -34,7 +34,7 @@ def text_format(text: Text) -> str | None:
     unread = f"which is not read. Convert it to a child,parent table, or pass {flags(format='NAME')}."
     require(not _JSON.match(start), f"{text.path} is JSON, {unread}")
     require(
-        not re.search(r"^(?:Prefix\(|Ontology[(:])|<Ontology\s", start, re.MULTILINE)
+        not re.search(r"^(?:Prefix|Ontology)[(:].*<\S+>|<Ontology\s", start, re.MULTILINE)
         or re.search(r"<(?:\w+:)?RDF\b", start),
         f"{text.path} is OWL in a syntax that is not read. Save it as RDF/XML or Turtle.",
     )

@@ -33,14 +33,14 @@ class Layout:
         return (row for row in self.table.rows() if row.line >= self.sample[0].line and row.cells != header)
 
     @cached_property
+    def grid(self) -> list[tuple[str, ...]]:
+        """The sample, column by column."""
+        return list(zip(*(self.padded(row.cells) for row in self.sample), strict=True))
+
+    @cached_property
     def columns(self) -> list[list[str]]:
-        """The cells of the sample that are not empty."""
-        columns: list[list[str]] = [[] for _ in range(self.width)]
-        for row in self.sample:
-            for column, cell in zip(columns, row.cells, strict=False):
-                if cell:
-                    column.append(cell)
-        return columns
+        """The same without the empty cells."""
+        return [list(filter(None, column)) for column in self.grid]
 
     @cached_property
     def width(self) -> int:
@@ -48,8 +48,7 @@ class Layout:
 
     @cached_property
     def titles(self) -> list[str]:
-        cells = self.header.cells if self.header else []
-        return cells + [""] * (self.width - len(cells))
+        return self.padded(self.header.cells if self.header else [])
 
     @cached_property
     def meanings(self) -> list[Meaning]:
@@ -61,6 +60,9 @@ class Layout:
         index = re.compile(r"|Unnamed: 0|__index_level_\d+__|(?i:index)")
         indexed = self.header and index.fullmatch(self.titles[0]) and self.is_numeric(0)
         return [column for column in range(bool(indexed), self.width) if self.columns[column]]
+
+    def padded(self, cells: list[str]) -> list[str]:
+        return cells + [""] * (self.width - len(cells))
 
     def is_numeric(self, column: int) -> bool:
         return all(map(_NUMBER.fullmatch, self.columns[column]))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from boxexp.data.readers.draft import Draft, shown
+from boxexp.data.tables.table import tidy
 from boxexp.errors import UserError, require
 
 
@@ -40,6 +41,6 @@ def add_networkx(draft: Draft, graph: Any) -> None:
         draft.add_node(name)
         labels = (attributes.get(key) for key in ("label", "name", "Label", "Name"))
         if label := next((str(label) for label in labels if label is not None), None):
-            draft.labels[name] = label
+            draft.labels[name] = tidy(label)
     for child, parent in graph.edges():
         draft.add_edge(str(child), str(parent))

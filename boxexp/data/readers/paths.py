@@ -11,8 +11,8 @@ from boxexp.data.tables.text import MAX_BYTES
 from boxexp.errors import UserError, require
 
 _SEPARATORS = (">", "\u203a", "»", "::", "/", "\\", "|", ";", ".")
-_ID_THEN_PATH = re.compile(r"(?P<id>\d+)(?: -|,) (?P<path>.+)")  # as in Google's product taxonomy
-_CODE_THEN_LABEL = re.compile(r"(?P<path>[A-Z]{0,3}\d[\d.]*|[A-Z]\.?) +(?:- )?(?P<label>.+)")
+_ID_THEN_PATH = re.compile(r"(?P<id>\d+)(?: [-–]|,) (?P<path>.+)")  # as in Google's product taxonomy
+_CODE_THEN_LABEL = re.compile(r"(?P<path>[A-Z]{0,3}\d[\d.]*|[A-Z]\.?) +(?:[-–] )?(?P<label>.+)")
 _PLAIN = re.compile(r"(?P<path>.+)", re.DOTALL)
 
 
@@ -45,7 +45,7 @@ def find_paths(layout: Layout, options: ReaderOptions) -> PathColumn | None:
 
 
 def _paths_in(layout: Layout, column: int, given: str | None, is_asked: bool) -> PathColumn | None:
-    cells = layout.columns[column]
+    cells = list(map(_plain_spaces, layout.columns[column]))
     is_asked = is_asked or layout.meanings[column].role == "path"
     for separator in [given.strip() or given] if given else _SEPARATORS:
         pattern = _CODE_THEN_LABEL if separator == "." else _ID_THEN_PATH
@@ -60,10 +60,15 @@ def _paths_in(layout: Layout, column: int, given: str | None, is_asked: bool) ->
         # Unasked, dots and slashes make a path only if parents are listed too: 2.5 is a mere number.
         listed = set(split)
         is_outline = sum(parts[:-1] in listed for parts in deep) >= 0.8 * len(deep)
-        is_arrows = separator == " > "
+        is_arrows = separator == " > " or (separator == ">" and not re.search("<|[-=]>", "".join(paths)))
         if deep and (given or (len(deep) >= len(paths) / 4 and (is_arrows or is_outline or is_asked))):
             return PathColumn(column, separator, pattern)
     return None
+
+
+def _plain_spaces(cell: str) -> str:
+    """Paths copied from a web page have no-break spaces round their arrows."""
+    return cell.replace("\xa0", " ")
 
 
 def _are_distinct(matches: list[re.Match[str]]) -> bool:
@@ -98,12 +103,12 @@ def read_paths(layout: Layout, paths: PathColumn) -> Draft:
     for line, cells in layout.rows():
         if layout.header and table.separator and any(cells[len(layout.header.cells) :]):
             raise UserError(f"{table.path}, line {line}: more cells than the header. Put the path in quotes.")
-        cells = cells + [""] * (layout.width - len(cells))
-        match = pattern.fullmatch(cells[column])
+        cells = layout.padded(cells)
+        match = pattern.fullmatch(_plain_spaces(cells[column]))
         if not match or not (parts := _parts(match["path"], separator)):
             skipped.append(" ".join(cells).strip())
             continue
-        if not all(parts):
+        if not all(parts) or f"{separator}{bare} " in match["path"]:
             raise UserError(f"{table.path}, line {line}: {shown(match['path'])} has an empty step. Fill it.")
         name = separator.join(parts)
         # Naming each ancestor by its whole path takes the square of the path's length.

@@ -31,7 +31,8 @@ def read_text_table(text: Text, options: ReaderOptions) -> Draft:
         if options.path_column in (None, 1, "1") and (paths := find_paths(lines, options)):
             return read_paths(lines, paths)
         # Two words on every line may still be a list of names.
-        if layout.table.separator == " " and not wants_paths and not linked_columns(layout):
+        is_words = layout.table.separator == " " and not all(map(layout.is_numeric, layout.filled))
+        if is_words and not wants_paths and not linked_columns(layout):
             raise _one_column(layout)
     return _read_layout(layout, options)
 
@@ -42,11 +43,12 @@ def read_table(table: Table, options: ReaderOptions) -> Draft:
 
 def _may_be_prose(layout: Layout, text: Text) -> bool:
     """Whether the separator may be mere punctuation, as in 'Food, Drink > Tea'."""
-    separator = layout.table.separator
+    separator, start = layout.table.separator, text.content[:20_000]
+    has_arrows = bool(re.search(r"\s>\s", start))
     if separator == " ":
-        return " > " in text.content or not linked_columns(layout)
-    is_spaced = separator == "," and not re.search(r',\D(?<! )|"', text.content[:20_000])
-    return is_spaced and " > " in text.content and not linked_columns(layout)
+        return has_arrows or not linked_columns(layout)
+    is_spaced = separator == "," and not re.search(r',[^\d \xa0]|"', start)
+    return is_spaced and has_arrows and not linked_columns(layout)
 
 
 def _read_layout(layout: Layout, options: ReaderOptions) -> Draft:

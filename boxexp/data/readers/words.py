@@ -20,8 +20,9 @@ _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split
 IDS = {"id", "code", "key", "uri", "iri", "url", "no", "number", "uid", "taxid"}
 LABELS = {"name", "label", "title", "preflabel"}
 RELATIONS = {"relation", "relationship", "rel", "predicate", "type"}
+NOT_NODES = {"weight", "score", "description"}
 _NODES = "node term concept category class item entity word topic tag taxon tax synset unique full preferred"
-_PLAIN = IDS | LABELS | RELATIONS | {*_NODES.split(), "weight", "score", "index", "description"}
+_PLAIN = IDS | LABELS | RELATIONS | NOT_NODES | {*_NODES.split(), "index"}
 
 
 class Meaning(NamedTuple):
@@ -51,8 +52,10 @@ def meaning(cell: str) -> Meaning | None:
 
 
 def _plain_words(joined: str) -> frozenset[str] | None:
-    """The one or two plain words that `joined` is made of, or none at all if it is empty."""
-    if not joined or joined in _PLAIN:
-        return frozenset([joined] if joined else [])
+    """The one or two plain words that `joined` is made of, or None if it is anything else."""
+    if not joined or joined.isdecimal():  # as in 'parent1'
+        return frozenset()
+    if joined in _PLAIN:
+        return frozenset([joined])
     pairs = ((joined[:cut], joined[cut:]) for cut in range(1, len(joined)))
     return next((frozenset(pair) for pair in pairs if _PLAIN.issuperset(pair)), None)
