@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,9 @@ def main(arguments: list[str]) -> None:
         report = _report(flags.file, reading)
     except UserError as error:  # the closure's limit, which knows of no file
         raise UserError(f"{flags.file}: {error}") from error
-    print(json.dumps(report, indent=2) if flags.json else _in_words(report))
+    encoding = sys.stdout.encoding or "utf-8"  # which may lack a name's letters
+    text = json.dumps(report, indent=2) if flags.json else _in_words(report)
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
     for warning in reading.warnings:
         log.warning(warning)
 

@@ -46,7 +46,6 @@ def test_every_way_of_saving_a_table_reads_alike(read, content):
         "Super-class,Sub-class",
         "Category,Subcategory",
         "Reports to,Employee",
-        "parent,beast",
     ],
 )
 def test_the_header_sets_the_direction(read, header):
@@ -89,7 +88,14 @@ def test_a_header_in_unknown_words(read):
 
 @pytest.mark.parametrize(
     "content",
-    ["mother,parent\nparent,person\n", "child,person\nson,child\n", "a,node\nb,node\nname,label\nnode,c\n"],
+    [
+        "node1,node2\nnode3,node4\n",
+        "child1,parent1\nchild2,parent2\n",
+        "u,v\nv,w\n",
+        "mother,parent\nparent,person\n",
+        "child,person\nson,child\n",
+        "a,node\nb,node\nname,label\nnode,c\n",
+    ],
 )
 def test_names_that_are_header_words_stay_data(read, content):
     assert read(content).edges == {tuple(line.split(",")) for line in content.split()}
@@ -178,7 +184,8 @@ def test_short_and_numeric_tables(read, content, edges):
         ("id,parent\n1,\n2,1.0\n", "'1' and '1.0'"),
         ("id,parent_id\n1,0\n2,1\n", "missing value: 1 ('0')"),
         ("child,parent,relation\na,b,is_a\nb,c,part_of\n", "'is_a', 'part_of'"),
-        ("name,parent1,parent2\na,b,c\nb,d,\n", "'parent2' is not read"),
+        ("Ann,manager\nBo,clerk\n", "Line 1 is read as a header, for the word 'manager'"),
+        ("name,parent,parent2\na,b,c\nb,d,\n", "'parent2' is not read"),
         (TABLE + "# of legs,number\n", "Line 5 is skipped as a comment"),
     ],
 )

@@ -71,8 +71,12 @@ def test_edges_between_paths_are_edges(read):
     assert read("child,parent\n1.1,9\n1,9\n").edges == {("1.1", "9"), ("1", "9")}
 
 
+def test_one_deep_path(read):
+    assert len(read(" > ".join("a" * 3000)).names) == 3000
+
+
 def test_bad_paths_are_refused(refusal):
     assert "line 2" in refusal("A > B\nA >  > C\n")
     assert "line 2" in refusal("A > B\nA > > C\n")
     assert "no paths split by '/'" in refusal("A > B\n", separator="/")
-    assert "limit" in refusal("a > " * 100_000)
+    assert "characters, the limit" in refusal("a > " * 100_000)

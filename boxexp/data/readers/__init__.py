@@ -37,7 +37,8 @@ def read_graph(
     """Reads a file, a networkx graph whose edges run from child to parent, or (child, parent) pairs."""
     if isinstance(source, str | os.PathLike):
         require(not re.match(r"\w\w+://", str(source)), f"{source} is an address. Download the file first.")
-        return finish(_read_file(Path(source), options), options)
+        path = Path(source)
+        return finish(_read_file(path.expanduser() if path.parts[:1] == ("~",) else path, options), options)
     _refuse_unused(options, "A Python object")
     return finish(read_object(source), options)
 

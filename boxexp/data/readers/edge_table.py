@@ -8,7 +8,7 @@ from boxexp.data.readers.columns import EdgeColumns, label_column
 from boxexp.data.readers.draft import Draft, shown, some
 from boxexp.data.readers.layout import Layout
 from boxexp.data.readers.options import ReaderOptions, flags
-from boxexp.data.readers.words import IDS, RELATIONS
+from boxexp.data.readers.words import IDS, RELATIONS, meaning
 from boxexp.errors import UserError
 
 _PLACEHOLDERS = {"null", "none", "nil", "nan", "na", "n/a", "#n/a", "#ref!", "\\n", "-", "-1"}
@@ -96,6 +96,13 @@ def _check_first_rows(draft: Draft, layout: Layout, columns: EdgeColumns, option
         draft.warnings.append(
             f"Rows above the header on line {layout.header.line} are skipped: {len(skipped)}. "
             f"If they are data, pass {flags(header='no')}."
+        )
+    known = [title for title in layout.titles if meaning(title)]
+    is_guess = options.header is None and columns.stated_by == "the header" and not layout.table.has_header
+    if layout.header and is_guess and len(known) == 1:  # 'Ann,manager' could be a row
+        draft.warnings.append(
+            f"Line {layout.header.line} is read as a header, for the word {shown(known[0])}. "
+            f"If it is data, pass {flags(header='no')}."
         )
     # A header in unknown words, or a row of units, is an edge that touches no other.
     line, names = next(

@@ -135,13 +135,19 @@ def _reads_as_header(row: Row, rows: list[Row], is_first: bool) -> bool:
     if roles >= {"child", "parent"}:
         return on_top or is_new
     if len(known) > 1:
-        return on_top and (is_new or bool(roles & {"child", "parent"}) or roles >= {"first", "second"})
+        is_usual = len(known) > 2 or [cell.lower() for cell in row.cells[:2]] == ["source", "target"]
+        return on_top and (is_new or is_usual or bool(roles & {"child", "parent"}))
     return is_new and (bool(roles & {"child", "parent", "path"}) or not _is_wide(row))
 
 
 def _is_new(row: Row, rows: list[Row]) -> bool:
-    cells = set(row.cells) - {""}
-    return all(cells.isdisjoint(other.cells) for other in rows if other.cells != row.cells)
+    """Whether no other row has a cell like one of these, where 'node1' is like 'node7'."""
+
+    def stems(cells: list[str]) -> set[str]:
+        return {cell.rstrip("0123456789") or cell for cell in cells if cell}
+
+    own = stems(row.cells)
+    return all(own.isdisjoint(stems(other.cells)) for other in rows if other.cells != row.cells)
 
 
 def _is_text_over_numbers(row: Row, rows: list[Row]) -> bool:
@@ -149,11 +155,11 @@ def _is_text_over_numbers(row: Row, rows: list[Row]) -> bool:
     return (
         len(below) > 1
         and not any(map(_NUMBER.fullmatch, row.cells))
-        and _is_new(row, rows)
         and any(
             all(column < len(cells) and _NUMBER.fullmatch(cells[column]) for cells in below)
             for column in range(len(row.cells))
         )
+        and _is_new(row, rows)
     )
 
 

@@ -14,6 +14,8 @@ from boxexp.data.tables.table import Table
 from boxexp.data.tables.text import Text
 from boxexp.errors import UserError
 
+_START = 20_000  # characters looked at
+
 
 def read_text_table(text: Text, options: ReaderOptions) -> Draft:
     """Without --path, a --separator that can split columns does so; any other splits paths."""
@@ -22,33 +24,26 @@ def read_text_table(text: Text, options: ReaderOptions) -> Draft:
         table = read_delimited(text, [str(options.separator)])
         return read_table(table, replace(options, separator=None))
 
-    separators = ["\t"] if options.format == "tsv" else list(SEPARATORS)
-    layout = find_layout(
-        read_delimited(text, [one for one in separators if one != options.separator]), options
-    )
-    if layout.header is None and options.child is options.parent is None and _may_be_prose(layout, text):
+    has_arrows = bool(re.search(r"\s>\s", text.content[:_START]))
+    taken = {options.separator, " " if has_arrows else None}
+    separators = [one for one in (["\t"] if options.format == "tsv" else SEPARATORS) if one not in taken]
+    layout = find_layout(read_delimited(text, separators), options)
+
+    # The separator may be mere punctuation, as in 'Food, Drink > Tea' or 'grey wolf'.
+    is_words = layout.table.separator == " " and not all(map(layout.is_numeric, layout.filled))
+    is_prose = layout.table.separator == "," and not re.search(r',[^\d \xa0]|"', text.content[:_START])
+    is_unguided = layout.header is None and options.child is options.parent is None
+    if is_unguided and (is_words or (is_prose and has_arrows)) and not linked_columns(layout):
         lines = find_layout(read_delimited(text, []), options)
         if options.path_column in (None, 1, "1") and (paths := find_paths(lines, options)):
             return read_paths(lines, paths)
-        # Two words on every line may still be a list of names.
-        is_words = layout.table.separator == " " and not all(map(layout.is_numeric, layout.filled))
-        if is_words and not wants_paths and not linked_columns(layout):
+        if is_words and not wants_paths:
             raise _one_column(layout)
     return _read_layout(layout, options)
 
 
 def read_table(table: Table, options: ReaderOptions) -> Draft:
     return _read_layout(find_layout(table, options), options)
-
-
-def _may_be_prose(layout: Layout, text: Text) -> bool:
-    """Whether the separator may be mere punctuation, as in 'Food, Drink > Tea'."""
-    separator, start = layout.table.separator, text.content[:20_000]
-    has_arrows = bool(re.search(r"\s>\s", start))
-    if separator == " ":
-        return has_arrows or not linked_columns(layout)
-    is_spaced = separator == "," and not re.search(r',[^\d \xa0]|"', start)
-    return is_spaced and has_arrows and not linked_columns(layout)
 
 
 def _read_layout(layout: Layout, options: ReaderOptions) -> Draft:

@@ -53,9 +53,7 @@ def meaning(cell: str) -> Meaning | None:
 
 def _plain_words(joined: str) -> frozenset[str] | None:
     """The one or two plain words that `joined` is made of, or None if it is anything else."""
-    if not joined or joined.isdecimal():  # as in 'parent1'
-        return frozenset()
-    if joined in _PLAIN:
-        return frozenset([joined])
+    if not joined or joined in _PLAIN:
+        return frozenset([joined] if joined else [])
     pairs = ((joined[:cut], joined[cut:]) for cut in range(1, len(joined)))
     return next((frozenset(pair) for pair in pairs if _PLAIN.issuperset(pair)), None)
