@@ -12,9 +12,11 @@ from boxexp.errors import UserError, suggestion
 # Each is a module of this package with `main(arguments)`.
 COMMANDS = {
     "train": "run an experiment, or a sweep of them",
+    "embed": "build boxes that are exactly a hierarchy",
     "inspect": "say how a hierarchy file is read",
     "query": "ask a trained model about names",
     "export": "write a run's embeddings to a file",
+    "plot": "draw a run",
 }
 
 
@@ -44,6 +46,12 @@ class _Messages(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr)
 
 
+def show_messages() -> None:
+    log = logging.getLogger("boxexp")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+
+
 def _dispatch(arguments: list[str]) -> None:
     name = arguments[0] if arguments else "--help"
     if name in ("-h", "--help"):
@@ -58,9 +66,9 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    log = logging.getLogger("boxexp")
-    log.handlers, log.propagate = [_Messages()], False
-    log.setLevel(logging.INFO)
+    # An OpenMP thread spins for milliseconds by default, which on a busy machine starves the one that it awaits.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    show_messages()
     try:
         _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

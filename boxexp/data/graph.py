@@ -1,5 +1,6 @@
 """A graph of named nodes."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -27,6 +28,13 @@ class Graph:
     def closure(self) -> Edges:
         """Every (descendant, ancestor) pair, sorted."""
         return transitive_closure(self.edges, len(self))
+
+    def fingerprint(self, *pairs: Edges) -> str:
+        """A short digest of the names and of these sets of pairs."""
+        digest = hashlib.sha256("\0".join(self.names).encode(errors="surrogatepass"))
+        for edges in pairs:
+            digest.update(b"|" + np.ascontiguousarray(edges, "<i4").tobytes())
+        return digest.hexdigest()[:16]
 
     def subgraph(self, nodes: NDArray[np.integer]) -> "Graph":
         """The given nodes, in that order, with the edges among them."""

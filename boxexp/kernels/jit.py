@@ -1,14 +1,27 @@
 """How kernels are compiled and cached."""
 
+import hashlib
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numba
+
+# Numba notices a change only in a kernel's own file, but kernels inline code from their neighbours.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """`numba.njit`, cached on disk, with IEEE division in place of a check for zero."""
     if function is None:
         return partial(kernel, **options)
+    function.__qualname__ += f"_{_VERSION}"  # the cache's files are named after it
     return numba.njit(function, cache=True, error_model="numpy", nogil=True, **options)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A piece of a kernel: compiled into its callers, and never called from Python."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # halves the time to compile
+    return numba.njit(function, forceinline=True, error_model="numpy", **options)

@@ -1,0 +1,47 @@
+"""Box embeddings (Chheda et al. 2021, section 2), for use in any model.
+
+A box is the product of the intervals [z_i, Z_i]. Everything but `BoxEmbedding` takes torch tensors
+and NumPy arrays alike.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from boxexp.box.initializers import BoxInitializer, UniformBoxInitializer
+from boxexp.box.intersection import GumbelIntersection, HardIntersection, Intersection
+from boxexp.box.pooling import HardIntersectionBoxPooler, MeanBoxPooler
+from boxexp.box.regularizers import BoxRegularizer, L2SideBoxRegularizer, VolumeBoxRegularizer
+from boxexp.box.tensors import BoxTensor, MinDeltaBoxTensor, SigmoidBoxTensor, TanhBoxTensor
+from boxexp.box.volume import BesselApproxVolume, HardVolume, SoftVolume, Volume
+
+if TYPE_CHECKING:
+    from boxexp.box.embedding import BoxEmbedding
+
+__all__ = [
+    "BesselApproxVolume",
+    "BoxEmbedding",
+    "BoxInitializer",
+    "BoxRegularizer",
+    "BoxTensor",
+    "GumbelIntersection",
+    "HardIntersection",
+    "HardIntersectionBoxPooler",
+    "HardVolume",
+    "Intersection",
+    "L2SideBoxRegularizer",
+    "MeanBoxPooler",
+    "MinDeltaBoxTensor",
+    "SigmoidBoxTensor",
+    "SoftVolume",
+    "TanhBoxTensor",
+    "UniformBoxInitializer",
+    "Volume",
+    "VolumeBoxRegularizer",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "BoxEmbedding":  # the one class that needs torch
+        from boxexp.box.embedding import BoxEmbedding
+
+        return BoxEmbedding
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,84 @@
+"""Volumes (Table 4). Boxes of shape (..., dim) give (...), in logs unless `log_scale` is false."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from boxexp.arrays import Array, log_softplus, namespace, softplus
+from boxexp.box.tensors import BoxTensor
+from boxexp.errors import require
+
+_SHORTEST_SIDE = 1e-13
+
+
+def _soft_volume(sides: Array, temperature: float, log_scale: bool) -> Array:
+    if log_scale:
+        return (log_softplus(sides / temperature) + math.log(temperature)).sum(-1)
+    return (temperature * softplus(sides / temperature)).prod(-1)
+
+
+@dataclass(frozen=True)
+class HardVolume:
+    """∏ max(Z - z, 0). In logs a side counts as at least 1e-13, and has no gradient below that."""
+
+    log_scale: bool = True
+
+    def __call__(self, box: BoxTensor) -> Array:
+        sides = box.sides
+        xp = namespace(sides)
+        if self.log_scale:
+            return xp.log(xp.clip(sides, _SHORTEST_SIDE, None)).sum(-1)
+        return xp.clip(sides, 0, None).prod(-1)
+
+
+@dataclass(frozen=True)
+class SoftVolume:
+    """∏ T softplus((Z - z) / T) (Li et al. 2018). Its log keeps a gradient however empty the box is."""
+
+    log_scale: bool = True
+    volume_temperature: float = 1.0
+
+    def __post_init__(self) -> None:
+        temperature = self.volume_temperature
+        require(temperature > 0, f"volume_temperature must be positive, not {temperature}.")
+
+    def __call__(self, box: BoxTensor) -> Array:
+        return _soft_volume(box.sides, self.volume_temperature, self.log_scale)
+
+
+@dataclass(frozen=True)
+class BesselApproxVolume(SoftVolume):
+    """∏ T softplus((Z - z - 2γβ) / T): nearly the expected volume of a box with Gumbel corners.
+
+    γ is Euler's constant and β the temperature of the intersection (Dasgupta et al. 2020).
+    """
+
+    intersection_temperature: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        beta = self.intersection_temperature
+        require(beta >= 0, f"intersection_temperature cannot be negative, as {beta} is.")
+
+    @property
+    def shrinkage(self) -> float:
+        """2γβ, which is taken from every side."""
+        return 2 * np.euler_gamma * self.intersection_temperature
+
+    def __call__(self, box: BoxTensor) -> Array:
+        return _soft_volume(box.sides - self.shrinkage, self.volume_temperature, self.log_scale)
+
+
+@dataclass(frozen=True)
+class Volume:
+    """Hard if both temperatures are 0, soft if only the intersection's is, and otherwise Bessel."""
+
+    log_scale: bool = True
+    volume_temperature: float = 0.0
+    intersection_temperature: float = 0.0
+
+    def __call__(self, box: BoxTensor) -> Array:
+        if self.volume_temperature == self.intersection_temperature == 0:
+            return HardVolume(self.log_scale)(box)
+        return BesselApproxVolume(self.log_scale, self.volume_temperature, self.intersection_temperature)(box)

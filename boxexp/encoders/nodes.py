@@ -1,0 +1,76 @@
+"""Encoders of the nodes of a graph."""
+
+import warnings
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from boxexp.data.edges import Adjacency, Edges, both_ways
+from boxexp.errors import require
+
+
+class NodeEncoder(nn.Module, ABC):
+    """Is built from `initial`, the (nodes, width) vectors to start near, and the training `edges`."""
+
+    structure_aware = False  # does it walk the graph?
+
+    @abstractmethod
+    def forward(self, nodes: Tensor) -> Tensor:
+        """(count,) node numbers to (count, width)."""
+
+
+class ShallowEncoder(NodeEncoder):
+    """A row of free parameters for each node. Its gradients are sparse."""
+
+    def __init__(self, initial: Tensor, edges: Edges) -> None:
+        super().__init__()
+        self.table = nn.Parameter(initial)
+
+    def forward(self, nodes: Tensor) -> Tensor:
+        return nn.functional.embedding(nodes, self.table, sparse=True)
+
+
+class _Propagate(torch.autograd.Function):
+    """A product with a symmetric sparse matrix. Autograd would transpose the matrix at every step."""
+
+    @staticmethod
+    def forward(context: Any, matrix: Tensor, vectors: Tensor) -> Tensor:
+        context.matrix = matrix
+        with torch.autocast(vectors.device.type, enabled=False):
+            return matrix @ vectors
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:  # type: ignore[override]
+        return None, context.matrix @ gradient
+
+
+class GraphEncoder(NodeEncoder):
+    """HGCF's encoder (Sun et al. 2021): the sum of ÂE, Â²E, ... up to `hops`, where Â is A + I with rows that sum to 1.
+
+    A holds the training edges both ways. There are no weights beyond the table E.
+    """
+
+    structure_aware = True
+    adjacency: Tensor
+    sizes: Tensor
+
+    def __init__(self, initial: Tensor, edges: Edges, hops: int = 3) -> None:
+        super().__init__()
+        require(hops >= 1, f"hops must be at least 1, not {hops}.")
+        self.hops, self.table, nodes = hops, nn.Parameter(initial / hops), len(initial)
+        loops = np.arange(nodes, dtype=np.int32).repeat(2).reshape(-1, 2)
+        starts, targets = Adjacency.of(np.concatenate([both_ways(edges), loops]), nodes)
+        with warnings.catch_warnings(action="ignore"):  # that the layout is in beta
+            rows, columns = torch.from_numpy(starts).int(), torch.from_numpy(targets)
+            adjacency = torch.sparse_csr_tensor(rows, columns, torch.ones(len(targets)), (nodes, nodes))
+        self.register_buffer("adjacency", adjacency, persistent=False)
+        self.register_buffer("sizes", rows.diff()[:, None].float(), persistent=False)
+
+    def forward(self, nodes: Tensor) -> Tensor:
+        hops: list[Tensor] = [self.table]
+        for _ in range(self.hops):
+            hops.append(_Propagate.apply(self.adjacency, hops[-1]) / self.sizes)
+        return torch.stack(hops[1:]).sum(0).index_select(0, nodes)

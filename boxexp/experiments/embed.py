@@ -1,0 +1,72 @@
+"""A hierarchy file in, a run folder of exact boxes out."""
+
+import logging
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from boxexp.box import BoxTensor, HardIntersection, HardVolume
+from boxexp.data.exact import exact_boxes
+from boxexp.data.readers import ReaderOptions
+from boxexp.data.sources import read_hierarchy
+from boxexp.errors import require
+from boxexp.geometries import Boxes, LogContainment
+from boxexp.runs.folder import claim, write_config, write_result
+from boxexp.runs.model import Model
+from boxexp.runs.names import Names
+from boxexp.runs.storage import save_model
+
+log = logging.getLogger(__name__)
+
+MAX_DIM = 128
+# Corners are whole numbers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
+_NESTED = -1e-9
+
+
+def embed(
+    path: str, options: ReaderOptions, dim: int | None, seed: int, folder: Path, started: float
+) -> dict[str, Any]:
+    require(dim is None or 1 <= dim <= MAX_DIM, f"--dim is from 1 to {MAX_DIM}, not {dim}.")
+    require(seed >= 0, f"--seed cannot be negative, as {seed} is.")
+    with claim(folder):
+        graph = read_hierarchy(path, options)
+        require(
+            graph.directed,
+            "Exact boxes need directions. For a graph with none: boxexp train experiment=wordnet_uhcone data.path=FILE",
+        )
+        searching = time.monotonic()
+        boxes = exact_boxes(
+            graph, dim, seed, lambda done, wrong: log.info(f"dim {done}: {wrong:,} wrong pairs")
+        )
+        seconds, found = time.monotonic() - searching, boxes.z.shape[1]
+        if dim is None and boxes.wrong:
+            log.warning(f"Gave up at dim {found}, with {boxes.wrong:,} pairs still wrong.")
+
+        settings = {"dim": found, "seed": seed, "data": {"path": path} | asdict(options)}
+        write_config(folder, yaml.safe_dump(settings, sort_keys=False))
+        names, corners = Names(graph.names, graph.labels, graph.aliases), BoxTensor.from_zZ(boxes.z, boxes.Z)
+        save_model(
+            Model(names, Boxes(found), corners, LogContainment(HardIntersection(), HardVolume()), _NESTED),
+            folder,
+        )
+        precision, recall = boxes.precision, boxes.recall
+        measured = {
+            "f1": 2 * precision * recall / (precision + recall),
+            "precision": precision,
+            "recall": recall,
+        }
+        counts = {"nodes": len(graph), "edges": len(graph.edges), "closure": boxes.true}
+        return write_result(
+            folder,
+            experiment="embed",
+            engine="exact",
+            protocol="structure-aware",
+            wrong_pairs=boxes.wrong + boxes.missed,
+            metrics={f"test/all_pairs_{key}": value for key, value in measured.items()},
+            seconds={"train": seconds, "total": time.monotonic() - started},
+            data=counts | {"fingerprint": graph.fingerprint(graph.edges)},
+            config=settings,
+        )

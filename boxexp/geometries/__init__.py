@@ -1,0 +1,18 @@
+"""What an encoder's output means, and how a pair of embeddings is scored. None of it needs torch."""
+
+from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Score
+from boxexp.geometries.spaces import Boxes, Embedded, Euclidean, Geometry, Poincare, Points, convert
+
+__all__ = [
+    "Boxes",
+    "ConeSlack",
+    "Embedded",
+    "Euclidean",
+    "FermiDirac",
+    "Geometry",
+    "LogContainment",
+    "Poincare",
+    "Points",
+    "Score",
+    "convert",
+]

@@ -1,0 +1,49 @@
+"""How well (child, parent) fits; higher is better. Training and a loaded model use the same objects."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from boxexp.arrays import Array, namespace
+from boxexp.box import BoxTensor
+from boxexp.errors import require
+from boxexp.geometries.spaces import Embedded, Points
+from boxexp.hyperbolic import EntailmentCones
+
+Score = Callable[[Embedded, Embedded], Array]
+
+
+@dataclass(frozen=True)
+class LogContainment:
+    """log P(parent | child) = log Vol(child ∩ parent) - log Vol(child), which is at most 0."""
+
+    intersection: Callable[[BoxTensor, BoxTensor], BoxTensor]
+    volume: Callable[[BoxTensor], Array]
+
+    def __call__(self, child: BoxTensor, parent: BoxTensor) -> Array:
+        log_p = self.volume(self.intersection(child, parent)) - self.volume(child)
+        return namespace(log_p).clip(log_p, None, 0)
+
+
+@dataclass(frozen=True)
+class ConeSlack:
+    """The angle by which the child is inside the parent's cone; negative if it is outside."""
+
+    cones: EntailmentCones
+
+    def __call__(self, child: Array, parent: Array) -> Array:
+        return self.cones.slack(child, parent)
+
+
+@dataclass(frozen=True)
+class FermiDirac:
+    """The log-odds of a link, (radius - d²) / temperature (Yang et al. 2024, Eq. 12). It is symmetric."""
+
+    geometry: Points
+    radius: float = 2.0
+    temperature: float = 1.0
+
+    def __post_init__(self) -> None:
+        require(self.temperature > 0, f"temperature must be positive, not {self.temperature}.")
+
+    def __call__(self, child: Array, parent: Array) -> Array:
+        return (self.radius - self.geometry.distance(child, parent) ** 2) / self.temperature

@@ -1,0 +1,180 @@
+"""A SIMD vector of float32 for Numba, so that a kernel reads as the formula for one pair and runs on many.
+
+Lanes have arithmetic and comparisons, with each other and with numbers. LLVM maps them to whatever
+vector instructions the processor has. Nothing is reordered, so a result never depends on its lane.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 16  # two AVX2 registers: the halves hide each other's latency
+
+Lanes = Any  # for annotations; the values exist only inside kernels
+
+_FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
+_INDEX = ir.IntType(32)
+
+
+class _Vector(types.Type):
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+        super().__init__(f"Vector{LANES}x{bits}")
+
+
+_LANES, _MASK = _Vector(32), _Vector(1)
+
+
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _Vector) -> None:
+        super().__init__(manager, kind, _FLOATS if kind == _LANES else ir.VectorType(ir.IntType(1), LANES))
+
+
+def _shuffle(builder: Any, a: Any, b: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
+
+
+def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    """The arguments of a call, with each number repeated across the lanes."""
+
+    def spread(value: Any, kind: Any) -> Any:
+        number = context.cast(builder, value, kind, types.float32)
+        first = builder.insert_element(ir.Constant(_FLOATS, None), number, _INDEX(0))
+        return _shuffle(builder, first, first, [0] * LANES)
+
+    arguments = zip(values, signature.args, strict=True)
+    return [value if isinstance(kind, _Vector) else spread(value, kind) for value, kind in arguments]
+
+
+def _operator(function: Any, emit: Callable[..., Any], result: _Vector = _LANES) -> None:
+    type_callable(function)(lambda _: lambda a, b: result if _LANES in (a, b) else None)
+    for kinds in [(_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector)]:
+        lower_builtin(function, *kinds)(lambda *call: emit(call[1], *_vectors(*call)))
+
+
+for _name, _emit in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _operator(getattr(operator, _name), getattr(ir.IRBuilder, _emit))
+    _operator(getattr(operator, f"i{_name}"), getattr(ir.IRBuilder, _emit))
+for _name, _sign in {"lt": "<", "gt": ">", "eq": "=="}.items():
+    _operator(getattr(operator, _name), lambda b, x, y, sign=_sign: b.fcmp_ordered(sign, x, y), _MASK)
+type_callable(operator.neg)(lambda _: lambda a: _LANES if a == _LANES else None)
+lower_builtin(operator.neg, _Vector)(lambda _, builder, __, values: builder.fneg(values[0]))
+
+
+def _lanewise(emit: Callable[..., Any]) -> Any:
+    """A function for kernels, of lanes or numbers, from one that emits its instructions."""
+
+    def definition(_: Any, *kinds: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            unpacked = cgutils.unpack_tuple(builder, values[0])
+            return emit(builder, *_vectors(context, builder, _LANES(*kinds), unpacked))
+
+        return _LANES(types.StarArgTuple(kinds)), generate
+
+    return intrinsic(definition)
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        return builder.call(function, values)
+
+    return emit
+
+
+def _power_of_two(builder: Any, exponent: Any) -> Any:
+    biased = builder.add(builder.fptosi(exponent, _INTEGERS), _INTEGERS(127))
+    return builder.bitcast(builder.shl(biased, _INTEGERS(23)), _FLOATS)
+
+
+def _exponent(builder: Any, x: Any) -> Any:
+    biased = builder.lshr(builder.bitcast(x, _INTEGERS), _INTEGERS(23))
+    return builder.sitofp(builder.sub(biased, _INTEGERS(127)), _FLOATS)
+
+
+spread = _lanewise(lambda _, x: x)
+where = _lanewise(ir.IRBuilder.select)
+# Both pass on a NaN in their second argument, so a bound goes first.
+maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+absolute = _lanewise(_llvm("fabs"))
+sqrt = _lanewise(_llvm("sqrt"))
+nearest_integer = _lanewise(_llvm("rint"))
+multiply_add = _lanewise(_llvm("fmuladd"))
+power_of_two = _lanewise(_power_of_two)  # of a whole number from -126 to 127
+exponent = _lanewise(_exponent)  # floor(log2(x)) of a positive number
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, pointee: Any) -> Any:
+    """A pointer to array[index], unchecked."""
+    array = context.make_array(kind)(context, builder, array)
+    return builder.bitcast(
+        cgutils.get_item_pointer(context, builder, kind, array, index), pointee.as_pointer()
+    )
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """array[row, column : column + LANES]"""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, values[0], values[1:], _FLOATS), align=4)
+
+    return _LANES(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
+    """array[row, column : column + LANES] = value"""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        builder.store(values[3], _address(context, builder, array, values[0], values[1:3], _FLOATS), align=4)
+
+    return types.void(array, types.intp, types.intp, _LANES), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """Starts to bring array[row, column] into the cache."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = _address(context, builder, array, values[0], values[1:], ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
+
+    return types.void(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def transpose_eight(_: Any, source: Any, rows: Any, column: Any, target: Any, top: Any, left: Any) -> Any:
+    """target[top : top + 8, left : left + 8] = source[rows, column : column + 8].T, for a tuple of 8 rows."""
+    eight = ir.VectorType(ir.FloatType(), 8)
+    rounds = [
+        (2, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
+        (1, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
+        (4, [0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]),
+    ]
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        block = [
+            builder.load(_address(context, builder, source, values[0], [row, values[2]], eight), align=4)
+            for row in cgutils.unpack_tuple(builder, values[1])
+        ]
+        for gap, low, high in rounds:
+            for i in (i for i in range(8) if not i & gap):
+                a, b = block[i], block[i + gap]
+                block[i], block[i + gap] = _shuffle(builder, a, b, low), _shuffle(builder, a, b, high)
+        for i, vector in enumerate(block):
+            index = [builder.add(values[4], values[4].type(i)), values[5]]
+            builder.store(vector, _address(context, builder, target, values[3], index, eight), align=4)
+
+    index = types.intp
+    return types.void(source, types.UniTuple(index, 8), index, target, index, index), generate

@@ -1,0 +1,65 @@
+defaults:
+  - _self_
+  - data: wordnet
+  - geometry: box
+  - parameterization: min_delta
+  - intersection: hard
+  - volume: soft
+  - encoder: shallow
+  - objective: containment
+  - initializer: ${geometry}
+  - regularizer: none
+  - optimizer: lazy_adam
+  - trainer: default
+  - logger: csv
+  - experiment: null
+  # A run folder holds only what boxexp writes there.
+  - override hydra/job_logging: none
+
+seed: 0
+dim: 5  # of the geometry: a box has 2 * dim parameters
+engine: auto  # auto, autograd or fused
+threads: null  # all cores
+start_from: null  # a run folder whose embeddings training starts from, matched by name
+
+schedule:
+  _target_: boxexp.tasks.schedule.Schedule
+  warmup_share: 0.0
+  settle_share: 0.0
+  decay_share: 0.5
+  validate_every: 10
+
+# The Fermi-Dirac loss of points: the task's own without directions, and the warm-up with them.
+link:
+  _target_: boxexp.objectives.Link
+  radius: 2.0
+  temperature: 1.0
+  negative_weight: 1.0
+
+hydra:
+  output_subdir: null
+  job:
+    name: boxexp
+  run:
+    dir: outputs/${hydra.runtime.choices.experiment}/${now:%Y-%m-%d_%H-%M-%S_%f}
+  sweep:
+    dir: outputs/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}
+  hydra_logging:
+    handlers:
+      console:
+        stream: ext://sys.stderr
+  help:
+    template: |
+      usage: boxexp train experiment=NAME [key=value ...] [-m]
+
+      Run an experiment, or with -m a sweep of them.
+
+      groups, as in volume=bessel:
+      $APP_CONFIG_GROUPS
+      examples:
+        boxexp train experiment=wordnet_box
+        boxexp train experiment=wordnet_box intersection=gumbel volume=bessel data.closure_percent=25
+        boxexp train experiment=wordnet_box data.path=taxonomy.csv hydra.run.dir=my-run
+        boxexp train experiment=wordnet_box,wordnet_hcone seed=0,1,2 -m
+
+      `--cfg job` lists an experiment's keys, and `--hydra-help` lists Hydra's flags.

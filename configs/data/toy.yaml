@@ -1,0 +1,4 @@
+_target_: boxexp.data.sources.toy_split
+batch_size: 1
+negatives: 0
+filter_negatives: false

@@ -1,0 +1,2 @@
+_target_: boxexp.encoders.GraphEncoder
+hops: 3

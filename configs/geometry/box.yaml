@@ -1,0 +1,3 @@
+_target_: boxexp.geometries.Boxes
+dim: ${dim}
+parameterization: ${parameterization}

@@ -1,0 +1,2 @@
+_target_: boxexp.geometries.Euclidean
+dim: ${dim}

@@ -1,0 +1,2 @@
+_target_: boxexp.tasks.starts.UniformPoints
+scale: 0.1

@@ -1,0 +1,2 @@
+# Every run writes metrics.csv, so there is nothing to add.
+{}

@@ -1,0 +1,6 @@
+_target_: boxexp.objectives.GHCone
+weight: 0.1
+K: 0.1  # sets the apertures
+margin: 0.5  # the energy that a negative should reach
+negative_weight: 1.0
+hidden: 16  # the width of the gate

@@ -1,0 +1,2 @@
+_target_: boxexp.box.BoxTensor
+_partial_: true

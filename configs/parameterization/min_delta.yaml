@@ -1,0 +1,3 @@
+_target_: boxexp.box.MinDeltaBoxTensor
+_partial_: true
+beta: 10.0

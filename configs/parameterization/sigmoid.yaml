@@ -1,0 +1,2 @@
+_target_: boxexp.box.SigmoidBoxTensor
+_partial_: true

@@ -1,0 +1,2 @@
+_target_: boxexp.box.TanhBoxTensor
+_partial_: true

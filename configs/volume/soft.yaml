@@ -1,0 +1,2 @@
+_target_: boxexp.box.SoftVolume
+volume_temperature: 1.0
