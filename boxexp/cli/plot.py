@@ -1,0 +1,65 @@
+"""`boxexp plot`."""
+
+import logging
+from pathlib import Path
+
+from boxexp.cli.main import command_parser
+from boxexp.errors import require
+
+_FORMATS = (".png", ".svg", ".pdf", ".html")
+
+
+def _draw_curves(run: Path, out: Path) -> None:
+    from boxexp.report.curves import curves
+    from boxexp.report.saving import save
+    from boxexp.runs.folder import read_history
+
+    save(curves(read_history(run)), out)
+
+
+def _draw_model(run: Path, out: Path, under: str | None, view: str | None) -> None:
+    from boxexp.report.outline import outline
+    from boxexp.report.page import write_page
+    from boxexp.report.picture import picture
+    from boxexp.report.saving import save
+    from boxexp.report.scene import scene
+    from boxexp.runs.storage import load_model
+
+    nodes = outline(load_model(run), under)
+    shapes = scene(nodes, view)
+    if out.suffix.lower() == ".html":
+        write_page(nodes, shapes, out)
+    else:
+        save(picture(shapes), out)
+    logging.getLogger(__name__).info(shapes.caption)
+
+
+def main(arguments: list[str]) -> None:
+    parser = command_parser(
+        "plot", "RUN", "RUN --out explore.html", "RUN --under dog.n.01 --out dogs.pdf", "RUN --curves"
+    )
+    add = parser.add_argument
+    add("run", metavar="RUN", type=Path, help="a run folder")
+    add(
+        "--out",
+        metavar="FILE",
+        type=Path,
+        help=f"{', '.join(_FORMATS)} (default: RUN/plot.png or curves.png)",
+    )
+    add("--under", metavar="NAME", help="draw only this node and what lies in it")
+    add("--view", help="nested, for the hierarchy alone; or dimensions counted from 0, as in 0 or 2,3")
+    add("--curves", action="store_true", help="draw the loss and metrics by epoch")
+    asked = parser.parse_args(arguments)
+
+    out = asked.out or asked.run / ("curves.png" if asked.curves else "plot.png")
+    require(
+        out.suffix.lower() in _FORMATS, f"Cannot draw to {out}: its name must end in {', '.join(_FORMATS)}."
+    )
+    require(asked.run.is_dir(), f"There is no run folder {asked.run}.")
+    if asked.curves:
+        require(asked.under is None and asked.view is None, "--curves takes neither --under nor --view.")
+        require(out.suffix.lower() != ".html", "--curves draws to .png, .svg or .pdf.")
+        _draw_curves(asked.run, out)
+    else:
+        _draw_model(asked.run, out, asked.under, asked.view)
+    logging.getLogger(__name__).info(f"Drew {out}")

@@ -1,0 +1,152 @@
+"""A view of a model, as shapes on a sheet. The picture and the page both draw it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from boxexp.errors import UserError, require
+from boxexp.geometries import Boxes, ConeSlack, Poincare
+from boxexp.report.colours import branches, colours
+from boxexp.report.cones import cone_outline, side_by_side
+from boxexp.report.labels import LARGEST, Rectangle, plain, wrapped
+from boxexp.report.outline import Outline, is_exact
+from boxexp.report.treemap import treemap
+
+WIDE: Rectangle = (0, 0, 760, 470)  # in points
+SQUARE: Rectangle = (0, 0, 540, 540)
+RADIUS = 265  # of the disk
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Arrays have a row a node, in the outline's order. Lengths are in points."""
+
+    kind: str  # nested, intervals, boxes, disk or points
+    caption: str
+    frame: Rectangle
+    shapes: np.ndarray  # rectangles; a point's has no size
+    colours: np.ndarray
+    texts: list[str]
+    font_sizes: list[float]
+    branches: list[int]  # the nodes that give their subtrees a hue; only their cones are drawn
+    levels: list[int]  # from 0 at a root
+    slots: np.ndarray | None = None  # a rectangle for each label, which otherwise goes beside its shape
+    cones: list[np.ndarray] = field(default_factory=list)  # polygons
+
+    @property
+    def fills(self) -> np.ndarray:
+        """Pale colours, which deepen with each level."""
+        return 1 - np.minimum(0.04 + 0.045 * np.array(self.levels), 0.42)[:, None] * (1 - self.colours)
+
+
+def _dimensions(view: str, dim: int) -> list[int]:
+    parts = view.split(",")
+    if len(parts) > 2 or len(set(parts)) < len(parts) or not all(map(str.isdecimal, parts)):
+        raise UserError(f"--view is nested, one dimension such as 0, or two such as 0,1; not {view!r}.")
+    dimensions = [int(part) for part in parts]
+    require(max(dimensions) < dim, f"--view {view}: this model's dimensions are numbered 0 to {dim - 1}.")
+    return dimensions
+
+
+def _named(dimensions: list[int], dim: int) -> str:
+    return f"dimension{'s' * (len(dimensions) > 1)} {' and '.join(map(str, dimensions))} of {dim}"
+
+
+def _fitted(values: np.ndarray, start: float, end: float) -> np.ndarray:
+    spread = np.ptp(values)
+    return start + (end - start) * ((values - values.min()) / spread if spread else 0 * values + 0.5)
+
+
+def _icicle(intervals: np.ndarray, levels: list[int]) -> np.ndarray:
+    """A column for each level, so that labels run across."""
+    top, bottom = _fitted(intervals, WIDE[3] - 1, 1).T
+    width = (WIDE[2] - 2) / (max(levels) + 1)
+    left = 1 + width * np.array(levels)
+    return np.stack([left, bottom, left + 0.98 * width, top], -1)
+
+
+def _plane(points: np.ndarray, view: str | None, centred: bool) -> tuple[np.ndarray, str]:
+    """Two coordinates for each point, and what they are."""
+    dim = points.shape[1]
+    if view is not None:
+        dimensions = _dimensions(view, dim)
+        require(len(dimensions) == min(dim, 2), "--view takes two dimensions for points, such as 0,1.")
+        points, name = points[:, dimensions], _named(dimensions, dim)
+    elif dim > 2:
+        points = points - centred * points.mean(0)
+        axes = np.linalg.svd(points, full_matrices=False).Vh[:2]
+        points, name = points @ axes.T, f"the two principal axes of {dim} dimensions"
+    else:
+        name = _named(list(range(dim)), dim)
+    return np.pad(points, [(0, 0), (0, 2 - points.shape[1])]), name
+
+
+def _in_disk(outline: Outline, view: str | None, radius: float) -> tuple[np.ndarray, str]:
+    """A point's norm is its depth and sets its aperture, so a view of more dimensions keeps it."""
+    points = outline.embeddings / radius
+    flat, name = _plane(points, view, centred=False)
+    bearings = np.arctan2(flat[:, 1], flat[:, 0])
+    flat = np.linalg.norm(points, axis=1)[:, None] * np.stack([np.cos(bearings), np.sin(bearings)], -1)
+    if points.shape[1] <= 2:
+        return flat, "The Poincaré disk"
+    return flat, f"The Poincaré ball: true norms, with bearings from {name}"
+
+
+def _count(outline: Outline) -> str:
+    index = outline.model.index
+    where = "" if outline.under is None else f" from {plain(index.shown(index.find(outline.under)))} down"
+    if len(outline) < outline.total:
+        return f"The {len(outline):,} most general of {outline.total:,} nodes{where}."
+    return f"{outline.total:,} node{'s' * (outline.total > 1)}{where}."
+
+
+def scene(outline: Outline, view: str | None = None) -> Scene:
+    """`view` is `nested`, or one or two dimensions, as in `0,1`."""
+    model, parents, sizes = outline.model, outline.parents, outline.sizes
+    geometry, dim = model.geometry, model.geometry.dim
+    texts = [plain(model.index.shown(row)) for row in outline.rows[: len(outline)]]
+    levels: list[int] = []
+    for parent in parents:
+        levels.append(levels[parent] + 1 if parent >= 0 else 0)
+    smallest = max(6.5, LARGEST - np.log2(len(outline)))
+    font_sizes = [smallest + (LARGEST - smallest) * (size / len(outline)) ** 0.5 for size in sizes]
+    frame, slots, cones, tops = WIDE, None, [], branches(parents, sizes)
+
+    if view == "nested" or (view is None and is_exact(model)):
+        kind, name = "nested", f"What lies in what at dim {dim}, laid out as a treemap"
+        shapes, slots = treemap(parents, sizes, texts, font_sizes, frame)
+    elif isinstance(geometry, Boxes):
+        dimensions = [0, 1][:dim] if view is None else _dimensions(view, dim)
+        z, Z = outline.embeddings.zZ
+        ends = np.stack([z, np.maximum(z, Z)], -1)  # training can turn a box inside out
+        if len(dimensions) == 1:
+            kind, name = "intervals", f"Intervals in {_named(dimensions, dim)}, with a column for each level"
+            shapes = slots = _icicle(ends[:, dimensions[0]], levels)
+        else:
+            kind, name = "boxes", f"Boxes in {_named(dimensions, dim)}"
+            x, y = (_fitted(ends[:, k], 20, end - 20) for k, end in zip(dimensions, frame[2:], strict=True))
+            shapes = np.stack([x, y], -1).reshape(-1, 4)
+    elif isinstance(geometry, Poincare):
+        kind, frame, (points, name) = "disk", SQUARE, _in_disk(outline, view, geometry.ball.radius)
+        shapes = np.tile(frame[2] / 2 + RADIUS * points, 2)
+        if isinstance(model.scorer, ConeSlack):
+            outlines = [cone_outline(apex, model.scorer.cones) for apex in points]
+            cones, tops = (
+                [frame[2] / 2 + RADIUS * each for each in outlines],
+                side_by_side(outlines, outline.holders),
+            )
+            # Cones overlap, so a point takes the hue of a drawn one that holds it, whatever its best parent.
+            parents = [int(next(iter(above[np.isin(above, tops)]), -1)) for above in outline.ancestors]
+            for node in tops:
+                font_sizes[node] = max(font_sizes[node], 10)
+    else:
+        points, name = _plane(outline.embeddings, view, centred=True)
+        kind, frame, name = "points", SQUARE, f"Points in {name}"
+        shapes = np.tile(_fitted(points - (points.min(0) + points.max(0)) / 2, 20, frame[2] - 20), 2)
+
+    if slots is not None:
+        texts = [wrapped(text, slot) for text, slot in zip(texts, slots, strict=True)]
+    caption = f"{name}. {_count(outline)}"
+    return Scene(
+        kind, caption, frame, shapes, colours(parents, tops), texts, font_sizes, tops, levels, slots, cones
+    )
