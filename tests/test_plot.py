@@ -38,17 +38,19 @@ ODD = [
 ]
 
 
-def exact(edges, labels=None, aliases=None, dim=None):
+def exact(edges, *other_names, dim=None):
     names = list(dict.fromkeys(itertools.chain(*edges)))
     boxes = exact_boxes(Graph(names, np.array([[*map(names.index, edge)] for edge in edges], np.int32)), dim)
     scorer = LogContainment(HardIntersection(), HardVolume())
-    index = Names(names, labels or {}, aliases or {})
+    index = Names(names, *other_names)
     return Model(index, Boxes(boxes.z.shape[1]), BoxTensor.from_zZ(boxes.z, boxes.Z), scorer, -1e-9)
 
 
 def animals():
     edges = "mammal:animal pet:animal dog:mammal dog:pet cat:mammal whale:mammal pug:dog carp:animal"
-    return exact([edge.split(":") for edge in edges.split()], {"pug": "Mops"}, {"hound": "dog"}, dim=3)
+    return exact(
+        [edge.split(":") for edge in edges.split()], {"pug": "Mops"}, {"hound": "dog"}, {"007": "cat"}, dim=3
+    )
 
 
 def bushy():
@@ -269,10 +271,11 @@ def search(page, text):
     return page.text_content("#chosen"), page.locator("#ancestors li").all_text_contents()
 
 
-def test_page_finds_a_name_a_label_or_an_alias(visit):
+def test_page_finds_a_name_a_label_a_code_or_an_alias(visit):
     page = visit(animals(), "--under", "mammal")
     chosen, ancestors = search(page, "mops")
     assert (chosen, set(ancestors)) == ("Mops (pug)", {"dog", "pet", "mammal", "animal"})
+    assert search(page, "007")[0] == "cat"
     assert search(page, "hound")[0] == "dog"
     page.click("#ancestors >> text=mammal")
     assert page.locator("#ancestors li").all_text_contents() == ["animal"]

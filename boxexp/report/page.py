@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from itertools import zip_longest
 from pathlib import Path
 
 from matplotlib.colors import to_hex
@@ -18,7 +17,7 @@ _TEMPLATE = Path(__file__).with_name("page.html")
 def write_page(outline: Outline, scene: Scene, path: Path) -> None:
     index = outline.model.index
     names, aliases = [index.ids[row] for row in outline.rows], defaultdict(list)
-    for alias, name in index.aliases.items():
+    for alias, name in (*index.aliases.items(), *index.codes.items()):
         aliases[name].append(alias)
     nodes = [{"name": name, "label": index.labels.get(name, ""), "aliases": aliases[name]} for name in names]
     drawn = [
@@ -41,7 +40,7 @@ def write_page(outline: Outline, scene: Scene, path: Path) -> None:
         "radius": RADIUS,
         "branches": scene.branches,
         "complete": outline.complete,
-        "nodes": [node | more for node, more in zip_longest(nodes, drawn, fillvalue={})],
+        "nodes": [node | more for node, more in zip(nodes, drawn, strict=False)] + nodes[len(drawn) :],
     }
     # With no "<" in it, nothing in a name can end the script element.
     data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")

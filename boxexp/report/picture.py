@@ -1,5 +1,7 @@
 """A scene, as a matplotlib figure."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -10,19 +12,19 @@ from boxexp.report.labels import LEADING, beside, in_slots, size_in
 from boxexp.report.scene import RADIUS, Scene
 
 _MARGIN, _FOOT = 6, 22  # points
-_AS_TYPED = {"parse_math": False, "usetex": False}
+_AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def _rectangles(axes: Axes, scene: Scene) -> None:
     corners = scene.shapes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
     sides = (scene.shapes[:, 2:] - scene.shapes[:, :2]).min(1)
     if scene.kind == "boxes":  # these overlap, so they are seen through
-        style = {"facecolors": np.insert(scene.colours, 3, 0.08, 1), "edgecolors": scene.colours}
+        fills, edges = np.insert(scene.colours, 3, 0.08, 1), scene.colours
         widths = (np.array(scene.font_sizes) - 5) / 4
     else:
-        style = {"facecolors": scene.fills, "edgecolors": 1 - 0.75 * (1 - scene.colours)}
+        fills, edges = scene.fills, 1 - 0.75 * (1 - scene.colours)
         widths = np.clip(sides / 70, 0.15, 0.7)
-    axes.add_collection(PolyCollection(list(corners), linewidths=widths, **style))
+    axes.add_collection(PolyCollection(list(corners), linewidths=widths, fc=fills, ec=edges))
 
 
 def _points(axes: Axes, scene: Scene, labelled: list[int]) -> None:
@@ -33,11 +35,13 @@ def _points(axes: Axes, scene: Scene, labelled: list[int]) -> None:
     for node in scene.branches if scene.cones else []:
         colour = tuple(scene.colours[node])
         axes.fill(*scene.cones[node].T, fc=(*colour, 0.1), ec=(*colour, 0.8), lw=0.7, zorder=0.5)
-    points, areas = scene.shapes[:, [0, 3]], (np.array(scene.font_sizes)[labelled] / 2) ** 2
+    (x, y), areas = scene.shapes[:, [0, 3]].T, (np.array(scene.font_sizes)[labelled] / 2) ** 2
     axes.scatter(
-        *points[::-1].T, s=3 if scene.kind == "boxes" else 7, c=scene.colours[::-1], alpha=0.7, linewidths=0
+        x[::-1], y[::-1], s=3 if scene.kind == "boxes" else 7, c=scene.colours[::-1], alpha=0.7, linewidths=0
     )
-    axes.scatter(*points[labelled].T, s=areas, c=scene.colours[labelled], edgecolors="#222", linewidths=0.5)
+    axes.scatter(
+        x[labelled], y[labelled], s=areas, c=scene.colours[labelled], edgecolors="#222", linewidths=0.5
+    )
 
 
 def picture(scene: Scene) -> Figure:
@@ -55,7 +59,12 @@ def picture(scene: Scene) -> Figure:
         _rectangles(axes, scene)
     if scene.slots is None:
         _points(axes, scene, [label.node for label in labels])
-    centred = {"ha": "center", "va": "center_baseline", "linespacing": LEADING / 1.1, "bbox": backing}
+    centred: dict[str, Any] = {
+        "ha": "center",
+        "va": "center_baseline",
+        "linespacing": LEADING / 1.1,
+        "bbox": backing,
+    }
     for node, x, y, size in labels:
         ink = tuple(0.45 * scene.colours[node])
         axes.text(x, y, scene.texts[node], size=size, color=ink, **centred, **_AS_TYPED)
