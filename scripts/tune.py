@@ -1,6 +1,6 @@
 """Tries combinations of settings, and ranks them on validation data alone. Run it again to resume.
 
-    python -m scripts.tune experiment=wordnet_box optimizer.lr=0.05,0.1,0.2 regularizer.weight=0.1,0.2 --trials 4
+    python -m scripts.tune experiment=wordnet_box optimizer.lr=0.05,0.1,0.2 regularizer.weight=0.1,0.2
 
 Commas separate the values to try. With --trials, that many combinations are drawn at random.
 """
@@ -31,9 +31,9 @@ def main() -> None:
     ]
     grid = list(itertools.product(*axes))
     random.Random(0).shuffle(grid)
-    journal, ranking = Journal(asked.journal), []
+    journal, ranking = Journal(asked.journal, test=False), []
     for trial in grid[: asked.trials]:
-        runs = [journal.run([*trial, f"seed={seed}"])["metrics"] for seed in asked.seeds]
+        runs = [journal.run([*trial, f"seed={seed}"])  for seed in asked.seeds]
         names = [
             name for name in ("val/auc", "val/direction_accuracy", "train/cone_share") if name in runs[0]
         ]

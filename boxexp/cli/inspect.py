@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sys
 from typing import Any
 
 import numpy as np
@@ -41,9 +40,7 @@ def main(arguments: list[str]) -> None:
         report = _report(flags.file, reading)
     except UserError as error:  # the closure's limit, which knows of no file
         raise UserError(f"{flags.file}: {error}") from error
-    encoding = sys.stdout.encoding or "utf-8"  # which may lack a name's letters
-    text = json.dumps(report, indent=2) if flags.json else _in_words(report)
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    print(json.dumps(report, indent=2) if flags.json else _in_words(report))
     for warning in reading.warnings:
         log.warning(warning)
 

@@ -1,6 +1,7 @@
 """The `boxexp` command."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -69,6 +70,8 @@ def main(arguments: list[str] | None = None) -> None:
     # An OpenMP thread spins for milliseconds by default, which on a busy machine starves the one that it awaits.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     show_messages()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

@@ -1,5 +1,6 @@
 """`boxexp train`: Hydra's command line, with its rough edges taken off."""
 
+import gc
 import os
 import sys
 import time
@@ -28,8 +29,11 @@ def _job(config: DictConfig) -> float:
     show_messages()  # a launcher may have started a new process
     settings, folder = resolve(config, HydraConfig.get()), Path(HydraConfig.get().runtime.output_dir)
 
+    gc.disable()  # collecting while Lightning is imported takes a second, and frees nothing
     from boxexp.experiments.train import train
     from boxexp.report.summary import print_summary
+
+    gc.enable()
 
     result = train(settings, folder, started)
     print_summary(result, folder)

@@ -1,7 +1,7 @@
 """A graph of named nodes."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ class Graph:
     directed: bool = True
     labels: dict[str, str] = field(default_factory=dict)  # readable text for names that are ids
     aliases: dict[str, str] = field(default_factory=dict)  # a member of a merged cycle -> the name kept
+    codes: dict[str, str] = field(default_factory=dict)  # an id that the file gives beside a path -> the path
 
     def __len__(self) -> int:
         return len(self.names)
@@ -41,8 +42,4 @@ class Graph:
         position = np.full(len(self), -1, np.int32)
         position[nodes] = np.arange(len(nodes))
         edges = position[self.edges]
-        names = [self.names[node] for node in nodes]
-        kept = set(names)
-        aliases = {alias: name for alias, name in self.aliases.items() if name in kept}
-        labels = {name: label for name, label in self.labels.items() if name in kept or name in aliases}
-        return Graph(names, edges[(edges >= 0).all(axis=1)], self.directed, labels, aliases)
+        return replace(self, names=[self.names[node] for node in nodes], edges=edges[(edges >= 0).all(axis=1)])

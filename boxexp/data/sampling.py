@@ -6,7 +6,7 @@ import numpy as np
 
 from boxexp.data.edges import Adjacency, Edges
 from boxexp.errors import require
-from boxexp.kernels.sampling import corrupt
+from boxexp.kernels.sampling import corrupt, make_sieve
 from boxexp.kernels.tiles import TILE, Floats, Nodes, padded
 
 MAX_PAIRS_A_BATCH = 20_000_000
@@ -20,11 +20,12 @@ class Batch(NamedTuple):
 class PairSampler:
     """Shuffles the given edges into batches of nearly equal size, and corrupts each `negatives` times.
 
+    A small graph gets smaller batches, so that an epoch still has `min_batches` steps.
     With `filter_negatives` no negative is a given edge. Nothing else of the graph is consulted.
     """
 
     def __init__(
-        self, edges: Edges, nodes: int, batch_size: int, negatives: int, filter_negatives: bool, seed: int
+        self, edges: Edges, nodes: int, batch_size: int, negatives: int, filter_negatives: bool, seed: int, min_batches: int = 1
     ) -> None:
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
         require(negatives >= 0, f"data.negatives cannot be negative, as {negatives} is.")
@@ -34,8 +35,9 @@ class PairSampler:
             negatives,
             seed,
         )
-        self.known = Adjacency.of(edges if filter_negatives else edges[:0], nodes)
-        self.batches = -(-len(edges) // batch_size)
+        known = self.edges if filter_negatives else self.edges[:0]
+        self._known = make_sieve(known), *Adjacency.of(known, nodes)
+        self.batches = max(-(-len(edges) // batch_size), min(min_batches, len(edges)))
         self.most_pairs = self._pairs(-(-len(edges) // self.batches))
         too_many = f"A batch may hold {MAX_PAIRS_A_BATCH:,} pairs. Lower data.batch_size or data.negatives."
         require(self.most_pairs <= MAX_PAIRS_A_BATCH, too_many)
@@ -56,5 +58,5 @@ class PairSampler:
         first, stop = (len(self.edges) * i // self.batches for i in (index, index + 1))
         pairs = self._pairs(stop - first)
         batch = Batch(np.zeros((2, pairs), np.int32), np.zeros((1, pairs), np.float32))
-        corrupt(self._shuffled[first:stop], first, self.negatives, self._key, *self.known, *batch)
+        corrupt(self._shuffled[first:stop], first, self.negatives, self._key, *self._known, *batch)
         return batch

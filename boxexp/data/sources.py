@@ -21,7 +21,6 @@ def read_hierarchy(path: str, options: ReaderOptions) -> Graph:
     reading = read_graph(Path(path).expanduser() if path.startswith("~") else path, options)
     for warning in reading.warnings:
         log.warning(warning)
-    require(len(reading.graph.edges), f"{path} has no edges.")
     return reading.graph
 
 

@@ -85,7 +85,7 @@ def _unsplit(graph: Graph, train: Edges, related: Edges, directed: bool, rng: np
     if directed:
         negatives = np.concatenate([negatives, shown[:, ::-1]])
     require(len(negatives), "Every node is linked to every other, so there is nothing to learn.")
-    return Split(graph, train, Examples(shown, negatives), None, "none: too small to split", directed)
+    return Split(graph, train, Examples(shown, negatives), None, "none, as the graph is too small", directed)
 
 
 def closure_split(graph: Graph, closure_percent: float, seed: int) -> Split:

@@ -1,6 +1,7 @@
 """The noun hierarchy of WordNet 3.0, which ships with the package under Princeton's licence."""
 
 import lzma
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ def nouns() -> Graph:
     return Graph([line[0] for line in lines], np.array(edges, np.int32))
 
 
+@lru_cache(maxsize=2)  # for the jobs of a sweep
 def benchmark(subtree: str | None = None) -> Graph:
     """What lies below a synset (`mammal` means `mammal.n.01`), or below the root of all nouns.
 
@@ -28,7 +30,7 @@ def benchmark(subtree: str | None = None) -> Graph:
     top = subtree or "entity"
     name = top if ".n." in top else f"{top}.n.01"
     if name not in graph.names:
-        raise UserError(f"data.subtree: WordNet has no noun {name!r}.{suggestion(name, graph.names)}")
+        raise UserError(f"data.subtree: WordNet has no noun {name!r}.{suggestion(name, (other for other in graph.names if other[:2] == name[:2]))}")
     below = graph.subgraph(graph.closure[graph.closure[:, 1] == graph.names.index(name), 0])
     require(len(below.edges), f"data.subtree: there is no hierarchy below {name!r}. Choose a broader noun.")
     return below.subgraph(np.unique(below.edges))

@@ -48,9 +48,10 @@ class _Propagate(torch.autograd.Function):
 
 
 class GraphEncoder(NodeEncoder):
-    """HGCF's encoder (Sun et al. 2021): the sum of ÂE, Â²E, ... up to `hops`, where Â is A + I with rows that sum to 1.
+    """HGCF's encoder (Sun et al. 2021): ÂE + Â²E + ... up to `hops`, where Â is A + I with rows that sum to 1.
 
-    A holds the training edges both ways. There are no weights beyond the table E.
+    A holds the training edges both ways, and there are no weights beyond E. The parameter is
+    `hops` times E, so that the shallow encoder's learning rate suits this one too.
     """
 
     structure_aware = True
@@ -60,7 +61,7 @@ class GraphEncoder(NodeEncoder):
     def __init__(self, initial: Tensor, edges: Edges, hops: int = 3) -> None:
         super().__init__()
         require(hops >= 1, f"hops must be at least 1, not {hops}.")
-        self.hops, self.table, nodes = hops, nn.Parameter(initial / hops), len(initial)
+        self.hops, self.table, nodes = hops, nn.Parameter(initial), len(initial)
         loops = np.arange(nodes, dtype=np.int32).repeat(2).reshape(-1, 2)
         starts, targets = Adjacency.of(np.concatenate([both_ways(edges), loops]), nodes)
         with warnings.catch_warnings(action="ignore"):  # that the layout is in beta
@@ -73,4 +74,4 @@ class GraphEncoder(NodeEncoder):
         hops: list[Tensor] = [self.table]
         for _ in range(self.hops):
             hops.append(_Propagate.apply(self.adjacency, hops[-1]) / self.sizes)
-        return torch.stack(hops[1:]).sum(0).index_select(0, nodes)
+        return torch.stack(hops[1:]).mean(0).index_select(0, nodes)

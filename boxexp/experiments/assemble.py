@@ -21,7 +21,7 @@ from boxexp.tasks.starts import continue_from
 log = logging.getLogger(__name__)
 
 MAX_PARAMETERS = 500_000_000
-SAMPLING = {"batch_size": int, "negatives": int, "filter_negatives": bool}
+SAMPLING = {"batch_size": int, "min_batches": int, "negatives": int, "filter_negatives": bool}
 _TOP_LEVEL = {"seed": int, "dim": int, "engine": str, "threads": int | None, "start_from": str | None}
 # The fused engine runs whole epochs by itself, so it would silently ignore any other.
 _FUSED_TRAINER = {"_target_", "max_epochs", "accelerator", "devices", "enable_progress_bar", "max_time"}

@@ -16,7 +16,7 @@ _PACKAGE = Path(__file__).parents[1]
 CONFIGS = next(folder for folder in (_PACKAGE / "configs", _PACKAGE.parent / "configs") if folder.is_dir())
 
 _BOX_GROUPS = ("parameterization", "intersection", "volume")
-_NOT_FOR_CONSTRUCTORS = ("lazy", "batch_size", "negatives", "filter_negatives")
+_NOT_FOR_CONSTRUCTORS = ("lazy", "batch_size", "min_batches", "negatives", "filter_negatives")
 
 
 def options(group: str) -> list[str]:
@@ -59,6 +59,9 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
         require(
             key not in choices or isinstance(node, dict), f"{key} is a group. Choose one of {options(key)}."
         )
+    if settings["data"].get("path"):  # an experiment's own choice of subtree gives way to a file
+        require("data.subtree" not in typed or not settings["data"]["subtree"], "data.subtree is for WordNet, not data.path.")
+        settings["data"]["subtree"] = None
     return settings | {"choices": choices}
 
 

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_DIM = 128
 # Corners are whole numbers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
-_NESTED = -1e-9
+NESTED = -1e-9
 
 
 def embed(
@@ -47,9 +47,9 @@ def embed(
 
         settings = {"dim": found, "seed": seed, "data": {"path": path} | asdict(options)}
         write_config(folder, yaml.safe_dump(settings, sort_keys=False))
-        names, corners = Names(graph.names, graph.labels, graph.aliases), BoxTensor.from_zZ(boxes.z, boxes.Z)
+        names, corners = Names.of(graph), BoxTensor.from_zZ(boxes.z, boxes.Z)
         save_model(
-            Model(names, Boxes(found), corners, LogContainment(HardIntersection(), HardVolume()), _NESTED),
+            Model(names, Boxes(found), corners, LogContainment(HardIntersection(), HardVolume()), NESTED),
             folder,
         )
         precision, recall = boxes.precision, boxes.recall

@@ -20,7 +20,7 @@ from boxexp.tasks.graph import Diverged, GraphTask
 log = logging.getLogger(__name__)
 
 
-def make_trainer(settings: Settings, folder: Path, keeper: Keeper) -> pl.Trainer:
+def make_trainer(settings: Settings, folder: Path, keeper: Keeper | None) -> pl.Trainer:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", module="pytorch_lightning")  # advice about loaders and optimisers
@@ -32,7 +32,8 @@ def make_trainer(settings: Settings, folder: Path, keeper: Keeper) -> pl.Trainer
         return build(
             "trainer",
             settings["trainer"],
-            callbacks=[keeper, *bar],
+            callbacks=[keeper, *bar] if keeper else bar,
+            enable_checkpointing=keeper is not None,
             logger=logger,
             default_root_dir=folder,
             enable_model_summary=False,

@@ -21,7 +21,27 @@ def _random_node(key: int, counter: int, nodes: int) -> int:
 
 
 @inline
-def _is_edge(starts: NDArray[np.int64], targets: Nodes, child: int, parent: int) -> bool:
+def _sieve_bit(sieve: NDArray[np.uint8], child: int, parent: int) -> tuple[int, int]:
+    """The byte and the bit that stand for an edge."""
+    place = _random_node(0, (np.int64(child) << 32) | parent, 8 * len(sieve))
+    return place >> 3, 1 << (place & 7)
+
+
+@kernel
+def make_sieve(edges: Nodes) -> NDArray[np.uint8]:
+    """A Bloom filter with one hash. It spares nearly every draw the search among a node's edges."""
+    sieve = np.zeros(min(4 * len(edges) + 1, 1 << 28), np.uint8)
+    for i in range(len(edges)):
+        byte, bit = _sieve_bit(sieve, edges[i, 0], edges[i, 1])
+        sieve[byte] |= bit
+    return sieve
+
+
+@inline
+def _is_edge(sieve: NDArray[np.uint8], starts: NDArray[np.int64], targets: Nodes, child: int, parent: int) -> bool:
+    byte, bit = _sieve_bit(sieve, child, parent)
+    if not sieve[byte] & bit:
+        return False
     low, high = starts[child], starts[child + 1]
     while low < high:
         middle = (low + high) >> 1
@@ -37,6 +57,7 @@ def corrupt(
     first: int,
     negatives: int,
     key: int,
+    sieve: NDArray[np.uint8],
     starts: NDArray[np.int64],
     targets: Nodes,
     ends: Nodes,
@@ -45,7 +66,7 @@ def corrupt(
     """Writes each positive, then its negatives, to `ends` (2, pairs) and `labels` (1, pairs).
 
     Negatives replace the parent and the child in turn. A draw that is a self-loop, or an edge of the
-    adjacency (starts, targets), is made again; after 16 tries the pair is void. `first` is the place of
+    adjacency (starts, targets) and its sieve, is made again; after 16 tries the pair is void. `first` is the place of
     these positives in their epoch.
     """
     nodes = len(starts) - 1
@@ -58,7 +79,7 @@ def corrupt(
             for attempt in range(_TRIES):
                 node = _random_node(key, counter + attempt, nodes)
                 child, parent = (child, node) if (np.int64(i) * negatives + j) & 1 else (node, parent)
-                if child != parent and not (len(targets) and _is_edge(starts, targets, child, parent)):
+                if child != parent and not _is_edge(sieve, starts, targets, child, parent):
                     label = NEGATIVE
                     break
             ends[0, place + j], ends[1, place + j], labels[0, place + j] = child, parent, label

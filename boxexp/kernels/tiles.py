@@ -35,7 +35,7 @@ def share(count: int, part: int, parts: int) -> range:
     return range(tiles * part // parts * TILE, tiles * (part + 1) // parts * TILE, TILE)
 
 
-@inline
+@kernel
 def new_tile(table: Floats) -> Floats:
     return np.zeros((table.shape[1], TILE), np.float32)
 

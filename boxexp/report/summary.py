@@ -5,9 +5,6 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 Result = dict[str, Any]
 
@@ -18,17 +15,16 @@ def _setting(config: dict[str, Any], key: str) -> Any:
     )
 
 
-def published_figures(config: dict[str, Any]) -> list[tuple[str, float, str]]:
-    """(metric, figure, source) for each published figure that was measured on this run's kind of data."""
+def published_figure(config: dict[str, Any]) -> float | None:
+    """The cell of the experiment's published table that this run stands for, in percent, if there is one."""
     table = config.get("published")
     if not table or any(_setting(config, key) != value for key, value in table["when"].items()):
-        return []
-    wanted = [_setting(config, key) for key in table["by"]]
-    return [
-        (table["metric"], figure, f"{model}; {table['source']}")
-        for *keys, figure, model in table["rows"]
-        if keys == wanted
-    ]
+        return None
+    row, column = ([_setting(config, key) for key in table[axis]] for axis in ("rows_by", "columns_by"))
+    for *keys, figures in table["rows"]:
+        if keys == row and column in table["columns"]:
+            return figures[table["columns"].index(column)]
+    return None
 
 
 def _short(folder: Path) -> Path:
@@ -38,25 +34,20 @@ def _short(folder: Path) -> Path:
 
 
 def print_summary(result: Result, folder: Path) -> None:
-    config, data, published = result["config"], result["data"], published_figures(result["config"])
-    table = Table("metric", "measured", *(["published"] if published else []), box=box.SIMPLE_HEAD)
-    table.columns[1].justify = "right"
-    for metric, value in result["metrics"].items():
-        if metric != "train/loss":
-            name = f"{metric} (sampled)" if "all_pairs" in metric and data["all_pairs_sampled"] else metric
-            beside = [f"{100 * figure:.4g}  {source}" for key, figure, source in published if key == metric]
-            table.add_row(name, f"{100 * value:.1f}", *(["\n".join(beside)] if published else []))
+    config, data, figure = result["config"], result["data"], published_figure(result["config"])
+    print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
+    print(f"Nodes: {data['nodes']:,}. Training edges: {data['train']:,}. Split: {data['split']}.")
+    if _setting(config, "objective.level") == "degree":
+        print("Levels from degree are boxexp's addition, not the paper's method.")
 
-    ours = (
-        " Levels from degree are boxexp's addition, not the paper's."
-        if _setting(config, "objective.level") == "degree"
-        else ""
-    )
-    print(
-        f"{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol.{ours}"
-    )
-    print(f"{data['nodes']:,} nodes, {data['train']:,} training edges; split {data['split']}.")
-    Console(markup=False, highlight=False, width=max(Console().width, 100)).print(table)
+    print(f"\n  {'percent':<32}measured{'  published' if figure else ''}")
+    for metric, value in result["metrics"].items():
+        sampled = " (sampled)" if "all_pairs" in metric and data["all_pairs_sampled"] else ""
+        beside = f"{figure:11g}" if figure and metric == config["published"]["metric"] else ""
+        if metric != "train/loss":
+            print(f"  {metric + sampled:<32}{100 * value:8.1f}{beside}")
+
+    print(f"\nPublished: {config['published']['source']}, on the authors' split." if figure else "")
     epochs = f"epoch {result['best_epoch']} of {config['trainer']['max_epochs']}"
     print(f"Trained in {result['seconds']['train']:.1f} s on the {result['engine']} engine; kept {epochs}.")
     print(f"Run folder: {_short(folder)}")

@@ -73,6 +73,8 @@ def export(model: Model, path: Path) -> None:
     texts = {"name": list(rows)}
     if model.labels:
         texts["label"] = [model.labels.get(name, "") for name in rows]
+    if codes := {name: code for code, name in model.index.codes.items()}:
+        texts["code"] = [codes.get(name, "") for name in rows]
     numbers = {key: array[list(rows.values())] for key, array in arrays_of(model).items()}
     if "points" in numbers:
         numbers["curvature"] = np.array(getattr(model.geometry, "curvature", 0.0), float)

@@ -1,4 +1,4 @@
-"""Finding a node by its name, its label, or the name of any member of its merged cycle."""
+"""Finding a node by its name, its code, its label, or the name of any member of its merged cycle."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from boxexp.data.graph import Graph
 from boxexp.data.tables.table import tidy
 from boxexp.errors import UserError, suggestion
 
@@ -20,6 +21,11 @@ class Names:
     ids: list[str]
     labels: dict[str, str] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
+    codes: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Names":
+        return cls(graph.names, graph.labels, graph.aliases, graph.codes)
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -39,10 +45,10 @@ class Names:
         return self.labels.get(self.ids[row], self.ids[row])
 
     def find(self, text: str) -> int:
-        """A name comes before a label with the same text."""
+        """A name comes before a code, and a code before a label, with the same text."""
         if not isinstance(text, str):
             raise UserError(f"Names are text, and {text!r} is not.")
-        for key in (text, tidy(text)):
+        for key in (text, tidy(text), self.codes.get(tidy(text))):
             if key in self.rows:
                 return self.rows[key]
         names = self._labelled.get(tidy(text))

@@ -86,7 +86,8 @@ def save_model(model: Model, folder: Path) -> None:
     elif stored["kind"] == "foreign":
         stored = {"kind": "euclidean", "dim": model.geometry.dim}
     description = {"format": FORMAT, "geometry": stored, "score": _describe(model.scorer)}
-    names = {"names": model.names, "labels": model.labels, "aliases": model.index.aliases}
+    index = model.index
+    names = {"names": model.names, "labels": model.labels, "aliases": index.aliases, "codes": index.codes}
     write_json(folder / DESCRIPTION, description | names, indent=None)
     numbers = {key: np.ascontiguousarray(value, np.float32) for key, value in arrays_of(model).items()}
     with atomic(folder / NUMBERS) as scratch:
@@ -106,7 +107,7 @@ def load_model(run: str | PathLike[str]) -> Model:
         if description["format"] > FORMAT:
             raise UserError(f"its format is {description['format']}, which needs a newer boxexp")
         geometry, scorer = _rebuild(description["geometry"]), _rebuild(description["score"])
-        names = Names(description["names"], description["labels"], description["aliases"])
+        names = Names(*(description[key] for key in ("names", "labels", "aliases", "codes")))
         numbers = safetensors.numpy.load_file(folder / NUMBERS)
         threshold = numbers.pop("threshold").item()
         shapes = {array.shape for array in numbers.values()}

@@ -88,7 +88,7 @@ class GraphTask(pl.LightningModule):
         if index == 0:
             self._epoch_loss = 0.0
             if isinstance(self.model.objective, UHCone) and not warming_up:
-                self._read_levels(self.model.objective.level)
+                self.read_levels()
         loss = None
         for number in self._steps[index]:
             batch, done = self.sampler.batch(epoch, number), epoch * self.sampler.batches + number
@@ -111,12 +111,22 @@ class GraphTask(pl.LightningModule):
             row["train/cone_share"] = self._cone_share()
         self._record(row)
 
+    def read_levels(self) -> None:
+        """Sets the level of every node for one epoch of UHCone (Eq. 1 and 2)."""
+        geometry = self.model.geometry
+        assert isinstance(geometry, Points)
+        if self.model.objective.level == "degree":
+            depths = -torch.from_numpy(training_degrees(self.split)).float().log1p()
+        else:
+            depths = geometry.norm(geometry(self._vectors()))
+        self.model.levels.copy_(normalize_levels(depths))
+
     def best_model(self) -> Model:
         graph, embeddings = (
             self.split.graph,
             convert(self.model.geometry(self.best_vectors.cpu().clone()), Tensor.numpy),
         )
-        names = Names(graph.names, graph.labels, graph.aliases)
+        names = Names.of(graph)
         return Model(names, self.model.geometry, embeddings, self.model.score, self._threshold)
 
     def conclude(self) -> dict[str, float]:
@@ -142,15 +152,6 @@ class GraphTask(pl.LightningModule):
     @torch.no_grad()
     def _vectors(self) -> Tensor:
         return (self.fused or self.model).vectors().float().cpu()
-
-    def _read_levels(self, source: str) -> None:
-        geometry = self.model.geometry
-        assert isinstance(geometry, Points)
-        if source == "degree":
-            depths = -torch.from_numpy(training_degrees(self.split)).float().log1p()
-        else:
-            depths = geometry.norm(geometry(self._vectors()))
-        self.model.levels.copy_(normalize_levels(depths))
 
     def _cone_share(self) -> float:
         """The share of training edges on which the cone term acted in this epoch."""

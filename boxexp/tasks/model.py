@@ -103,7 +103,8 @@ class GraphModel(nn.Module):
         )
         if not self.penalty:
             return loss.sum()
-        waited, self.last_paid[rows] = step - self.last_paid[rows], step
+        waited = step - self.last_paid[rows] if self.penalty.lazy else 1
+        self.last_paid[rows] = step
         regularizer = self.penalty.regularizer
         return (
             loss.sum()

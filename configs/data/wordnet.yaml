@@ -1,14 +1,15 @@
 _target_: boxexp.data.sources.load_split
 path: null  # your own hierarchy file, in place of WordNet
 split_dir: null  # a folder with the published split (Ganea et al. 2018), in place of one drawn from the seed
-subtree: null  # a part of WordNet, such as mammal; not used with path
+subtree: null  # a part of WordNet, such as mammal
 closure_percent: 10  # of the indirect edges, given to training beside the basic ones
 hide_directions: false  # true: predict links in the closure, with no directions in training
 train_percent: 90  # of the edges, given to training when directions are hidden
 
-batch_size: 5000  # edges
+batch_size: 5000  # edges, at most
+min_batches: 25  # an epoch; a small graph gets smaller batches
 negatives: 2  # for each edge
-filter_negatives: false  # true: a negative is never a training edge
+filter_negatives: true  # a negative is never a training edge
 
 # How to read data.path, where the file leaves a doubt.
 format: null

@@ -1,35 +1,42 @@
 # @package _global_
 # Chheda et al. 2021, section 3.2: min-delta boxes, hard intersection, soft volume and a volume regulariser.
 #
-# Departures from the recipe of Patel et al. 2020, which the paper follows. All are for speed:
-#   - the gradient of a negative is capped (objective.negative_cap=0 undoes it);
+# Departures from the recipe of Patel et al. 2020, which the paper follows. They save epochs, and the
+# overrides in brackets undo them:
+#   - a negative's gradient is capped and halved (objective.negative_cap=0 objective.negative_weight=1);
 #   - the regulariser and Adam are lazy (regularizer.lazy=false optimizer=adam);
+#   - a negative is never a training edge (data.filter_negatives=false);
+#   - boxes start closer together (initializer.maximum=1), and batches are smaller (data.batch_size=5000);
 #   - the learning rate is higher, and falls to zero (schedule.decay_share=0).
-# As in their code, and not as the paper says, training draws two negatives an edge rather than ten.
+# As in that recipe, training draws two negatives an edge, where the paper says ten.
 defaults:
   - override /regularizer: volume
 
 dim: 5
+data:
+  batch_size: 2500
+  min_batches: 50
 volume:
   volume_temperature: 0.39
 objective:
-  negative_cap: 0.1
+  negative_cap: 0.3
+  negative_weight: 0.5
+initializer:
+  maximum: 0.2
 optimizer:
-  lr: 0.12
+  lr: 0.1
+schedule:
+  validate_every: 20
 trainer:
-  max_epochs: 80
+  max_epochs: 60
 
 published:
-  source: Chheda et al. 2021, Table 5, published split
+  source: Chheda et al. 2021, Table 5, dim 5
   metric: test/f1
   when: {data.path: null, data.subtree: null, data.hide_directions: false, choices.geometry: box}
-  by: [data.closure_percent, choices.regularizer]
+  rows_by: [choices.regularizer]
+  columns_by: [data.closure_percent]
+  columns: [[0], [10], [25], [50]]
   rows:
-    - [0, volume, 0.594, dim 5]
-    - [10, volume, 0.903, dim 5]
-    - [25, volume, 0.919, dim 5]
-    - [50, volume, 0.942, dim 5]
-    - [0, none, 0.442, dim 5]
-    - [10, none, 0.713, dim 5]
-    - [25, none, 0.811, dim 5]
-    - [50, none, 0.891, dim 5]
+    - [none, [44.2, 71.3, 81.1, 89.1]]
+    - [volume, [59.4, 90.3, 91.9, 94.2]]

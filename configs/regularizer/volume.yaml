@@ -1,7 +1,7 @@
 # Patel et al. 2020 have reduction: sum and relative: false. These two only rescale the weight,
 # so that one weight suits graphs of any size.
 _target_: boxexp.box.VolumeBoxRegularizer
-weight: 0.2
+weight: 0.12
 reduction: mean
 relative: true
 threshold: 0.0  # a volume below this goes unpunished

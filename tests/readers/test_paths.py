@@ -33,8 +33,8 @@ def test_a_node_is_its_whole_path(read, content, options):
     assert result.labels[PATHS[3]] == "Other"
 
 
-def test_ids_beside_paths_are_aliases(read):
-    assert read(lines("{} - {}")).graph.aliases == dict(zip("1234", PATHS, strict=True))
+def test_ids_beside_paths_are_codes(read):
+    assert read(lines("{} - {}")).graph.codes == dict(zip("1234", PATHS, strict=True))
 
 
 def test_a_number_that_repeats_is_part_of_a_name(read):

@@ -45,7 +45,7 @@ def show_cycle(graph: Graph, groups: NDArray[np.int32]) -> str:
 
 def merge_cycles(graph: Graph, groups: NDArray[np.int32]) -> Graph:
     """Each group keeps the name that sorts first, whatever the order of rows; the rest become aliases."""
-    keeper, keepers, aliases = np.arange(len(graph)), dict[int, int](), dict(graph.aliases)
+    keeper, keepers, aliases = np.arange(len(graph)), dict[int, int](), {}
     on_cycle = np.flatnonzero(np.bincount(groups)[groups] > 1).tolist()
     for node in sorted(on_cycle, key=graph.names.__getitem__):
         keeper[node] = keepers.setdefault(groups[node], node)
@@ -54,4 +54,4 @@ def merge_cycles(graph: Graph, groups: NDArray[np.int32]) -> Graph:
     kept, position = np.unique(keeper, return_inverse=True)
     edges = position[graph.edges].astype(np.int32)
     edges = distinct(edges[edges[:, 0] != edges[:, 1]])
-    return Graph([graph.names[node] for node in kept], edges, True, graph.labels, aliases)
+    return Graph([graph.names[node] for node in kept], edges, True, graph.labels, aliases, graph.codes)

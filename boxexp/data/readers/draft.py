@@ -22,7 +22,7 @@ class Draft:
     numbers: dict[str, int] = field(default_factory=dict)  # names, in order of appearance
     ends: array = field(default_factory=lambda: array("i"))  # child, parent, child, parent, ...
     labels: dict[str, str] = field(default_factory=dict)
-    aliases: dict[str, str] = field(default_factory=dict)
+    codes: dict[str, str] = field(default_factory=dict)
 
     def add_node(self, name: str) -> int:
         number = self.numbers.setdefault(name, len(self.numbers))

@@ -121,8 +121,8 @@ def read_paths(layout: Layout, paths: PathColumn) -> Draft:
         if label := beside.get("label") or (label_column is not None and cells[label_column]):
             draft.labels[name] = label
         if key := beside.get("id") or (id_column is not None and cells[id_column]):
-            draft.aliases.setdefault(key, name)
-    draft.aliases = {key: name for key, name in draft.aliases.items() if key not in draft.numbers}
+            draft.codes.setdefault(key, name)
+    draft.codes = {key: name for key, name in draft.codes.items() if key not in draft.numbers}
     draft.warn_of("Lines with no path, which are skipped", skipped)
     if bare != separator:
         tight = [name for name in draft.numbers if bare in name.rpartition(separator)[2]]

@@ -27,7 +27,7 @@ def finish(draft: Draft, options: ReaderOptions) -> Reading:
     names, directed = list(draft.numbers), draft.directed and not options.undirected
     edges = _distinct_edges(draft, names, directed)
     require(len(edges), f"{draft.source} has no edge between two different nodes. Read as: {draft.format}.")
-    graph = Graph(names, edges, directed, draft.labels, draft.aliases)
+    graph = Graph(names, edges, directed, draft.labels, codes=draft.codes)
     _check_shape(draft, graph)
     _check_spellings(draft, names)
     if directed and (groups := cycle_groups(graph)) is not None:

@@ -1,6 +1,6 @@
 """Measures exact boxes on WordNet's nouns and on generated hierarchies.
 
-python -m scripts.bench_exact [CASE ...] [--seeds N]
+python -m scripts.bench.exact [CASE ...] [--seeds N]
 
 Each row runs in a new process with an empty Numba cache, so its seconds include compilation. They cover
 the search and the check of all pairs; the peak memory covers building the graph as well.

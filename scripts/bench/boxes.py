@@ -1,0 +1,98 @@
+"""wordnet_box beside box-embeddings 0.1.0 under the published recipe, on the same pairs and threads.
+
+box-embeddings trains until it reaches the published F1 on validation data, which takes minutes.
+"""
+
+import argparse
+import os
+import time
+from functools import partial
+
+import torch
+from box_embeddings.common.utils import log1mexp, softplus_inverse
+from box_embeddings.modules.intersection import HardIntersection
+from box_embeddings.modules.volume import SoftVolume
+from box_embeddings.parameterizations import MinDeltaBoxTensor
+
+from boxexp.experiments.assemble import assemble
+from boxexp.experiments.composition import settings_for
+from boxexp.tasks import metrics
+from scripts import trials
+from scripts.bench.timing import fused_step, pairs_a_second, tensors
+
+PUBLISHED_F1 = 0.903
+PUBLISHED_PAIRS = ["data.batch_size=5000", "data.min_batches=1", "data.negatives=2", "data.filter_negatives=false"]
+
+
+class Peer:
+    """The recipe of Patel et al. 2020 for 10% of the closure, at dim 5."""
+
+    def __init__(self, nodes: int) -> None:
+        torch.manual_seed(0)
+        sides = softplus_inverse(torch.full((nodes, 5), 0.1), beta=10.0)
+        self.theta = torch.stack([0.9 * torch.rand(nodes, 5), sides], dim=1).requires_grad_()
+        self.optimizer = torch.optim.Adam([self.theta], lr=0.0066)
+        self.boxes, self.meet = partial(MinDeltaBoxTensor, beta=10.0), HardIntersection()
+        self.log_volume, self.volume = (SoftVolume(logs, volume_temperature=0.391) for logs in (True, False))
+
+    def log_p(self, child: torch.Tensor, parent: torch.Tensor) -> torch.Tensor:
+        inner, outer = (self.boxes(self.theta.index_select(0, rows)) for rows in (child, parent))
+        return self.log_volume(self.meet(inner, outer)) - self.log_volume(inner)
+
+    def step(self, batch, _: int) -> None:
+        child, parent, holds = tensors(batch)
+        log_p = self.log_p(child, parent)
+        loss = -(log_p[holds].sum() + log1mexp(log_p[~holds].clamp(max=-1e-7)).sum()) / len(holds)
+        self.optimizer.zero_grad()
+        (loss + 1.735e-3 * self.volume(self.boxes(self.theta)).sum()).backward()
+        self.optimizer.step()
+
+    @torch.no_grad()
+    def f1(self, examples) -> float:
+        scores = [self.log_p(*torch.from_numpy(pairs).long().T).numpy() for pairs in examples]
+        return metrics.f1(*scores, metrics.best_threshold(*scores))
+
+
+def train_peer(task, most_epochs: int) -> tuple[int, float, float]:
+    """Epochs, validation F1 and seconds, when it reaches the published F1 or runs out of epochs."""
+    peer, started = Peer(task.model.nodes), time.perf_counter()
+    for epoch in range(1, most_epochs + 1):
+        for index in range(task.sampler.batches):
+            peer.step(task.sampler.batch(epoch - 1, index), 0)
+        if epoch % 10 == 0 or epoch == most_epochs:
+            f1 = peer.f1(task.split.valid)
+            if f1 >= PUBLISHED_F1:
+                break
+            if epoch % 100 == 0:
+                print(f"  box-embeddings, epoch {epoch}: F1 {f1:.1%}", flush=True)
+    return epoch, f1, time.perf_counter() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split-dir", help="the published split (default: one drawn from seed 0)")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--peer-epochs", type=int, default=1500, help="the most that box-embeddings may take")
+    asked = parser.parse_args()
+    overrides = ["experiment=wordnet_box", "engine=fused", f"threads={asked.threads}"]
+    overrides += [f"data.split_dir='{asked.split_dir}'"] if asked.split_dir else []
+
+    task, _ = assemble(settings_for([*overrides, *PUBLISHED_PAIRS]))
+    ours = pairs_a_second(fused_step(task), task.sampler, 1000)
+    result, epochs = trials.run(overrides, test=False), settings_for(overrides)["trainer"]["max_epochs"]
+    torch.set_num_threads(asked.threads)
+    theirs = pairs_a_second(Peer(task.model.nodes).step, task.sampler, 200)
+    print(f"WordNet nouns, dim 5, {task.sampler.negatives} negatives an edge, {asked.threads} threads")
+    print(f"Engine, pairs a second: boxexp {ours:,.0f}; box-embeddings {theirs:,.0f}; {ours / theirs:.1f} times")
+
+    peer_epochs, peer_f1, peer_seconds = train_peer(task, asked.peer_epochs)
+    print(f"boxexp:         F1 {result['val/f1']:.1%} in {epochs} epochs and {result['seconds']:.1f} s")
+    print(f"box-embeddings: F1 {peer_f1:.1%} in {peer_epochs} epochs and {peer_seconds:.1f} s")
+    if min(result["val/f1"], peer_f1) >= PUBLISHED_F1:
+        print(f"Recipe, epochs to a validation F1 of {PUBLISHED_F1:.1%}: {peer_epochs / epochs:.1f} times fewer")
+    else:
+        print(f"They did not both reach {PUBLISHED_F1:.1%}, so there is no ratio of epochs.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""The fused engine, held to autograd."""
+
+import copy
+
+import numba
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+import boxexp
+from boxexp.box import SoftVolume
+from boxexp.kernels import functions
+
+from boxexp.kernels.lanes import LANES, load, store
+
+BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
+MODELS = [
+    f"{BOX}",
+    f"{BOX} intersection=gumbel volume=bessel",
+    f"{BOX} intersection=gumbel dim=1 parameterization.beta=1 objective.negative_weight=0.3",
+    f"{BOX} volume=bessel dim=19 objective.negative_cap=0 regularizer=none",
+    f"{BOX} regularizer.lazy=false optimizer=adam regularizer.reduction=sum regularizer.relative=false",
+    f"{BOX} regularizer.lazy=false regularizer.threshold=3",
+    f"{BOX} dim=60",
+    f"{CONE}",
+    f"{CONE} dim=2 geometry.curvature=0.3 objective.K=0.4 objective.margin=2 objective.negative_weight=3",
+    f"{LINK}",
+    f"{LINK} objective.level=degree dim=17 objective.weight=2 objective.margin=2",
+    f"{LINK} objective=hcone geometry.curvature=2 geometry.margin=0.1",
+    f"{LINK} objective=link link.radius=5 link.temperature=2 link.negative_weight=0.2",
+    f"{LINK} objective=link geometry=euclidean",
+]
+
+
+@pytest.fixture
+def task_of(assembled, mammals_file):
+    return lambda model: assembled(*model.split(), f"data.path={mammals_file}", "engine=fused", "data.min_batches=1")[0]
+
+
+def fused_gradient(task):
+    touched, gradient = task.fused.touched, torch.zeros_like(task.fused.vectors())
+    for count, rows, sums in zip(touched.counts, touched.rows, touched.sums, strict=True):
+        gradient[rows[:count]] = torch.from_numpy(sums[:count, : gradient.shape[1]])
+    return gradient
+
+
+def assert_parity(task, vectors, tolerance=2e-5):
+    task.fused.vectors().copy_(vectors)
+    task.model.levels.uniform_(generator=torch.Generator().manual_seed(0))
+    reference = copy.deepcopy(task.model).double()
+    reference.encoder.table.data.copy_(vectors)
+    expected = reference.loss(task.sampler.batch(0, 0), 7, warming_up=False)
+    expected.backward()
+    gradient = reference.encoder.table.grad.to_dense()
+    assert task.fused.loss(task.sampler.batch(0, 0), 7, warming_up=False) == pytest.approx(expected.item(), rel=1e-5)
+    assert gradient.any()
+    assert_close(fused_gradient(task).double(), gradient, rtol=tolerance, atol=tolerance * gradient.abs().max().item())
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_loss_and_gradient_agree_to_float32_accuracy(task_of, model):
+    task = task_of(model)
+    vectors = torch.randn(task.fused.vectors().shape, generator=torch.Generator().manual_seed(0))
+    assert_parity(task, vectors * (0.3 if BOX in model else vectors.shape[1] ** -0.5))
+
+
+@pytest.mark.parametrize("model", MODELS[:2])
+@pytest.mark.parametrize("spread", [0, 1000], ids=["identical", "far apart"])
+def test_they_agree_on_awkward_boxes(task_of, model, spread):
+    task = task_of(model)
+    vectors = torch.full((task.model.nodes, 10), 3.0)
+    vectors[:, :5] = spread * (torch.arange(task.model.nodes)[:, None] % 3)
+    assert_parity(task, vectors, tolerance=1e-3)  # float32 has a step of 1e-4 at 2,000
+
+
+@pytest.mark.parametrize("model", [MODELS[0], MODELS[1], MODELS[4], MODELS[10], MODELS[13]])
+def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, model):
+    short = *model.split(), f"data.path={mammals_file}", "trainer.max_epochs=2", "data.batch_size=700", "data.min_batches=1"
+    gentle = "optimizer.lr=0.01", "optimizer.eps=1e-5"  # a tiny eps would magnify rounding in a gradient of zero
+    fused, autograd = (train(*short, *gentle, f"engine={engine}") for engine in ("fused", "autograd"))
+    assert (fused.result["engine"], autograd.result["engine"]) == ("fused", "autograd")
+    assert fused.metrics["train/loss"] == pytest.approx(autograd.metrics["train/loss"], rel=1e-4)
+    first, second = (boxexp.load(run.folder).embeddings for run in (fused, autograd))
+    assert np.quantile(np.abs(getattr(first, "theta", first) - getattr(second, "theta", second)), 0.99) < 1e-5
+
+
+@pytest.mark.parametrize("model", [MODELS[1], MODELS[9]])
+def test_the_thread_count_does_not_change_a_bit(assembled, mammals_file, model):
+    def trained(threads):
+        task, _ = assembled(*model.split(), f"data.path={mammals_file}", f"threads={threads}")
+        assert len(task.fused.touched.counts) == threads
+        task.model.levels.uniform_(generator=torch.Generator().manual_seed(0))
+        for step in range(20):
+            task.fused.loss(task.sampler.batch(step, 0), step + 1, warming_up=False)
+            task.fused.update(step + 1, 1.0)
+        return task.fused.vectors()
+
+    one = trained(1)
+    assert one.equal(trained(2))
+    assert one.equal(trained(3))
+
+
+@pytest.mark.parametrize("model", [CONE, LINK])
+def test_a_thousand_fused_steps_from_the_origin_and_the_boundary(task_of, model):
+    task = task_of(f"{model} data.batch_size=200")
+    vectors = task.fused.vectors()
+    vectors[::3], vectors[1::3] = 0, 50
+    task.model.levels.uniform_(generator=torch.Generator().manual_seed(0))
+    for step in range(1000):
+        assert np.isfinite(task.fused.loss(task.sampler.batch(step, 0), step + 1, warming_up=step % 5 == 0))
+        task.fused.update(step + 1, 1.0)
+    assert vectors.isfinite().all()
+
+
+class Subclass(SoftVolume):
+    pass
+
+
+def test_a_subclass_is_not_mistaken_for_a_kernel(assembled, mammals_file, monkeypatch):
+    monkeypatch.setattr(boxexp.box, "Subclass", Subclass, raising=False)
+    overrides = BOX, f"data.path={mammals_file}", "volume._target_=boxexp.box.Subclass"
+    assert assembled(*overrides)[0].fused is None
+    with pytest.raises(ValueError, match="no kernel for Subclass"):
+        assembled(*overrides, "engine=fused")
+
+
+def test_elementary_functions_have_float32_accuracy():
+    @numba.njit
+    def evaluate(table):
+        for column in range(0, table.shape[1], LANES):
+            x, positive = load(table, 0, column), load(table, 1, column)
+            exp, expm1 = functions.exp_and_expm1(x)
+            values = exp, expm1, functions.softplus(x)[0], functions.log(positive), functions.log1p(positive)
+            for row, value in enumerate((*values, functions.angle_of(positive, x))):
+                store(table, 2 + row, column, value)
+
+    table = np.zeros((8, 4096), np.float32)
+    table[0] = np.sinh(np.linspace(-4.7, 4.7, 4096))
+    table[1] = np.random.default_rng(0).permutation(np.logspace(-8, 8, 4096))
+    evaluate(table)
+    x, positive = table[:2].astype(np.float64)
+    expected = np.exp(x), np.expm1(x), np.logaddexp(0, x), np.log(positive), np.log1p(positive), np.arctan2(positive, x)
+    np.testing.assert_allclose(table[2:], expected, rtol=1e-6)

@@ -1,0 +1,183 @@
+"""The experiments from the command line, on WordNet's mammals."""
+
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+import yaml
+
+import boxexp
+from boxexp.data.edges import among, both_ways
+from boxexp.data.sources import load_split
+from boxexp.experiments import callbacks
+from boxexp.experiments.composition import options, settings_for
+from boxexp.experiments.train import make_trainer
+from boxexp.report.summary import published_figure
+from boxexp.tasks import metrics
+
+BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
+MAMMAL_BOXES = BOX, "data.subtree=mammal"
+MAMMAL_CONES = CONE, "data.subtree=mammal"
+
+
+def history(run):
+    with (run.folder / "metrics.csv").open() as file:
+        return [{key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)]
+
+
+def test_the_main_job_beats_the_published_figure_and_knows_that_a_dog_is_a_mammal(boxexp_says, tmp_path):
+    said = boxexp_says("train", BOX, "threads=1", f"hydra.run.dir={tmp_path}")
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert (result["format"], result["experiment"], result["engine"]) == (1, "wordnet_box", "fused")
+    assert result["metrics"]["test/f1"] >= 0.903
+    assert (result["data"]["nodes"], result["data"]["train"]) == (82114, 142039)
+    assert 0 < result["seconds"]["train"] < result["seconds"]["total"]
+    assert any(f"{100 * result['metrics']['test/f1']:.1f}" in x and "90.3" in x for x in said.out.splitlines())
+    files = {"config.yaml", "last.ckpt", "metrics.csv", "model.json", "model.safetensors", "result.json"}
+    assert {path.name for path in tmp_path.iterdir()} == files
+    assert yaml.safe_load((tmp_path / "config.yaml").read_text()) == result["config"]
+    model = boxexp.load(tmp_path)
+    assert model.score("dog.n.01", "mammal.n.01") > max(model.threshold, model.score("mammal.n.01", "dog.n.01"))
+
+
+@pytest.mark.parametrize("overrides", [MAMMAL_BOXES, MAMMAL_CONES, (LINK, "trainer.max_epochs=60")])
+def test_a_moved_and_reloaded_model_gives_the_reported_score(train, tmp_path, overrides):
+    run = train(*overrides)
+    model = boxexp.load(shutil.copytree(run.folder, tmp_path / "moved"))
+    split = load_split(0, subtree="mammal", hide_directions=LINK in overrides)
+    names = np.array(split.graph.names)
+    positives, negatives = (model.score(*names[pairs.T].tolist()) for pairs in split.test)
+    assert metrics.f1(positives, negatives, model.threshold) == run.metrics["test/f1"] > 0.5
+    assert model.score("dog.n.01", "carnivore.n.01") > model.score("dog.n.01", "ungulate.n.01")
+
+
+def test_the_best_validation_epoch_is_kept(train):
+    run = train(*MAMMAL_BOXES)
+    best = max(history(run), key=lambda row: (row.get("val/f1", 0), row["epoch"]))
+    assert run.result["best_epoch"] == best["epoch"]
+    assert run.metrics["val/f1"] == pytest.approx(best["val/f1"], abs=0.005)
+    assert not any(key.startswith("test/") for row in history(run) for key in row)
+
+
+SWAPS = [
+    f"{BOX} {group}={name}"
+    for group in ("parameterization", "intersection", "volume", "encoder", "regularizer", "optimizer")
+    for name in options(group)
+]
+TABLE_1 = [
+    f"{LINK} encoder={encoder} {row}"
+    for encoder in ("shallow", "gnn")
+    for row in ("geometry=euclidean objective=link", *(f"objective={x}" for x in ("link", "hcone", "ghcone", "uhcone")))
+]
+OTHERS = [f"{CONE} encoder=gnn", f"{BOX} geometry=poincare objective=hcone regularizer=none"]
+
+
+@pytest.mark.parametrize("swap", SWAPS + TABLE_1 + OTHERS)
+def test_every_component_swaps_in_by_one_override_and_learns(train, mammals_file, swap):
+    short = "trainer.max_epochs=6", "schedule.warmup_share=0", "data.min_batches=4"
+    run = train(*swap.split(), f"data.path={mammals_file}", *short)
+    losses = [row["train/loss"] for row in history(run)[1:]]
+    assert losses[-1] < losses[0]
+    assert run.result["protocol"] == ("structure-aware" if "gnn" in swap else "learned")
+    if LINK in swap:
+        assert {"test/auc", "test/direction_accuracy", "test/degree_direction_accuracy"} <= set(run.metrics)
+        assert ("train/cone_share" in run.metrics) == ("cone" in swap.split()[-1])
+
+
+def test_the_gumbel_temperature_reaches_the_volume(assembled):
+    task, _ = assembled("experiment=toy_box", "intersection.intersection_temperature=0.25")
+    assert task.model.score.volume.intersection_temperature == 0.25
+
+
+def test_the_hard_volume_warns(boxexp_says, tmp_path):
+    said = boxexp_says("train", "experiment=toy_box", "volume=hard", f"hydra.run.dir={tmp_path}")
+    assert said.error is None
+    assert "disjoint boxes get no gradient" in said.err
+
+
+@pytest.mark.parametrize("objective", ["link", "uhcone"])
+def test_the_epoch_is_chosen_after_the_cone_term_has_acted_and_baselines_share_the_window(train, mammals_file, objective):
+    late = "schedule.warmup_share=0.5", "schedule.settle_share=0.25", "schedule.validate_every=1", "trainer.max_epochs=40"
+    ruinous = ["objective.weight=1000"] if objective == "uhcone" else []
+    run = train(LINK, f"data.path={mammals_file}", f"objective={objective}", *late, *ruinous)
+    rows = history(run)
+    assert run.result["best_epoch"] == max(rows[30:], key=lambda row: (row["val/auc"], row["epoch"]))["epoch"]
+    if ruinous:
+        assert rows[20]["val/auc"] > run.metrics["val/auc"]
+        assert rows[20]["train/cone_share"] == 0 < rows[21]["train/cone_share"]
+        assert run.metrics["train/cone_share"] == rows[run.result["best_epoch"]]["train/cone_share"]
+
+
+def test_no_held_out_edge_reaches_training_the_graph_encoder_or_the_degrees(assembled):
+    task, data = assembled(LINK, "encoder=gnn", "objective.level=degree")
+    held = both_ways(np.concatenate([data.split.valid.positives, data.split.test.positives]))
+    for index in range(task.sampler.batches):
+        ends, labels = task.sampler.batch(0, index)
+        assert not among(ends.T[labels[0] > 0], held).any()
+    adjacency = task.model.encoder.adjacency.to_dense().numpy()
+    assert not adjacency[tuple(held.T)].any()
+    assert adjacency.sum() == len(data.split.train) + task.model.nodes
+
+    closure = both_ways(data.split.graph.closure)
+    depths = -np.log1p(np.bincount(closure[~among(closure, held), 0], minlength=task.model.nodes))
+    task.read_levels()
+    np.testing.assert_allclose(task.model.levels, (depths - depths.min()) / np.ptp(depths), atol=1e-6)
+
+
+def test_the_graph_encoder_sums_three_hops_and_has_their_gradient():
+    from boxexp.encoders import GraphEncoder
+
+    torch.manual_seed(0)
+    encoder = GraphEncoder(torch.randn(3, 2), np.array([[1, 0], [2, 1]], np.int32))
+    hop = torch.tensor([[1 / 2, 1 / 2, 0], [1 / 3, 1 / 3, 1 / 3], [0, 1 / 2, 1 / 2]])
+    found, expected = encoder(torch.tensor([2, 0])), ((hop + hop @ hop + hop @ hop @ hop) @ encoder.table / 3)[[2, 0]]
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(*(torch.autograd.grad((x**2).sum(), encoder.table) for x in (found, expected)))
+
+
+def test_levels_from_degree_find_the_direction(train):
+    norm, degree = (train(LINK, "trainer.max_epochs=60", *level).metrics for level in ([], ["objective.level=degree"]))
+    assert degree["test/direction_accuracy"] > 0.85 > norm["test/direction_accuracy"]
+    assert degree["test/auc"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("overrides", "figure"),
+    [
+        ([BOX, "data.closure_percent=25"], 91.9),
+        ([BOX, "regularizer=none"], 71.3),
+        ([BOX, "data.subtree=mammal"], None),
+        ([BOX, "data.path=mine.csv"], None),
+        ([CONE], 85.9),
+        ([LINK, "encoder=gnn", "dim=10"], 84.51),
+        ([LINK, "data.subtree=null", "objective=link", "geometry=euclidean"], 54.82),
+    ],
+)
+def test_a_published_figure_is_shown_only_beside_its_own_data(overrides, figure):
+    assert published_figure(settings_for(overrides)) == figure
+
+
+@pytest.mark.parametrize("mid_epoch", [False, True])
+@pytest.mark.parametrize("model", [f"{BOX} engine=fused", f"{BOX} engine=autograd", f"{LINK} objective=ghcone", LINK])
+def test_a_checkpoint_holds_all_that_it_takes_to_carry_on(assembled, mammals_file, tmp_path, monkeypatch, model, mid_epoch):
+    overrides = *model.split(), f"data.path={mammals_file}", "trainer.max_epochs=4", "schedule.warmup_share=0"
+    overrides += ("data.min_batches=4",)
+    monkeypatch.setattr("boxexp.tasks.graph._FUSED_BATCHES_A_STEP", 2)
+    monkeypatch.setattr(callbacks, "WITHIN_AN_EPOCH", 0 if mid_epoch else 1e9)
+    monkeypatch.setattr(callbacks, "BETWEEN_EPOCHS", 1e9)
+
+    def fitted(folder, **options):
+        task, data = assembled(*overrides)
+        trainer = make_trainer(settings_for([*overrides, "trainer.enable_progress_bar=false"]), folder, callbacks.Keeper(folder, ""))
+        trainer.fit(task, datamodule=data, weights_only=True, **options)
+        return task
+
+    unbroken = fitted(tmp_path / "a")
+    saved = torch.load(tmp_path / "a" / "last.ckpt", weights_only=True)
+    assert (saved["format"], saved["epoch"]) == (1, 3 if mid_epoch else 0)
+    resumed = fitted(tmp_path / "b", ckpt_path=tmp_path / "a" / "last.ckpt")
+    assert resumed.best_vectors.equal(unbroken.best_vectors)
+    assert resumed.history == unbroken.history
