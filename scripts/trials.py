@@ -44,7 +44,10 @@ class Journal:
 
     def run(self, overrides: list[str]) -> dict:
         if tuple(overrides) not in self.done:
-            entry = self.done[tuple(overrides)] = {"overrides": overrides, "result": run(overrides, self.test)}
+            entry = self.done[tuple(overrides)] = {
+                "overrides": overrides,
+                "result": run(overrides, self.test),
+            }
             with self.path.open("a") as file:
                 file.write("\n" + json.dumps(entry, sort_keys=True))
         return self.done[tuple(overrides)]["result"]

@@ -33,7 +33,7 @@ def main() -> None:
     random.Random(0).shuffle(grid)
     journal, ranking = Journal(asked.journal, test=False), []
     for trial in grid[: asked.trials]:
-        runs = [journal.run([*trial, f"seed={seed}"])  for seed in asked.seeds]
+        runs = [journal.run([*trial, f"seed={seed}"]) for seed in asked.seeds]
         names = [
             name for name in ("val/auc", "val/direction_accuracy", "train/cone_share") if name in runs[0]
         ]

@@ -25,7 +25,14 @@ class PairSampler:
     """
 
     def __init__(
-        self, edges: Edges, nodes: int, batch_size: int, negatives: int, filter_negatives: bool, seed: int, min_batches: int = 1
+        self,
+        edges: Edges,
+        nodes: int,
+        batch_size: int,
+        negatives: int,
+        filter_negatives: bool,
+        seed: int,
+        min_batches: int = 1,
     ) -> None:
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
         require(negatives >= 0, f"data.negatives cannot be negative, as {negatives} is.")

@@ -60,7 +60,10 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
             key not in choices or isinstance(node, dict), f"{key} is a group. Choose one of {options(key)}."
         )
     if settings["data"].get("path"):  # an experiment's own choice of subtree gives way to a file
-        require("data.subtree" not in typed or not settings["data"]["subtree"], "data.subtree is for WordNet, not data.path.")
+        require(
+            "data.subtree" not in typed or not settings["data"]["subtree"],
+            "data.subtree is for WordNet, not data.path.",
+        )
         settings["data"]["subtree"] = None
     return settings | {"choices": choices}
 

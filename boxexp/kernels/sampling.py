@@ -38,7 +38,9 @@ def make_sieve(edges: Nodes) -> NDArray[np.uint8]:
 
 
 @inline
-def _is_edge(sieve: NDArray[np.uint8], starts: NDArray[np.int64], targets: Nodes, child: int, parent: int) -> bool:
+def _is_edge(
+    sieve: NDArray[np.uint8], starts: NDArray[np.int64], targets: Nodes, child: int, parent: int
+) -> bool:
     byte, bit = _sieve_bit(sieve, child, parent)
     if not sieve[byte] & bit:
         return False

@@ -35,7 +35,9 @@ def _short(folder: Path) -> Path:
 
 def print_summary(result: Result, folder: Path) -> None:
     config, data, figure = result["config"], result["data"], published_figure(result["config"])
-    print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
+    print(
+        f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol"
+    )
     print(f"Nodes: {data['nodes']:,}. Training edges: {data['train']:,}. Split: {data['split']}.")
     if _setting(config, "objective.level") == "degree":
         print("Levels from degree are boxexp's addition, not the paper's method.")

@@ -21,7 +21,12 @@ from scripts import trials
 from scripts.bench.timing import fused_step, pairs_a_second, tensors
 
 PUBLISHED_F1 = 0.903
-PUBLISHED_PAIRS = ["data.batch_size=5000", "data.min_batches=1", "data.negatives=2", "data.filter_negatives=false"]
+PUBLISHED_PAIRS = [
+    "data.batch_size=5000",
+    "data.min_batches=1",
+    "data.negatives=2",
+    "data.filter_negatives=false",
+]
 
 
 class Peer:
@@ -83,13 +88,17 @@ def main() -> None:
     torch.set_num_threads(asked.threads)
     theirs = pairs_a_second(Peer(task.model.nodes).step, task.sampler, 200)
     print(f"WordNet nouns, dim 5, {task.sampler.negatives} negatives an edge, {asked.threads} threads")
-    print(f"Engine, pairs a second: boxexp {ours:,.0f}; box-embeddings {theirs:,.0f}; {ours / theirs:.1f} times")
+    print(
+        f"Engine, pairs a second: boxexp {ours:,.0f}; box-embeddings {theirs:,.0f}; {ours / theirs:.1f} times"
+    )
 
     peer_epochs, peer_f1, peer_seconds = train_peer(task, asked.peer_epochs)
     print(f"boxexp:         F1 {result['val/f1']:.1%} in {epochs} epochs and {result['seconds']:.1f} s")
     print(f"box-embeddings: F1 {peer_f1:.1%} in {peer_epochs} epochs and {peer_seconds:.1f} s")
     if min(result["val/f1"], peer_f1) >= PUBLISHED_F1:
-        print(f"Recipe, epochs to a validation F1 of {PUBLISHED_F1:.1%}: {peer_epochs / epochs:.1f} times fewer")
+        print(
+            f"Recipe, epochs to a validation F1 of {PUBLISHED_F1:.1%}: {peer_epochs / epochs:.1f} times fewer"
+        )
     else:
         print(f"They did not both reach {PUBLISHED_F1:.1%}, so there is no ratio of epochs.")
 

@@ -14,7 +14,22 @@ from boxexp.data.readers import read_graph
 from boxexp.experiments.embed import NESTED
 from boxexp.geometries import LogContainment
 
-AWKWARD = ["=1+1", "+x", "-x", "@x", "'quoted", '"q"', "a\tb", "a\nb", "nan", "007", "7.0", "日本語", "<b>", "a,b"]
+AWKWARD = [
+    "=1+1",
+    "+x",
+    "-x",
+    "@x",
+    "'quoted",
+    '"q"',
+    "a\tb",
+    "a\nb",
+    "nan",
+    "007",
+    "7.0",
+    "日本語",
+    "<b>",
+    "a,b",
+]
 
 
 def table(rows):
@@ -31,7 +46,9 @@ def read_back(path):
         columns = pyarrow.parquet.read_table(path).to_pydict()
     else:
         with path.open(encoding="utf-8", newline="") as file:
-            columns = {column[0]: column[1:] for column in zip(*csv.reader(file, delimiter="\t"), strict=True)}
+            columns = {
+                column[0]: column[1:] for column in zip(*csv.reader(file, delimiter="\t"), strict=True)
+            }
         assert not any(name.startswith(("=", "+", "-", "@")) for name in columns["name"])
         columns["name"] = [name.removeprefix("'") for name in columns["name"]]
     corners = (np.array([v for k, v in columns.items() if k[0] == corner], np.float32).T for corner in "zZ")
@@ -41,7 +58,9 @@ def read_back(path):
 @pytest.mark.parametrize("suffix", [".npz", ".tsv", ".parquet"])
 def test_names_and_exactness_survive_every_export(embed, boxexp_says, tmp_path, suffix):
     rng = np.random.default_rng(0)
-    edges = [(name, AWKWARD[parent]) for i, name in enumerate(AWKWARD) if i for parent in rng.integers(i, size=2)]
+    edges = [
+        (name, AWKWARD[parent]) for i, name in enumerate(AWKWARD) if i for parent in rng.integers(i, size=2)
+    ]
     edges += [("twin", "nan"), ("nan", "twin")]
     out = tmp_path / f"boxes{suffix}"
     assert boxexp_says("export", embed(table(edges)), "--out", out).error is None
@@ -53,8 +72,16 @@ def test_names_and_exactness_survive_every_export(embed, boxexp_says, tmp_path, 
 
 
 @pytest.mark.parametrize("geometry", ["poincare", "euclidean"])
-def test_points_are_exported_with_their_curvature_and_to_the_last_bit(train, boxexp_says, mammals_file, tmp_path, geometry):
-    run = train("experiment=wordnet_uhcone", f"data.path={mammals_file}", "objective=link", f"geometry={geometry}", "trainer.max_epochs=1")
+def test_points_are_exported_with_their_curvature_and_to_the_last_bit(
+    train, boxexp_says, mammals_file, tmp_path, geometry
+):
+    run = train(
+        "experiment=wordnet_uhcone",
+        f"data.path={mammals_file}",
+        "objective=link",
+        f"geometry={geometry}",
+        "trainer.max_epochs=1",
+    )
     for name in "points.npz", "points.tsv":
         boxexp_says("export", run.folder, "--out", tmp_path / name)
     with np.load(tmp_path / "points.npz") as arrays:
@@ -89,12 +116,19 @@ def test_a_fixed_dim_reports_precision_and_recall_over_all_pairs(embed):
     run = embed(table(crown), "--dim", "1")
     result, model = json.loads((run / "result.json").read_text()), boxexp.load(run)
     held = sum(len(model.ancestors(name)) for name in model.names)
-    assert (result["protocol"], result["config"]["dim"], result["wrong_pairs"]) == ("structure-aware", 1, held - 30)
+    assert (result["protocol"], result["config"]["dim"], result["wrong_pairs"]) == (
+        "structure-aware",
+        1,
+        held - 30,
+    )
     assert result["metrics"]["test/all_pairs_precision"] == 30 / held < 1
     assert result["metrics"]["test/all_pairs_recall"] == 1
 
 
-@pytest.mark.parametrize(("flags", "words"), [(["--dim", "0"], "--dim"), (["--undirected"], "need directions"), (["--cycles", "error"], "cycle")])
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [(["--dim", "0"], "--dim"), (["--undirected"], "need directions"), (["--cycles", "error"], "cycle")],
+)
 def test_embed_refuses_in_words_and_leaves_no_folder(boxexp_says, tmp_path, flags, words):
     (tmp_path / "file.csv").write_text(table([("a", "b"), ("b", "a"), ("c", "a")]))
     assert words in boxexp_says("embed", tmp_path / "file.csv", "--out", tmp_path / "run", *flags).error

@@ -7,21 +7,29 @@ import boxexp
 from boxexp.errors import UserError
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
-OLD = "child,parent\n" + "".join(f"{kind}{i},{kind}\n{kind},thing\n" for kind in ("dog", "cat", "car") for i in range(4))
+OLD = "child,parent\n" + "".join(
+    f"{kind}{i},{kind}\n{kind},thing\n" for kind in ("dog", "cat", "car") for i in range(4)
+)
 NEW = OLD + "pup,dog1\nrunt,pup\npet,thing\ndog,pet\nalien,stranger\n"
 
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a folder, with=symbols")
-    for name, text in {"old.csv": OLD, "new.csv": NEW, "reversed.csv": "\n".join(OLD.splitlines()[1:])}.items():
+    for name, text in {
+        "old.csv": OLD,
+        "new.csv": NEW,
+        "reversed.csv": "\n".join(OLD.splitlines()[1:]),
+    }.items():
         (folder / name).write_text(text)
     return folder
 
 
 @pytest.mark.parametrize("experiment", [BOX, CONE])
 def test_a_graph_too_small_to_split_says_so_and_trains_on_all_of_it(boxexp_says, files, tmp_path, experiment):
-    said = boxexp_says("train", experiment, f"data.path={files / 'old.csv'}", "threads=1", f"hydra.run.dir={tmp_path}")
+    said = boxexp_says(
+        "train", experiment, f"data.path={files / 'old.csv'}", "threads=1", f"hydra.run.dir={tmp_path}"
+    )
     assert "too small to split" in said.err
     assert "test/all_pairs_f1" in said.out
     assert "test/f1" not in said.out
@@ -71,7 +79,11 @@ def test_a_growing_taxonomy_is_updated_from_its_exact_boxes(embed, train, files)
 
 @pytest.mark.parametrize(
     ("experiment", "text", "words"),
-    [(BOX, OLD, "geometry=box dim=1"), (CONE, OLD, "geometry=box"), (f"{BOX} dim=1", "child,parent\na,b\n", "shares no name")],
+    [
+        (BOX, OLD, "geometry=box dim=1"),
+        (CONE, OLD, "geometry=box"),
+        (f"{BOX} dim=1", "child,parent\na,b\n", "shares no name"),
+    ],
 )
 def test_a_start_that_does_not_fit_is_refused(assembled, embed, files, experiment, text, words):
     with pytest.raises(UserError, match=words):

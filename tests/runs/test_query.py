@@ -16,7 +16,12 @@ from boxexp.runs.storage import save_model
 FIXTURES = Path(__file__).parent / "format_1"
 OBO = "".join(
     f"[Term]\nid: {key}\nname: {name}\n" + (f"is_a: {parent}\n\n" if parent else "\n")
-    for key, name, parent in [("X:1", "cell", ""), ("X:2", "neuron", "X:1"), ("X:3", "twin", "X:2"), ("X:4", "twin", "X:1")]
+    for key, name, parent in [
+        ("X:1", "cell", ""),
+        ("X:2", "neuron", "X:1"),
+        ("X:3", "twin", "X:2"),
+        ("X:4", "twin", "X:1"),
+    ]
 )
 
 
@@ -56,10 +61,16 @@ def test_the_nearest_box_has_the_nearest_corners(embed):
 @pytest.mark.parametrize("header", ["", "child\tparent\n", "Premise\tHypothesis\n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_pairs_come_back_in_order(embed, boxexp_says, tmp_path, header, encoding):
-    (tmp_path / "pairs").write_text(f"{header}plant\tbasil\n\n007\tfood\t\nbasil\tplant", encoding, newline="\r\n")
+    (tmp_path / "pairs").write_text(
+        f"{header}plant\tbasil\n\n007\tfood\t\nbasil\tplant", encoding, newline="\r\n"
+    )
     table = rows(boxexp_says("query", embed(), "--pairs", tmp_path / "pairs"))
     assert table[0] == ["child", "parent", "score", "holds"]
-    assert [(*row[:2], row[3]) for row in table[1:]] == [("plant", "basil", "0"), ("007", "food", "1"), ("basil", "plant", "1")]
+    assert [(*row[:2], row[3]) for row in table[1:]] == [
+        ("plant", "basil", "0"),
+        ("007", "food", "1"),
+        ("basil", "plant", "1"),
+    ]
     assert float(table[1][2]) < float(table[3][2]) == 0
 
 
@@ -83,21 +94,35 @@ def test_a_bad_line_is_named_and_nothing_is_printed(embed, boxexp_says, tmp_path
 
 def test_labels_codes_and_the_members_of_a_cycle_all_work(embed, boxexp_says):
     run = embed(f"format-version: 1.2\n\n{OBO}")
-    assert rows(boxexp_says("query", run, "--ancestors", "neuron")) == [["name", "score", "label"], ["X:1", "0", "cell"]]
+    assert rows(boxexp_says("query", run, "--ancestors", "neuron")) == [
+        ["name", "score", "label"],
+        ["X:1", "0", "cell"],
+    ]
     assert "'X:3', 'X:4'" in boxexp_says("query", run, "--ancestors", "twin").error
     paths = boxexp.load(embed("1 - Pets\n20 - Pets > Dogs\n31 - Pets > Dogs > Leads\n", name="paths"))
     assert names(paths.ancestors("31")) == ["Pets > Dogs", "Pets"]
     cycle = boxexp.load(embed("child,parent\na,b\nb,a\nb,top\nleaf,a\ncafé,top\n", name="cycle"))
-    assert cycle.holds(["a", "b", "leaf", "cafe\u0301", "top"], ["b", "a", "b", "top", "b"]).tolist() == [1, 1, 1, 1, 0]
+    assert cycle.holds(["a", "b", "leaf", "cafe\u0301", "top"], ["b", "a", "b", "top", "b"]).tolist() == [
+        1,
+        1,
+        1,
+        1,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("scorer", [ConeSlack(EntailmentCones()), FermiDirac(Poincare(2), radius=9.0)])
 def test_points_answer_the_same_questions(tmp_path, scorer):
     points = np.array([[0.2, 0], [0.6, 0], [0.8, 0.001], [-0.9, 0.3]], np.float32)
-    save_model(Model(Names(["animal.n.01", "dog.n.01", "pug.n.01", "rock.n.01"]), Poincare(2), points, scorer, 0.0), tmp_path)
+    save_model(
+        Model(Names(["animal.n.01", "dog.n.01", "pug.n.01", "rock.n.01"]), Poincare(2), points, scorer, 0.0),
+        tmp_path,
+    )
     model = boxexp.load(tmp_path)
     assert set(names(model.ancestors("pug.n.01"))) == {"animal.n.01", "dog.n.01"}
-    assert names(model.descendants("dog.n.01")) == names(model.both("dog.n.01", "animal.n.01")) == ["pug.n.01"]
+    assert (
+        names(model.descendants("dog.n.01")) == names(model.both("dog.n.01", "animal.n.01")) == ["pug.n.01"]
+    )
     assert model.nearest("animal.n.01", 1) == [("dog.n.01", pytest.approx(-np.log(4 / 1.5)))]
     with pytest.raises(UserError, match=r"Did you mean 'dog\.n\.01'"):
         model.ancestors("dog")

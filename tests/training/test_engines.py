@@ -35,7 +35,9 @@ MODELS = [
 
 @pytest.fixture
 def task_of(assembled, mammals_file):
-    return lambda model: assembled(*model.split(), f"data.path={mammals_file}", "engine=fused", "data.min_batches=1")[0]
+    return lambda model: assembled(
+        *model.split(), f"data.path={mammals_file}", "engine=fused", "data.min_batches=1"
+    )[0]
 
 
 def fused_gradient(task):
@@ -53,9 +55,13 @@ def assert_parity(task, vectors, tolerance=2e-5):
     expected = reference.loss(task.sampler.batch(0, 0), 7, warming_up=False)
     expected.backward()
     gradient = reference.encoder.table.grad.to_dense()
-    assert task.fused.loss(task.sampler.batch(0, 0), 7, warming_up=False) == pytest.approx(expected.item(), rel=1e-5)
+    assert task.fused.loss(task.sampler.batch(0, 0), 7, warming_up=False) == pytest.approx(
+        expected.item(), rel=1e-5
+    )
     assert gradient.any()
-    assert_close(fused_gradient(task).double(), gradient, rtol=tolerance, atol=tolerance * gradient.abs().max().item())
+    assert_close(
+        fused_gradient(task).double(), gradient, rtol=tolerance, atol=tolerance * gradient.abs().max().item()
+    )
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -76,8 +82,17 @@ def test_they_agree_on_awkward_boxes(task_of, model, spread):
 
 @pytest.mark.parametrize("model", [MODELS[0], MODELS[1], MODELS[4], MODELS[10], MODELS[13]])
 def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, model):
-    short = *model.split(), f"data.path={mammals_file}", "trainer.max_epochs=2", "data.batch_size=700", "data.min_batches=1"
-    gentle = "optimizer.lr=0.01", "optimizer.eps=1e-5"  # a tiny eps would magnify rounding in a gradient of zero
+    short = (
+        *model.split(),
+        f"data.path={mammals_file}",
+        "trainer.max_epochs=2",
+        "data.batch_size=700",
+        "data.min_batches=1",
+    )
+    gentle = (
+        "optimizer.lr=0.01",
+        "optimizer.eps=1e-5",
+    )  # a tiny eps would magnify rounding in a gradient of zero
     fused, autograd = (train(*short, *gentle, f"engine={engine}") for engine in ("fused", "autograd"))
     assert (fused.result["engine"], autograd.result["engine"]) == ("fused", "autograd")
     assert fused.metrics["train/loss"] == pytest.approx(autograd.metrics["train/loss"], rel=1e-4)
@@ -140,5 +155,12 @@ def test_elementary_functions_have_float32_accuracy():
     table[1] = np.random.default_rng(0).permutation(np.logspace(-8, 8, 4096))
     evaluate(table)
     x, positive = table[:2].astype(np.float64)
-    expected = np.exp(x), np.expm1(x), np.logaddexp(0, x), np.log(positive), np.log1p(positive), np.arctan2(positive, x)
+    expected = (
+        np.exp(x),
+        np.expm1(x),
+        np.logaddexp(0, x),
+        np.log(positive),
+        np.log1p(positive),
+        np.arctan2(positive, x),
+    )
     np.testing.assert_allclose(table[2:], expected, rtol=1e-6)

@@ -35,12 +35,16 @@ def test_the_main_job_beats_the_published_figure_and_knows_that_a_dog_is_a_mamma
     assert result["metrics"]["test/f1"] >= 0.903
     assert (result["data"]["nodes"], result["data"]["train"]) == (82114, 142039)
     assert 0 < result["seconds"]["train"] < result["seconds"]["total"]
-    assert any(f"{100 * result['metrics']['test/f1']:.1f}" in x and "90.3" in x for x in said.out.splitlines())
+    assert any(
+        f"{100 * result['metrics']['test/f1']:.1f}" in x and "90.3" in x for x in said.out.splitlines()
+    )
     files = {"config.yaml", "last.ckpt", "metrics.csv", "model.json", "model.safetensors", "result.json"}
     assert {path.name for path in tmp_path.iterdir()} == files
     assert yaml.safe_load((tmp_path / "config.yaml").read_text()) == result["config"]
     model = boxexp.load(tmp_path)
-    assert model.score("dog.n.01", "mammal.n.01") > max(model.threshold, model.score("mammal.n.01", "dog.n.01"))
+    assert model.score("dog.n.01", "mammal.n.01") > max(
+        model.threshold, model.score("mammal.n.01", "dog.n.01")
+    )
 
 
 @pytest.mark.parametrize("overrides", [MAMMAL_BOXES, MAMMAL_CONES, (LINK, "trainer.max_epochs=60")])
@@ -70,7 +74,10 @@ SWAPS = [
 TABLE_1 = [
     f"{LINK} encoder={encoder} {row}"
     for encoder in ("shallow", "gnn")
-    for row in ("geometry=euclidean objective=link", *(f"objective={x}" for x in ("link", "hcone", "ghcone", "uhcone")))
+    for row in (
+        "geometry=euclidean objective=link",
+        *(f"objective={x}" for x in ("link", "hcone", "ghcone", "uhcone")),
+    )
 ]
 OTHERS = [f"{CONE} encoder=gnn", f"{BOX} geometry=poincare objective=hcone regularizer=none"]
 
@@ -99,8 +106,15 @@ def test_the_hard_volume_warns(boxexp_says, tmp_path):
 
 
 @pytest.mark.parametrize("objective", ["link", "uhcone"])
-def test_the_epoch_is_chosen_after_the_cone_term_has_acted_and_baselines_share_the_window(train, mammals_file, objective):
-    late = "schedule.warmup_share=0.5", "schedule.settle_share=0.25", "schedule.validate_every=1", "trainer.max_epochs=40"
+def test_the_epoch_is_chosen_after_the_cone_term_has_acted_and_baselines_share_the_window(
+    train, mammals_file, objective
+):
+    late = (
+        "schedule.warmup_share=0.5",
+        "schedule.settle_share=0.25",
+        "schedule.validate_every=1",
+        "trainer.max_epochs=40",
+    )
     ruinous = ["objective.weight=1000"] if objective == "uhcone" else []
     run = train(LINK, f"data.path={mammals_file}", f"objective={objective}", *late, *ruinous)
     rows = history(run)
@@ -133,13 +147,18 @@ def test_the_graph_encoder_sums_three_hops_and_has_their_gradient():
     torch.manual_seed(0)
     encoder = GraphEncoder(torch.randn(3, 2), np.array([[1, 0], [2, 1]], np.int32))
     hop = torch.tensor([[1 / 2, 1 / 2, 0], [1 / 3, 1 / 3, 1 / 3], [0, 1 / 2, 1 / 2]])
-    found, expected = encoder(torch.tensor([2, 0])), ((hop + hop @ hop + hop @ hop @ hop) @ encoder.table / 3)[[2, 0]]
+    found, expected = (
+        encoder(torch.tensor([2, 0])),
+        ((hop + hop @ hop + hop @ hop @ hop) @ encoder.table / 3)[[2, 0]],
+    )
     torch.testing.assert_close(found, expected)
     torch.testing.assert_close(*(torch.autograd.grad((x**2).sum(), encoder.table) for x in (found, expected)))
 
 
 def test_levels_from_degree_find_the_direction(train):
-    norm, degree = (train(LINK, "trainer.max_epochs=60", *level).metrics for level in ([], ["objective.level=degree"]))
+    norm, degree = (
+        train(LINK, "trainer.max_epochs=60", *level).metrics for level in ([], ["objective.level=degree"])
+    )
     assert degree["test/direction_accuracy"] > 0.85 > norm["test/direction_accuracy"]
     assert degree["test/auc"] > 0.9
 
@@ -161,8 +180,12 @@ def test_a_published_figure_is_shown_only_beside_its_own_data(overrides, figure)
 
 
 @pytest.mark.parametrize("mid_epoch", [False, True])
-@pytest.mark.parametrize("model", [f"{BOX} engine=fused", f"{BOX} engine=autograd", f"{LINK} objective=ghcone", LINK])
-def test_a_checkpoint_holds_all_that_it_takes_to_carry_on(assembled, mammals_file, tmp_path, monkeypatch, model, mid_epoch):
+@pytest.mark.parametrize(
+    "model", [f"{BOX} engine=fused", f"{BOX} engine=autograd", f"{LINK} objective=ghcone", LINK]
+)
+def test_a_checkpoint_holds_all_that_it_takes_to_carry_on(
+    assembled, mammals_file, tmp_path, monkeypatch, model, mid_epoch
+):
     overrides = *model.split(), f"data.path={mammals_file}", "trainer.max_epochs=4", "schedule.warmup_share=0"
     overrides += ("data.min_batches=4",)
     monkeypatch.setattr("boxexp.tasks.graph._FUSED_BATCHES_A_STEP", 2)
@@ -171,7 +194,11 @@ def test_a_checkpoint_holds_all_that_it_takes_to_carry_on(assembled, mammals_fil
 
     def fitted(folder, **options):
         task, data = assembled(*overrides)
-        trainer = make_trainer(settings_for([*overrides, "trainer.enable_progress_bar=false"]), folder, callbacks.Keeper(folder, ""))
+        trainer = make_trainer(
+            settings_for([*overrides, "trainer.enable_progress_bar=false"]),
+            folder,
+            callbacks.Keeper(folder, ""),
+        )
         trainer.fit(task, datamodule=data, weights_only=True, **options)
         return task
 
