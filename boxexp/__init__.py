@@ -1,18 +1,17 @@
 """Embeddings that model hierarchy as containment."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from os import PathLike
-
-    from boxexp.runs.model import Model
+    from boxexp.runs.loading import load
 
 __version__ = "0.1.0"
 __all__ = ["load"]
 
 
-def load(run: "str | PathLike[str]") -> "Model":
-    """The trained model in a run folder. Needs neither torch nor the training data."""
-    from boxexp.runs.storage import load_model
+def __getattr__(name: str) -> Any:
+    if name == "load":  # imported on demand, so that the command starts quickly
+        from boxexp.runs.loading import load
 
-    return load_model(run)
+        return load
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -27,6 +27,4 @@ def optional(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ModuleNotFoundError as error:
         fix = f'pip install ".[{extra}]"'
-        raise UserError(
-            f"This needs {error.name}, from the {extra!r} extra. In boxexp's folder: {fix}"
-        ) from error
+        raise UserError(f"This needs {error.name}, from the {extra!r} extra. In boxexp's folder: {fix}") from error

@@ -26,6 +26,7 @@ schedule:
   _target_: boxexp.tasks.schedule.Schedule
   warmup_share: 0.0
   settle_share: 0.0
+  ramp_share: 0.0
   decay_share: 0.5
   validate_every: 10
 

@@ -12,7 +12,7 @@ os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as the command does, before t
 from boxexp.experiments.assemble import assemble
 from boxexp.experiments.composition import settings_for
 from boxexp.experiments.train import make_trainer
-from boxexp.tasks.graph import Diverged
+from boxexp.tasks.base import Diverged
 
 
 def run(overrides: list[str], test: bool) -> dict:
@@ -22,10 +22,10 @@ def run(overrides: list[str], test: bool) -> dict:
     """
     logging.getLogger("boxexp").setLevel(logging.ERROR)
     settings = settings_for([*overrides, "trainer.enable_progress_bar=false"])
-    task, data = assemble(settings)
+    task = assemble(settings)
     trainer, started = make_trainer(settings, Path(), None), time.monotonic()
     with suppress(Diverged):
-        trainer.fit(task, datamodule=data)
+        trainer.fit(task, datamodule=task.steps)
     seconds = time.monotonic() - started
     return task.best | (task.conclude() if test else {}) | {"seconds": seconds}
 
@@ -44,10 +44,7 @@ class Journal:
 
     def run(self, overrides: list[str]) -> dict:
         if tuple(overrides) not in self.done:
-            entry = self.done[tuple(overrides)] = {
-                "overrides": overrides,
-                "result": run(overrides, self.test),
-            }
+            entry = self.done[tuple(overrides)] = {"overrides": overrides, "result": run(overrides, self.test)}
             with self.path.open("a") as file:
                 file.write("\n" + json.dumps(entry, sort_keys=True))
         return self.done[tuple(overrides)]["result"]

@@ -85,13 +85,7 @@ def header(*cells: str) -> None:
 
 def compare_methods(encoder: str) -> None:
     header(
-        f"`encoder={encoder}`",
-        "AUC",
-        "against hyperbolic",
-        "direction",
-        "against hyperbolic",
-        "cone share",
-        "chosen",
+        f"`encoder={encoder}`", "AUC", "against hyperbolic", "direction", "against hyperbolic", "cone share", "chosen"
     )
     baseline = tuned(f"encoder={encoder} {METHODS['Hyperbolic']}")
     for name, method in METHODS.items():
@@ -107,9 +101,7 @@ def compare_conditions() -> None:
     for name, (shared, cone) in CONDITIONS.items():
         baseline = f"{shared} objective=link"
         variants = [f"{shared} {cone} objective.level={level}" for level in ("norm", "degree")]
-        cells = [
-            [spread(measured(baseline, m)), *(paired(v, baseline, m) for v in variants)] for m in MEASURES
-        ]
+        cells = [[spread(measured(baseline, m)), *(paired(v, baseline, m) for v in variants)] for m in MEASURES]
         row(name, *cells[0], *cells[1])
 
 

@@ -81,9 +81,7 @@ def mammals_file(tmp_path_factory):
     from boxexp.data.wordnet import benchmark
 
     graph, path = benchmark("mammal"), tmp_path_factory.mktemp("data") / "mammals.csv"
-    path.write_text(
-        "child,parent\n" + "".join(f"{graph.names[c]},{graph.names[p]}\n" for c, p in graph.edges)
-    )
+    path.write_text("child,parent\n" + "".join(f"{graph.names[c]},{graph.names[p]}\n" for c, p in graph.edges))
     return path
 
 

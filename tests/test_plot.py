@@ -27,15 +27,7 @@ from boxexp.runs.names import Names
 from boxexp.runs.storage import save_model
 
 SCRIPT, IMAGE = "</script><script>window.ran=1</script>", '<img src=x onerror="window.ran=1">'
-ODD = [
-    SCRIPT,
-    IMAGE,
-    r"$\nonsense{$ & $5",
-    "<!--<script>{{scene}}",
-    "哺乳類の動物",
-    "long " * 2000,
-    "bell\x07",
-]
+ODD = [SCRIPT, IMAGE, r"$\nonsense{$ & $5", "<!--<script>{{scene}}", "哺乳類の動物", "long " * 2000, "bell\x07"]
 
 
 def exact(edges, *other_names, dim=None):
@@ -48,9 +40,7 @@ def exact(edges, *other_names, dim=None):
 
 def animals():
     edges = "mammal:animal pet:animal dog:mammal dog:pet cat:mammal whale:mammal pug:dog carp:animal"
-    return exact(
-        [edge.split(":") for edge in edges.split()], {"pug": "Mops"}, {"hound": "dog"}, {"007": "cat"}, dim=3
-    )
+    return exact([edge.split(":") for edge in edges.split()], {"pug": "Mops"}, {"hound": "dog"}, {"007": "cat"}, dim=3)
 
 
 def bushy():
@@ -137,11 +127,7 @@ def test_a_view_shows_the_dimensions_asked_for():
     nodes = outline(animals())
     plane, line = scene(nodes, "2,1"), scene(nodes, "2")
     assert "dimensions 2 and 1 of 3" in plane.caption
-    for drawn, dimension, sign in (
-        (plane.shapes[:, 0], 2, 1),
-        (plane.shapes[:, 1], 1, 1),
-        (line.shapes[:, 3], 2, -1),
-    ):
+    for drawn, dimension, sign in ((plane.shapes[:, 0], 2, 1), (plane.shapes[:, 1], 1, 1), (line.shapes[:, 3], 2, -1)):
         assert np.corrcoef(drawn, nodes.embeddings.z[:, dimension])[0, 1] == pytest.approx(sign)
 
 
@@ -196,14 +182,8 @@ def test_names_stay_text_in_pictures(tmp_path, capsys):
 
 
 def test_curves(tmp_path):
-    history = [
-        {"epoch": 0, "val/f1": 0.2},
-        {"epoch": 1, "train/loss": 3},
-        {"epoch": 2, "train/loss": 2, "val/f1": 0.6},
-    ]
-    lines = [
-        {line.get_label(): line.get_xydata().tolist() for line in axes.lines} for axes in curves(history).axes
-    ]
+    history = [{"epoch": 0, "val/f1": 0.2}, {"epoch": 1, "train/loss": 3}, {"epoch": 2, "train/loss": 2, "val/f1": 0.6}]
+    lines = [{line.get_label(): line.get_xydata().tolist() for line in axes.lines} for axes in curves(history).axes]
     assert lines == [{"train/loss": [[1, 3], [2, 2]]}, {"val/f1": [[0, 0.2], [2, 0.6]]}]
     write_history(tmp_path, history)
     main(["plot", str(tmp_path), "--curves"])

@@ -12,18 +12,12 @@ def main(arguments: list[str]) -> None:
     parser = command_parser("embed", "taxonomy.csv --out my-run", "taxonomy.csv --out flat-run --dim 2")
     parser.add_argument("file", metavar="FILE", help="a hierarchy, in any format that `boxexp inspect` reads")
     parser.add_argument("--out", metavar="RUN", type=Path, required=True, help="the run folder to make")
-    parser.add_argument(
-        "--dim", metavar="N", type=int, help="exactly N dimensions (default: until exact, up to 128)"
-    )
-    parser.add_argument(
-        "--seed", metavar="N", type=int, default=0, help="breaks ties in the search (default: 0)"
-    )
+    parser.add_argument("--dim", metavar="N", type=int, help="exactly N dimensions (default: until exact, up to 128)")
+    parser.add_argument("--seed", metavar="N", type=int, default=0, help="breaks ties in the search (default: 0)")
     add_reader_flags(parser)
     asked = parser.parse_args(arguments)
 
     from boxexp.experiments.embed import embed
     from boxexp.report.summary import print_embedding
 
-    print_embedding(
-        embed(asked.file, reader_options(asked), asked.dim, asked.seed, asked.out, started), asked.out
-    )
+    print_embedding(embed(asked.file, reader_options(asked), asked.dim, asked.seed, asked.out, started), asked.out)

@@ -28,9 +28,7 @@ _COUNTS = {
 
 
 def main(arguments: list[str]) -> None:
-    parser = command_parser(
-        "inspect", "animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss"
-    )
+    parser = command_parser("inspect", "animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss")
     parser.add_argument("file", metavar="FILE", help="an edge table, path list, ontology or GraphML file")
     parser.add_argument("--json", action="store_true", help="print one JSON object, warnings included")
     add_reader_flags(parser)

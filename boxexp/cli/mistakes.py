@@ -45,9 +45,7 @@ def explain(error: Exception, overrides: list[str]) -> UserError:
         hint = suggestion(name, error.options) or f" Choose from {', '.join(error.options)}."
         return UserError(f"There is no {group} {name!r}.{hint}")
     if isinstance(error, OverrideParseException):
-        return UserError(
-            f"Cannot read {error.override!r}. Write key=value, and put text with symbols in \"'quotes'\"."
-        )
+        return UserError(f"Cannot read {error.override!r}. Write key=value, and put text with symbols in \"'quotes'\".")
     if unknown := re.match(r"Could not override '(.*?)'\.", text):
         return UserError(_unknown_key(unknown[1], overrides))
     if several := re.match(r"Ambiguous value for argument '(.*)'", text):

@@ -40,21 +40,14 @@ def main(arguments: list[str]) -> None:
     )
     add = parser.add_argument
     add("run", metavar="RUN", type=Path, help="a run folder")
-    add(
-        "--out",
-        metavar="FILE",
-        type=Path,
-        help=f"{', '.join(_FORMATS)} (default: RUN/plot.png or curves.png)",
-    )
+    add("--out", metavar="FILE", type=Path, help=f"{', '.join(_FORMATS)} (default: RUN/plot.png or curves.png)")
     add("--under", metavar="NAME", help="draw only this node and what lies in it")
     add("--view", help="nested, for the hierarchy alone; or dimensions counted from 0, as in 0 or 2,3")
     add("--curves", action="store_true", help="draw the loss and metrics by epoch")
     asked = parser.parse_args(arguments)
 
     out = asked.out or asked.run / ("curves.png" if asked.curves else "plot.png")
-    require(
-        out.suffix.lower() in _FORMATS, f"Cannot draw to {out}: its name must end in {', '.join(_FORMATS)}."
-    )
+    require(out.suffix.lower() in _FORMATS, f"Cannot draw to {out}: its name must end in {', '.join(_FORMATS)}.")
     require(asked.run.is_dir(), f"There is no run folder {asked.run}.")
     if asked.curves:
         require(asked.under is None and asked.view is None, "--curves takes neither --under nor --view.")

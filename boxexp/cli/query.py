@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from boxexp.cli.main import command_parser
 from boxexp.data.tables.text import read_text
 from boxexp.errors import UserError, require
+from boxexp.runs.loading import load
 from boxexp.runs.model import Match, Model
 from boxexp.runs.storage import load_model
 
@@ -20,37 +20,38 @@ _HEADERS = (["child", "parent"], ["premise", "hypothesis"])
 
 def _print(*cells: str) -> None:
     """A control character in a name would break the table or drive the terminal, so it is shown escaped."""
-    print(
-        "\t".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell) for cell in cells)
-    )
+    print("\t".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell) for cell in cells))
 
 
-def _read_pairs(path: Path) -> Iterable[tuple[int, list[str]]]:
+def _read_pairs(path: Path) -> list[tuple[int, list[str]]]:
     text = read_text(path)
     for warning in text.warnings:
         log.warning(warning.partition(" For another")[0])
-    rows = [
-        (number, line.strip(" ").rstrip("\t ").split("\t")) for number, line in text.lines() if line.strip()
-    ]
+    rows = [(number, line.strip(" ").rstrip("\t ").split("\t")) for number, line in text.lines() if line.strip()]
     for number, cells in rows:
-        require(
-            len(cells) == 2,
-            f"{path}, line {number}: expected a child and a parent, with one tab between them.",
-        )
+        require(len(cells) == 2, f"{path}, line {number}: expected two names or sentences, with one tab between them.")
     return rows[1:] if [cell.strip().lower() for cell in rows[0][1]] in _HEADERS else rows
 
 
-def _answer_pairs(model: Model, path: Path) -> None:
-    pairs, rows = list(_read_pairs(path)), []
+def _score_names(model: Model, path: Path, pairs: list[tuple[int, list[str]]]) -> np.ndarray:
+    rows = []
     for number, names in pairs:
         try:
             rows.append([model.index.find(name) for name in names])
         except UserError as error:
             raise UserError(f"{path}, line {number}: {error}") from error
-    scores = model.score_rows(*np.array(rows, np.int64).reshape(-1, 2).T)
-    _print("child", "parent", "score", "holds")
-    for (_, names), score in zip(pairs, scores.tolist(), strict=True):
-        _print(*names, repr(score), str(int(score >= model.threshold)))
+    return model.score_rows(*np.array(rows, np.int64).reshape(-1, 2).T)
+
+
+def _answer_pairs(run: str, path: Path) -> None:
+    pairs, model = _read_pairs(path), load(run)
+    if isinstance(model, Model):
+        header, scores = _HEADERS[0], _score_names(model, path, pairs)
+    else:
+        header, scores = _HEADERS[1], model.score(*([cells[side] for _, cells in pairs] for side in (0, 1)))
+    _print(*header, "score", "holds")
+    for (_, cells), score in zip(pairs, scores.tolist(), strict=True):
+        _print(*cells, repr(score), str(int(score >= model.threshold)))
 
 
 def _print_matches(model: Model, matches: list[Match]) -> None:
@@ -60,27 +61,25 @@ def _print_matches(model: Model, matches: list[Match]) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    parser = command_parser(
-        "query", "RUN --pairs pairs.tsv", "RUN --ancestors dog.n.01", "RUN --both herb fruit"
-    )
+    parser = command_parser("query", "RUN --pairs pairs.tsv", "RUN --ancestors dog.n.01", "RUN --both herb fruit")
     parser.add_argument("run", metavar="RUN", help="a run folder")
     ask = parser.add_mutually_exclusive_group(required=True).add_argument
-    ask("--pairs", metavar="FILE", help="score lines of child<TAB>parent; - is standard input")
+    ask(
+        "--pairs",
+        metavar="FILE",
+        help="score lines of child<TAB>parent, or premise<TAB>hypothesis; - is standard input",
+    )
     ask("--ancestors", metavar="NAME", help="what it lies in")
     ask("--descendants", metavar="NAME", help="what lies in it")
     ask("--both", metavar="NAME", nargs=2, help="what lies in both")
     ask("--nearest", metavar="NAME", help="what lies closest")
-    parser.add_argument(
-        "--top", metavar="N", type=int, help="list only the best N (default: all, or the 10 nearest)"
-    )
+    parser.add_argument("--top", metavar="N", type=int, help="list only the best N (default: all, or the 10 nearest)")
     asked = parser.parse_args(arguments)
-    require(
-        asked.top is None or (asked.top >= 1 and not asked.pairs), "--top is 1 or more, and not for --pairs."
-    )
+    require(asked.top is None or (asked.top >= 1 and not asked.pairs), "--top is 1 or more, and not for --pairs.")
 
-    model = load_model(asked.run)
     if asked.pairs is not None:
-        return _answer_pairs(model, Path("/dev/stdin" if asked.pairs == "-" else asked.pairs))
+        return _answer_pairs(asked.run, Path("/dev/stdin" if asked.pairs == "-" else asked.pairs))
+    model = load_model(asked.run)
     if asked.ancestors is not None:
         matches = model.ancestors(asked.ancestors)
     elif asked.descendants is not None:

@@ -7,9 +7,7 @@ from boxexp.data.readers.options import FORMATS, ReaderOptions
 
 
 def add_reader_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group(
-        "reading the file", "Needed only where the file leaves a doubt."
-    ).add_argument
+    add = parser.add_argument_group("reading the file", "Needed only where the file leaves a doubt.").add_argument
     add("--format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
     add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1251")
     add("--header", metavar="yes|no", help="whether a row names the columns")

@@ -18,7 +18,7 @@ from boxexp.cli.main import show_messages
 from boxexp.cli.mistakes import explain
 from boxexp.experiments.composition import CONFIGS, resolve
 
-_TEXT_KEYS = {"hydra.run.dir", "hydra.sweep.dir", "start_from"} | {
+_TEXT_KEYS = {"hydra.run.dir", "hydra.sweep.dir", "start_from", "encoder.name", "encoder.vectors"} | {
     f"data.{key}" for key in ("path", "split_dir", "subtree", "child", "parent", "path_column", "separator")
 }
 _started = [time.monotonic()]  # the first job's total includes the imports
@@ -33,15 +33,12 @@ def _job(config: DictConfig) -> float:
     from boxexp.experiments.train import train
     from boxexp.report.summary import print_summary
 
+    gc.freeze()
     gc.enable()
 
     result = train(settings, folder, started)
     print_summary(result, folder)
-    return next(
-        result["metrics"][key]
-        for key in ("val/auc", "val/f1", "train/auc", "train/f1")
-        if key in result["metrics"]
-    )
+    return result["metrics"][result["chosen_on"]]  # for a sweeper
 
 
 def _quoted(override: str, sweeping: bool) -> str:
@@ -52,20 +49,15 @@ def _quoted(override: str, sweeping: bool) -> str:
         return override
     whole = not sweeping or key.startswith("hydra.") or value == "," or os.path.exists(value)  # noqa: PTH110
     values = [value] if whole else value.split(",")
-    return (
-        f"{key}={','.join(v if v == 'null' else QuotedString(v, Quote.single).with_quotes() for v in values)}"
-    )
+    return f"{key}={','.join(v if v == 'null' else QuotedString(v, Quote.single).with_quotes() for v in values)}"
 
 
 def main(arguments: list[str]) -> None:
     sweeping = bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
     is_override = [
-        not word.startswith("-") and ("=" in word or (word[:1] == "~" and word[:2] != "~/"))
-        for word in arguments
+        not word.startswith("-") and ("=" in word or (word[:1] == "~" and word[:2] != "~/")) for word in arguments
     ]
-    overrides = [
-        _quoted(word, sweeping) for word, wanted in zip(arguments, is_override, strict=True) if wanted
-    ]
+    overrides = [_quoted(word, sweeping) for word, wanted in zip(arguments, is_override, strict=True) if wanted]
     flags = [word for word, wanted in zip(arguments, is_override, strict=True) if not wanted]
     sys.argv = ["boxexp train", *overrides, *flags]  # argparse cannot take a flag between two overrides
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us whole

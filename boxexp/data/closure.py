@@ -13,9 +13,7 @@ _SLICE = 1 << 22  # pairs handled at once, which bounds the scratch memory
 
 
 def _check_size(pairs: int) -> None:
-    require(
-        pairs <= MAX_CLOSURE, f"The hierarchy has over {MAX_CLOSURE:,} ancestor pairs, which is the limit."
-    )
+    require(pairs <= MAX_CLOSURE, f"The hierarchy has over {MAX_CLOSURE:,} ancestor pairs, which is the limit.")
 
 
 def layers(edges: Edges, nodes: int) -> list[NDArray[np.int32]]:

@@ -59,9 +59,7 @@ class ExactBoxes:
         return 1 - self.missed / self.true if self.missed else 1.0
 
 
-def exact_boxes(
-    graph: Graph, dim: int | None = None, seed: int = 0, progress: Progress | None = None
-) -> ExactBoxes:
+def exact_boxes(graph: Graph, dim: int | None = None, seed: int = 0, progress: Progress | None = None) -> ExactBoxes:
     """Boxes with `dim` dimensions, or else with as many as it takes to be exact, up to `MAX_DIM`.
 
     Corners are whole numbers below `2 * len(graph)`, and every side is at least 1.
@@ -69,8 +67,7 @@ def exact_boxes(
     """
     require(dim is None or dim >= 1, f"Boxes need at least one dimension, not {dim}.")
     require(
-        len(graph) <= MAX_NODES,
-        f"The hierarchy has {len(graph):,} nodes, and exact boxes have room for {MAX_NODES:,}.",
+        len(graph) <= MAX_NODES, f"The hierarchy has {len(graph):,} nodes, and exact boxes have room for {MAX_NODES:,}."
     )
     z, Z = _search(_Hierarchy(graph), dim, np.random.default_rng(seed), progress)
     return verify(graph, z, Z)

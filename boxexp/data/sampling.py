@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxexp.data.edges import Adjacency, Edges
+from boxexp.data.edges import Edges, to_keys
 from boxexp.errors import require
-from boxexp.kernels.sampling import corrupt, make_sieve
+from boxexp.kernels.sampling import corrupt, hash_table
 from boxexp.kernels.tiles import TILE, Floats, Nodes, padded
 
 MAX_PAIRS_A_BATCH = 20_000_000
@@ -36,14 +36,8 @@ class PairSampler:
     ) -> None:
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
         require(negatives >= 0, f"data.negatives cannot be negative, as {negatives} is.")
-        self.edges, self.nodes, self.negatives, self.seed = (
-            np.ascontiguousarray(edges),
-            nodes,
-            negatives,
-            seed,
-        )
-        known = self.edges if filter_negatives else self.edges[:0]
-        self._known = make_sieve(known), *Adjacency.of(known, nodes)
+        self.edges, self.nodes, self.negatives, self.seed = (np.ascontiguousarray(edges), nodes, negatives, seed)
+        self._known = hash_table(to_keys(edges if filter_negatives else edges[:0]))
         self.batches = max(-(-len(edges) // batch_size), min(min_batches, len(edges)))
         self.most_pairs = self._pairs(-(-len(edges) // self.batches))
         too_many = f"A batch may hold {MAX_PAIRS_A_BATCH:,} pairs. Lower data.batch_size or data.negatives."
@@ -57,13 +51,10 @@ class PairSampler:
         if epoch != self._epoch:
             rng = np.random.default_rng([self.seed, 1, epoch])
             rows = rng.permutation(self.edges.view(np.int64).ravel())  # far faster than shuffling pairs
-            self._epoch, self._shuffled, self._key = (
-                epoch,
-                rows.view(np.int32).reshape(-1, 2),
-                rng.integers(2**63),
-            )
+            self._epoch, self._shuffled, self._key = (epoch, rows.view(np.int32).reshape(-1, 2), rng.integers(2**63))
         first, stop = (len(self.edges) * i // self.batches for i in (index, index + 1))
         pairs = self._pairs(stop - first)
-        batch = Batch(np.zeros((2, pairs), np.int32), np.zeros((1, pairs), np.float32))
-        corrupt(self._shuffled[first:stop], first, self.negatives, self._key, *self._known, *batch)
+        batch = Batch(np.empty((2, pairs), np.int32), np.empty((1, pairs), np.float32))
+        batch.ends[:, -TILE:] = batch.labels[:, -TILE:] = 0  # the padding
+        corrupt(self._shuffled[first:stop], first, self.negatives, self._key, self.nodes, self._known, *batch)
         return batch

@@ -22,10 +22,7 @@ def _lines(path: Path) -> list[tuple[int, list[str]]]:
 def _read_names(path: Path) -> list[str]:
     lines = _lines(path)
     for index, (number, fields) in enumerate(lines):
-        require(
-            len(fields) == 2 and fields[0] == str(index),
-            f"{path}, line {number}: expected {index} and a name.",
-        )
+        require(len(fields) == 2 and fields[0] == str(index), f"{path}, line {number}: expected {index} and a name.")
     return [name for _, (_, name) in lines]
 
 
@@ -62,6 +59,4 @@ def read_split(folder: Path, subtree: str | None, closure_percent: float) -> Spl
     names = _read_names(file("vocab"))
     train = edges(f"train_{closure_percent:g}percent")
     valid, test = (Examples(edges(part), edges(f"{part}_neg")) for part in ("valid", "test"))
-    return Split(
-        Graph(names, distinct(edges("train_0percent"))), train, valid, test, "read from data.split_dir"
-    )
+    return Split(Graph(names, distinct(edges("train_0percent"))), train, valid, test, "read from data.split_dir")

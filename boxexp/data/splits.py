@@ -62,17 +62,13 @@ class _Strangers:
         return pairs
 
 
-def _with_negatives(
-    parts: list[Edges], related: Edges, nodes: int, rng: np.random.Generator
-) -> list[Examples]:
+def _with_negatives(parts: list[Edges], related: Edges, nodes: int, rng: np.random.Generator) -> list[Examples]:
     """Each edge gets five wrong parents and five wrong children, where its ends have any."""
     strangers = _Strangers(related, nodes)
     parents = [strangers.draw(part[:, 0], rng) for part in parts]
     strangers = _Strangers(related[:, ::-1], nodes)
     children = [strangers.draw(part[:, 1], rng)[:, ::-1] for part in parts]
-    return [
-        Examples(part, np.concatenate(wrong)) for part, *wrong in zip(parts, parents, children, strict=True)
-    ]
+    return [Examples(part, np.concatenate(wrong)) for part, *wrong in zip(parts, parents, children, strict=True)]
 
 
 def _held_out(edges: Edges) -> int:
@@ -97,9 +93,7 @@ def closure_split(graph: Graph, closure_percent: float, seed: int) -> Split:
     if (held := _held_out(indirect)) < FEWEST_HELD_OUT:
         return _unsplit(graph, graph.closure, graph.closure, True, rng)
     indirect = indirect[rng.permutation(len(indirect))]
-    valid, test = _with_negatives(
-        [indirect[:held], indirect[held : 2 * held]], graph.closure, len(graph), rng
-    )
+    valid, test = _with_negatives([indirect[:held], indirect[held : 2 * held]], graph.closure, len(graph), rng)
     given = indirect[2 * held :][: int(closure_percent / 100 * len(indirect))]
     return Split(graph, np.concatenate([basic, given]), valid, test, f"drawn from seed {seed}")
 

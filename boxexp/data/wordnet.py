@@ -30,9 +30,8 @@ def benchmark(subtree: str | None = None) -> Graph:
     top = subtree or "entity"
     name = top if ".n." in top else f"{top}.n.01"
     if name not in graph.names:
-        raise UserError(
-            f"data.subtree: WordNet has no noun {name!r}.{suggestion(name, (other for other in graph.names if other[:2] == name[:2]))}"
-        )
+        hint = suggestion(name, (other for other in graph.names if other[:2] == name[:2]))
+        raise UserError(f"data.subtree: WordNet has no noun {name!r}.{hint}")
     below = graph.subgraph(graph.closure[graph.closure[:, 1] == graph.names.index(name), 0])
     require(len(below.edges), f"data.subtree: there is no hierarchy below {name!r}. Choose a broader noun.")
     return below.subgraph(np.unique(below.edges))

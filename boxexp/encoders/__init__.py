@@ -1,5 +1,8 @@
 """An encoder is told a width, and maps inputs to tensors of shape (..., width)."""
 
+from boxexp.encoders.lstm import LSTMEncoder
 from boxexp.encoders.nodes import GraphEncoder, NodeEncoder, ShallowEncoder
+from boxexp.encoders.sentences import SentenceEncoder
+from boxexp.encoders.transformer import TransformerEncoder
 
-__all__ = ["GraphEncoder", "NodeEncoder", "ShallowEncoder"]
+__all__ = ["GraphEncoder", "LSTMEncoder", "NodeEncoder", "SentenceEncoder", "ShallowEncoder", "TransformerEncoder"]

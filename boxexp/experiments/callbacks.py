@@ -10,7 +10,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from boxexp.files import atomic
 from boxexp.runs.folder import CHECKPOINT, write_config, write_history
-from boxexp.runs.storage import save_model
 
 CHECKPOINT_FORMAT = 1
 BETWEEN_EPOCHS, WITHIN_AN_EPOCH = 5.0, 300.0  # seconds from one checkpoint to the next
@@ -38,12 +37,12 @@ class Keeper(pl.callbacks.Checkpoint):
             self._checkpoint(trainer, task)
 
     def on_exception(self, trainer: pl.Trainer, task: Any, exception: BaseException) -> None:
-        if task.best:
-            self.save_best(task)
+        self.save_best(task)
 
     def save_best(self, task: Any) -> None:
-        write_history(self._folder, task.history)
-        save_model(task.best_model(), self._folder)
+        if task.best:
+            write_history(self._folder, task.history)
+            task.save_best(self._folder)
 
     def _checkpoint(self, trainer: pl.Trainer, task: Any) -> None:
         with atomic(self._folder / CHECKPOINT) as scratch:
@@ -58,17 +57,13 @@ class EpochBar(pl.callbacks.ProgressBar):
     def on_train_start(self, trainer: pl.Trainer, task: Any) -> None:
         columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
         self._bar = Progress(
-            "epoch",
-            *columns,
-            TextColumn("{task.description}"),
-            console=Console(stderr=True),
-            refresh_per_second=4,
+            "epoch", *columns, TextColumn("{task.description}"), console=Console(stderr=True), refresh_per_second=4
         )
         self._row = self._bar.add_task("", total=trainer.max_epochs, completed=trainer.current_epoch)
         self._bar.start()
 
-    def on_train_epoch_start(self, trainer: pl.Trainer, task: Any) -> None:
-        self._show(task)
+    def on_train_batch_start(self, trainer: pl.Trainer, task: Any, batch: Any, index: int) -> None:
+        self._show(task, index / task.steps.count)
 
     def on_train_end(self, trainer: pl.Trainer, task: Any) -> None:
         self._show(task)
@@ -78,8 +73,6 @@ class EpochBar(pl.callbacks.ProgressBar):
         if hasattr(self, "_bar"):
             self._bar.stop()
 
-    def _show(self, task: Any) -> None:
-        metric = task.evaluation.chosen_on
-        self._bar.update(
-            self._row, completed=task.current_epoch, description=f"{metric} {task.best[metric]:.1%}"
-        )
+    def _show(self, task: Any, share_of_epoch: float = 0.0) -> None:
+        best = f"{task.chosen_on} {task.best[task.chosen_on]:.1%}" if task.best else ""
+        self._bar.update(self._row, completed=task.current_epoch + share_of_epoch, description=best)

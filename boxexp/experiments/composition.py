@@ -10,10 +10,13 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from boxexp.errors import UserError, require
+from boxexp.experiments.hardware import register_resolvers
 from boxexp.experiments.settings import Settings, drop_leftovers
 
 _PACKAGE = Path(__file__).parents[1]
 CONFIGS = next(folder for folder in (_PACKAGE / "configs", _PACKAGE.parent / "configs") if folder.is_dir())
+
+register_resolvers()
 
 _BOX_GROUPS = ("parameterization", "intersection", "volume")
 _NOT_FOR_CONSTRUCTORS = ("lazy", "batch_size", "min_batches", "negatives", "filter_negatives")
@@ -26,25 +29,16 @@ def options(group: str) -> list[str]:
 def resolve(config: DictConfig, hydra: Any) -> Settings:
     """Every value resolved, with the choice of each group under `choices`. `hydra` is Hydra's own config."""
     choices = {group: name for group, name in hydra.runtime.choices.items() if not group.startswith("hydra/")}
-    require(
-        choices["experiment"],
-        f"Choose an experiment, as in experiment=NAME: {', '.join(options('experiment'))}.",
-    )
-    typed = [
-        override.key_or_group
-        for override in OverridesParser.create().parse_overrides(list(hydra.overrides.task))
-    ]
+    require(choices["experiment"], f"Choose an experiment, as in experiment=NAME: {', '.join(options('experiment'))}.")
+    typed = [override.key_or_group for override in OverridesParser.create().parse_overrides(list(hydra.overrides.task))]
     if choices["geometry"] in ("poincare", "euclidean"):
         for key in typed:
             require(
-                key.split(".")[0] not in _BOX_GROUPS,
-                f"{key} is for boxes, and this is geometry={choices['geometry']}.",
+                key.split(".")[0] not in _BOX_GROUPS, f"{key} is for boxes, and this is geometry={choices['geometry']}."
             )
 
     try:
-        swapped = set(typed) & set(choices) - {"experiment"} | (
-            {"initializer"} if "geometry" in typed else set()
-        )
+        swapped = set(typed) & set(choices) - {"experiment"} | ({"initializer"} if "geometry" in typed else set())
         raw: Any = OmegaConf.to_container(config)
         for group in swapped & set(raw):
             if "_target_" in raw[group]:
@@ -56,10 +50,10 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
     except OmegaConfBaseException as error:
         raise UserError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
     for key, node in settings.items():
-        require(
-            key not in choices or isinstance(node, dict), f"{key} is a group. Choose one of {options(key)}."
-        )
-    if settings["data"].get("path"):  # an experiment's own choice of subtree gives way to a file
+        require(key not in choices or isinstance(node, dict), f"{key} is a group. Choose one of {options(key)}.")
+    if (
+        settings["data"].get("path") and "subtree" in settings["data"]
+    ):  # an experiment's own choice of subtree gives way to a file
         require(
             "data.subtree" not in typed or not settings["data"]["subtree"],
             "data.subtree is for WordNet, not data.path.",

@@ -35,12 +35,10 @@ def embed(
         graph = read_hierarchy(path, options)
         require(
             graph.directed,
-            "Exact boxes need directions. For a graph with none: boxexp train experiment=wordnet_uhcone data.path=FILE",
+            "Exact boxes need directions. Without them: boxexp train experiment=wordnet_uhcone data.path=FILE",
         )
         searching = time.monotonic()
-        boxes = exact_boxes(
-            graph, dim, seed, lambda done, wrong: log.info(f"dim {done}: {wrong:,} wrong pairs")
-        )
+        boxes = exact_boxes(graph, dim, seed, lambda done, wrong: log.info(f"dim {done}: {wrong:,} wrong pairs"))
         seconds, found = time.monotonic() - searching, boxes.z.shape[1]
         if dim is None and boxes.wrong:
             log.warning(f"Gave up at dim {found}, with {boxes.wrong:,} pairs still wrong.")
@@ -49,15 +47,10 @@ def embed(
         write_config(folder, yaml.safe_dump(settings, sort_keys=False))
         names, corners = Names.of(graph), BoxTensor.from_zZ(boxes.z, boxes.Z)
         save_model(
-            Model(names, Boxes(found), corners, LogContainment(HardIntersection(), HardVolume()), NESTED),
-            folder,
+            Model(names, Boxes(found), corners, LogContainment(HardIntersection(), HardVolume()), NESTED), folder
         )
         precision, recall = boxes.precision, boxes.recall
-        measured = {
-            "f1": 2 * precision * recall / (precision + recall),
-            "precision": precision,
-            "recall": recall,
-        }
+        measured = {"f1": 2 * precision * recall / (precision + recall), "precision": precision, "recall": recall}
         counts = {"nodes": len(graph), "edges": len(graph.edges), "closure": boxes.true}
         return write_result(
             folder,

@@ -12,21 +12,21 @@ from hydra.utils import get_object
 
 from boxexp.errors import UserError, require, suggestion
 
-log = logging.getLogger(__name__)
-
 Settings = dict[str, Any]  # a resolved config, or a part of one
 
 _IN_WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text", type(None): "null"}
 
 
-def _target(key: str, node: Settings) -> Any:
+def without(node: Settings, *keys: str) -> Settings:
+    return {key: value for key, value in node.items() if key not in keys}
+
+
+def target(key: str, node: Settings) -> Any:
     logging.getLogger("hydra.utils").disabled = True  # it would log a traceback
     try:
         return get_object(node["_target_"])
     except (ImportError, ValueError) as error:
-        raise UserError(
-            f"{key}: cannot import {node['_target_']}. Is it installed, or on PYTHONPATH?"
-        ) from error
+        raise UserError(f"{key}: cannot import {node['_target_']}. Is it installed, or on PYTHONPATH?") from error
 
 
 def check_value(key: str, value: Any, annotation: Any) -> Any:
@@ -43,9 +43,9 @@ def check_value(key: str, value: Any, annotation: Any) -> Any:
     raise UserError(f"{key} takes {' or '.join(_IN_WORDS[kind] for kind in kinds)}, not {value!r}.")
 
 
-def _arguments(target: Any) -> tuple[dict[str, Any], bool]:
+def _arguments(make: Any) -> tuple[dict[str, Any], bool]:
     """The annotation of each named argument, and whether others are taken too."""
-    parameters = inspect.signature(target).parameters.values()
+    parameters = inspect.signature(make).parameters.values()
     return {p.name: p.annotation for p in parameters}, any(p.kind is p.VAR_KEYWORD for p in parameters)
 
 
@@ -54,28 +54,24 @@ def drop_leftovers(key: str, node: Settings, typed: Collection[str], own: Collec
 
     `typed` are the keys given on the command line, and `own` those that are not for the constructor.
     """
-    arguments, takes_any = _arguments(_target(key, node))
-    for name in [
-        name for name in node if not (takes_any or name in (*arguments, *own) or name.startswith("_"))
-    ]:
+    arguments, takes_any = _arguments(target(key, node))
+    for name in [name for name in node if not (takes_any or name in (*arguments, *own) or name.startswith("_"))]:
         if f"{key}.{name}" not in typed:
             del node[name]
 
 
 def factory(key: str, node: Settings) -> Callable[..., Any]:
     """The node's `_target_` with its settings bound. Nested components are built first."""
-    target, settings = _target(key, node), {}
-    arguments, takes_any = _arguments(target)
+    make, settings = target(key, node), {}
+    arguments, takes_any = _arguments(make)
     for name, value in node.items():
         if isinstance(value, dict) and "_target_" in value:
             settings[name] = build(name, value)
         elif not name.startswith("_"):
             hint = suggestion(name, arguments)
-            require(
-                takes_any or name in arguments, f"{key}: {target.__name__} has no setting {name!r}.{hint}"
-            )
+            require(takes_any or name in arguments, f"{key}: {make.__name__} has no setting {name!r}.{hint}")
             settings[name] = check_value(f"{key}.{name}", value, arguments.get(name))
-    return partial(target, **settings)
+    return partial(make, **settings)
 
 
 def build(key: str, node: Settings, *given: Any, **named: Any) -> Any:
@@ -87,6 +83,4 @@ def build(key: str, node: Settings, *given: Any, **named: Any) -> Any:
         return make(*given, **named)
     except (ValueError, TypeError) as error:
         message = str(error)
-        raise UserError(
-            message if key == "data" and isinstance(error, UserError) else f"{key}: {message}"
-        ) from error
+        raise UserError(message if key == "data" and isinstance(error, UserError) else f"{key}: {message}") from error

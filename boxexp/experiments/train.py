@@ -15,9 +15,7 @@ from boxexp.experiments.assemble import assemble
 from boxexp.experiments.callbacks import EpochBar, Keeper
 from boxexp.experiments.settings import Settings, build
 from boxexp.runs.folder import claim, write_result
-from boxexp.tasks.graph import Diverged, GraphTask
-
-log = logging.getLogger(__name__)
+from boxexp.tasks.base import Diverged
 
 
 def make_trainer(settings: Settings, folder: Path, keeper: Keeper | None) -> pl.Trainer:
@@ -25,9 +23,7 @@ def make_trainer(settings: Settings, folder: Path, keeper: Keeper | None) -> pl.
         logging.getLogger(name).setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", module="pytorch_lightning")  # advice about loaders and optimisers
     bar = [EpochBar()] if settings["trainer"]["enable_progress_bar"] else []
-    logger = (
-        build("logger", settings["logger"], save_dir=folder) if "_target_" in settings["logger"] else False
-    )
+    logger = build("logger", settings["logger"], save_dir=folder) if "_target_" in settings["logger"] else False
     try:
         return build(
             "trainer",
@@ -42,54 +38,39 @@ def make_trainer(settings: Settings, folder: Path, keeper: Keeper | None) -> pl.
         raise UserError(f"trainer: {str(error).splitlines()[0]}") from error
 
 
-def _protocol(settings: Settings, task: GraphTask) -> str:
-    """Only a learned run, which sees the given pairs and nothing else, compares with published F1."""
-    return "structure-aware" if settings["start_from"] or task.model.encoder.structure_aware else "learned"
-
-
 def train(settings: Settings, folder: Path, started: float) -> dict[str, Any]:
     """`started` is the `time.monotonic()` from which the total is counted."""
     with claim(folder):
-        task, data = assemble(settings)
-        first = task.best_model() if settings.get("figure") else None
+        task = assemble(settings)
+        draw = build("figure", settings["figure"], task) if settings.get("figure") else None
         keeper = Keeper(folder, OmegaConf.to_yaml(settings))
         trainer = make_trainer(settings, folder, keeper)
         try:
             for logger in trainer.loggers:
                 logger.log_hyperparams(settings)
             fitting = time.monotonic()
-            trainer.fit(task, datamodule=data)
+            trainer.fit(task, datamodule=task.steps)
             seconds = time.monotonic() - fitting
             metrics = task.conclude()
             for logger in trainer.loggers:
                 logger.log_metrics(metrics)
         except Diverged as error:
-            kept = (
-                f" The best model until then, from epoch {task.best['epoch']}, is in {folder}."
-                if task.best
-                else ""
-            )
+            kept = f" The best model until then, from epoch {task.best['epoch']}, is in {folder}." if task.best else ""
             raise UserError(f"{error}{kept}") from error
         finally:
             for logger in trainer.loggers:
                 if isinstance(logger, pl.loggers.WandbLogger):
                     logger.experiment.finish()  # or the jobs of a sweep would share one run
         keeper.save_best(task)
-        if first:
-            build("figure", settings["figure"], first, task.best_model(), folder)
-        if metrics.get("train/cone_share") == 0:
-            log.warning(
-                "The cone term acted on no pair in the chosen epoch, so this is the plain hyperbolic model."
-            )
-        sampled = {"all_pairs_sampled": task.evaluation.samples_all_pairs} if task.split.directed else {}
+        if draw:
+            draw(folder)
         return write_result(
             folder,
             experiment=settings["choices"]["experiment"],
-            engine="fused" if task.fused else "autograd",
-            protocol=_protocol(settings, task),
+            **task.facts(),
             best_epoch=task.best["epoch"],
+            chosen_on=task.chosen_on,
             metrics=metrics,
             seconds={"train": seconds, "total": time.monotonic() - started},
-            data=task.split.summary() | sampled,
             config=settings,
         )

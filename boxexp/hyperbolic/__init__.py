@@ -16,15 +16,7 @@ from boxexp.hyperbolic.levels import normalize_levels, relation
 if TYPE_CHECKING:
     from boxexp.hyperbolic.losses import GHConeLoss, HConeLoss, UHConeLoss
 
-__all__ = [
-    "EntailmentCones",
-    "GHConeLoss",
-    "HConeLoss",
-    "PoincareBall",
-    "UHConeLoss",
-    "normalize_levels",
-    "relation",
-]
+__all__ = ["EntailmentCones", "GHConeLoss", "HConeLoss", "PoincareBall", "UHConeLoss", "normalize_levels", "relation"]
 
 
 def __getattr__(name: str) -> Any:

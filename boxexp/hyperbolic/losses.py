@@ -13,9 +13,7 @@ from boxexp.hyperbolic.levels import normalize_levels, relation
 
 
 class _ConeLoss(nn.Module):
-    def __init__(
-        self, cones: EntailmentCones | None = None, margin: float = 0.5, negative_weight: float = 1.0
-    ):
+    def __init__(self, cones: EntailmentCones | None = None, margin: float = 0.5, negative_weight: float = 1.0):
         super().__init__()
         require(margin >= 0 and negative_weight >= 0, "margin and negative_weight cannot be negative.")
         self.cones, self.margin, self.negative_weight = cones or EntailmentCones(), margin, negative_weight
@@ -73,13 +71,9 @@ class UHConeLoss(_ConeLoss):
         require(0 <= level_margin < 1, f"level_margin is at least 0 and below 1, not {level_margin}.")
         self.level_margin, self.share = level_margin, torch.tensor(0.0)
 
-    def forward(
-        self, x: Tensor, y: Tensor, related: Tensor, levels: tuple[Tensor, Tensor] | None = None
-    ) -> Tensor:
+    def forward(self, x: Tensor, y: Tensor, related: Tensor, levels: tuple[Tensor, Tensor] | None = None) -> Tensor:
         if levels is None:
-            levels = normalize_levels(
-                self.cones.ball.norm(torch.stack(torch.broadcast_tensors(x, y)).detach())
-            )
+            levels = normalize_levels(self.cones.ball.norm(torch.stack(torch.broadcast_tensors(x, y)).detach()))
         order = relation(levels[0], levels[1], self.level_margin)
         x_is_parent = order[..., None] > 0
         energy = self.cones.energy(torch.where(x_is_parent, y, x), torch.where(x_is_parent, x, y))

@@ -10,7 +10,7 @@ from numba import prange
 
 from boxexp.kernels.functions import exp, exp_and_expm1, log, softplus, split_softplus
 from boxexp.kernels.jit import inline, kernel
-from boxexp.kernels.lanes import LANES, Lanes, absolute, load, maximum, minimum, spread, store, where
+from boxexp.kernels.lanes import BLOCK, LANES, Lanes, absolute, load, load_block, maximum, minimum, spread, store, where
 from boxexp.kernels.rows import Touched
 from boxexp.kernels.tiles import TILE, Floats, Nodes, gather, new_tile, scatter, share
 
@@ -93,12 +93,7 @@ def _containment(
     table: Floats, ends: Nodes, labels: Floats, s: Containment, weight: float,
     losses: Floats, gradients: Floats, part: int, parts: int,
 ) -> None:  # fmt: skip
-    child, parent, child_slopes, parent_slopes = (
-        new_tile(table),
-        new_tile(table),
-        new_tile(table),
-        new_tile(table),
-    )
+    child, parent, child_slopes, parent_slopes = (new_tile(table), new_tile(table), new_tile(table), new_tile(table))
     children, parents, pairs = ends[0], ends[1], ends.shape[1]
     for first in share(pairs, part, parts):
         gather(table, children, first, child)
@@ -130,9 +125,7 @@ def containment(
 
 
 @kernel
-def _volume_penalty(
-    table: Floats, rows: Nodes, waited: Floats, count: int, s: VolumePenalty, sums: Floats
-) -> float:
+def _volume_penalty(table: Floats, rows: Nodes, waited: Floats, count: int, s: VolumePenalty, sums: Floats) -> float:
     boxes, slopes, cold = new_tile(table), new_tile(table), 1 / s.volume_temperature
     gradients, losses = np.empty((TILE, table.shape[1]), np.float32), np.empty((1, TILE), np.float32)
     total = 0.0
@@ -155,8 +148,8 @@ def _volume_penalty(
         scatter(slopes, gradients, 0)
         for i in range(min(TILE, count - first)):
             total += losses[0, i]
-            for k in range(0, table.shape[1], LANES):
-                store(sums, first + i, k, load(sums, first + i, k) + load(gradients, i, k))
+            for k in range(0, table.shape[1], BLOCK):
+                store(sums, first + i, k, load_block(sums, first + i, k) + load_block(gradients, i, k))
     return total
 
 

@@ -13,27 +13,30 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 16  # two AVX2 registers: the halves hide each other's latency
+LANES = 16  # for formulas: two AVX2 registers, which hide each other's latency
+BLOCK = 8  # for the rows of a table, which are padded to a multiple of it
 
 Lanes = Any  # for annotations; the values exist only inside kernels
 
-_FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
 _INDEX = ir.IntType(32)
+_INTEGERS = ir.VectorType(_INDEX, LANES)
 
 
 class _Vector(types.Type):
-    def __init__(self, bits: int) -> None:
-        self.bits = bits
-        super().__init__(f"Vector{LANES}x{bits}")
-
-
-_LANES, _MASK = _Vector(32), _Vector(1)
+    def __init__(self, count: int, is_mask: bool = False) -> None:
+        self.count, self.llvm = count, ir.VectorType(ir.IntType(1) if is_mask else ir.FloatType(), count)
+        super().__init__(f"{'Mask' if is_mask else 'Vector'}{count}")
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Vector) -> None:
-        super().__init__(manager, kind, _FLOATS if kind == _LANES else ir.VectorType(ir.IntType(1), LANES))
+        super().__init__(manager, kind, kind.llvm)
+
+
+def _count(kinds: Any) -> int:
+    """The number of lanes among some arguments, or 0 if none has any."""
+    return max(kind.count if isinstance(kind, _Vector) else 0 for kind in kinds)
 
 
 def _shuffle(builder: Any, a: Any, b: Any, order: list[int]) -> Any:
@@ -42,18 +45,19 @@ def _shuffle(builder: Any, a: Any, b: Any, order: list[int]) -> Any:
 
 def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
     """The arguments of a call, with each number repeated across the lanes."""
+    floats = _Vector(signature.return_type.count).llvm
 
     def spread(value: Any, kind: Any) -> Any:
         number = context.cast(builder, value, kind, types.float32)
-        first = builder.insert_element(ir.Constant(_FLOATS, None), number, _INDEX(0))
-        return _shuffle(builder, first, first, [0] * LANES)
+        first = builder.insert_element(ir.Constant(floats, None), number, _INDEX(0))
+        return _shuffle(builder, first, first, [0] * floats.count)
 
     arguments = zip(values, signature.args, strict=True)
     return [value if isinstance(kind, _Vector) else spread(value, kind) for value, kind in arguments]
 
 
-def _operator(function: Any, emit: Callable[..., Any], result: _Vector = _LANES) -> None:
-    type_callable(function)(lambda _: lambda a, b: result if _LANES in (a, b) else None)
+def _operator(function: Any, emit: Callable[..., Any], is_mask: bool = False) -> None:
+    type_callable(function)(lambda _: lambda a, b: _Vector(count, is_mask) if (count := _count([a, b])) else None)
     for kinds in [(_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector)]:
         lower_builtin(function, *kinds)(lambda *call: emit(call[1], *_vectors(*call)))
 
@@ -62,8 +66,8 @@ for _name, _emit in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fd
     _operator(getattr(operator, _name), getattr(ir.IRBuilder, _emit))
     _operator(getattr(operator, f"i{_name}"), getattr(ir.IRBuilder, _emit))
 for _name, _sign in {"lt": "<", "gt": ">", "eq": "=="}.items():
-    _operator(getattr(operator, _name), lambda b, x, y, sign=_sign: b.fcmp_ordered(sign, x, y), _MASK)
-type_callable(operator.neg)(lambda _: lambda a: _LANES if a == _LANES else None)
+    _operator(getattr(operator, _name), lambda b, x, y, sign=_sign: b.fcmp_ordered(sign, x, y), is_mask=True)
+type_callable(operator.neg)(lambda _: lambda a: a if isinstance(a, _Vector) else None)
 lower_builtin(operator.neg, _Vector)(lambda _, builder, __, values: builder.fneg(values[0]))
 
 
@@ -71,19 +75,22 @@ def _lanewise(emit: Callable[..., Any]) -> Any:
     """A function for kernels, of lanes or numbers, from one that emits its instructions."""
 
     def definition(_: Any, *kinds: Any) -> Any:
+        result = _Vector(_count(kinds) or LANES)
+
         def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
             unpacked = cgutils.unpack_tuple(builder, values[0])
-            return emit(builder, *_vectors(context, builder, _LANES(*kinds), unpacked))
+            return emit(builder, *_vectors(context, builder, result(*kinds), unpacked))
 
-        return _LANES(types.StarArgTuple(kinds)), generate
+        return result(types.StarArgTuple(kinds)), generate
 
     return intrinsic(definition)
 
 
 def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *values: Any) -> Any:
-        kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        floats = values[0].type
+        kind = ir.FunctionType(floats, [floats] * len(values))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{floats.count}f32")
         return builder.call(function, values)
 
     return emit
@@ -91,12 +98,12 @@ def _llvm(name: str) -> Callable[..., Any]:
 
 def _power_of_two(builder: Any, exponent: Any) -> Any:
     biased = builder.add(builder.fptosi(exponent, _INTEGERS), _INTEGERS(127))
-    return builder.bitcast(builder.shl(biased, _INTEGERS(23)), _FLOATS)
+    return builder.bitcast(builder.shl(biased, _INTEGERS(23)), exponent.type)
 
 
 def _exponent(builder: Any, x: Any) -> Any:
     biased = builder.lshr(builder.bitcast(x, _INTEGERS), _INTEGERS(23))
-    return builder.sitofp(builder.sub(biased, _INTEGERS(127)), _FLOATS)
+    return builder.sitofp(builder.sub(biased, _INTEGERS(127)), x.type)
 
 
 spread = _lanewise(lambda _, x: x)
@@ -115,29 +122,31 @@ exponent = _lanewise(_exponent)  # floor(log2(x)) of a positive number
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, pointee: Any) -> Any:
     """A pointer to array[index], unchecked."""
     array = context.make_array(kind)(context, builder, array)
-    return builder.bitcast(
-        cgutils.get_item_pointer(context, builder, kind, array, index), pointee.as_pointer()
-    )
+    return builder.bitcast(cgutils.get_item_pointer(context, builder, kind, array, index), pointee.as_pointer())
 
 
-@intrinsic
-def load(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """array[row, column : column + LANES]"""
+def _loader(kind: _Vector) -> Any:
+    def load(_: Any, array: Any, row: Any, column: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            return builder.load(_address(context, builder, array, values[0], values[1:], kind.llvm), align=4)
 
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, values[0], values[1:], _FLOATS), align=4)
+        return kind(array, types.intp, types.intp), generate
 
-    return _LANES(array, types.intp, types.intp), generate
+    return intrinsic(load)
+
+
+load = _loader(_Vector(LANES))  # array[row, column : column + LANES]
+load_block = _loader(_Vector(BLOCK))  # array[row, column : column + BLOCK]
 
 
 @intrinsic
 def store(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
-    """array[row, column : column + LANES] = value"""
+    """Writes the lanes to array[row], from `column` on."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[3], _address(context, builder, array, values[0], values[1:3], _FLOATS), align=4)
+        builder.store(values[3], _address(context, builder, array, values[0], values[1:3], value.llvm), align=4)
 
-    return types.void(array, types.intp, types.intp, _LANES), generate
+    return types.void(array, types.intp, types.intp, value), generate
 
 
 @intrinsic
@@ -156,7 +165,7 @@ def prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
 @intrinsic
 def transpose_eight(_: Any, source: Any, rows: Any, column: Any, target: Any, top: Any, left: Any) -> Any:
     """target[top : top + 8, left : left + 8] = source[rows, column : column + 8].T, for a tuple of 8 rows."""
-    eight = ir.VectorType(ir.FloatType(), 8)
+    eight = _Vector(BLOCK).llvm
     rounds = [
         (2, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
         (1, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),

@@ -50,9 +50,7 @@ class BoxTree(NamedTuple):
                 below = bounds[width : 2 * width] = bound.reduce(below.reshape(width, -1, 2 * dim), 1)
         return cls(points, boxes, least, most)
 
-    def holders(
-        self, children: NDArray[np.bool_], room: int = 0
-    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    def holders(self, children: NDArray[np.bool_], room: int = 0) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """How many boxes hold each box marked in `children`, itself included; 0 for the unmarked.
 
         Also those (child, parent) pairs: all of them if they fit in `room` rows, or else an even sample.
@@ -78,13 +76,7 @@ def _holds(parents: NDArray, parent: int, children: NDArray, child: int) -> bool
 
 @kernel
 def _search(
-    points: NDArray,
-    boxes: NDArray,
-    least: NDArray,
-    most: NDArray,
-    asked: NDArray,
-    counts: NDArray,
-    pairs: NDArray,
+    points: NDArray, boxes: NDArray, least: NDArray, most: NDArray, asked: NDArray, counts: NDArray, pairs: NDArray
 ) -> int:
     """Fills `counts`, and `pairs` with every `stride`-th pair found. Returns how many it listed."""
     leaves = len(least) // 2

@@ -206,6 +206,4 @@ def pair_losses(
     If the cone term has a level margin, each pair of `ends` is first put in the order of its `levels`.
     """
     for part in prange(parts):
-        _pair_losses(
-            table, ends, labels, levels, space, link, cone, weight, losses, gradients, np.int64(part), parts
-        )
+        _pair_losses(table, ends, labels, levels, space, link, cone, weight, losses, gradients, np.int64(part), parts)

@@ -11,7 +11,7 @@ from numba import prange
 from numpy.typing import NDArray
 
 from boxexp.kernels.jit import inline, kernel
-from boxexp.kernels.lanes import LANES, absolute, load, multiply_add, prefetch, spread, sqrt, store, where
+from boxexp.kernels.lanes import BLOCK, absolute, load_block, multiply_add, prefetch, sqrt, store, where
 from boxexp.kernels.tiles import TILE, Floats, Nodes, aligned_zeros, padded
 
 _AHEAD = 16  # how many rows early to ask the cache
@@ -51,15 +51,10 @@ def _collect(
     ends: Nodes, labels: Floats, gradients: Floats, marks: Nodes, step: int, every_row: bool,
     touched: Touched, part: int,
 ) -> None:  # fmt: skip
-    rows, waited, sums, parts = (
-        touched.rows[part],
-        touched.waited[part],
-        touched.sums[part],
-        len(touched.counts),
-    )
+    rows, waited, sums, parts = (touched.rows[part], touched.waited[part], touched.sums[part], len(touched.counts))
     # The loops over ends have no branch that depends on them: it would be mispredicted half the time.
     pairs, nodes = ends.shape[1], ends.ravel()
-    mine, found = np.zeros(2 * pairs + 1 + _AHEAD, np.int32), 0
+    mine, found = np.zeros(2 * pairs + 1 + _AHEAD, np.uint32), 0
     for end in range(2):
         for pair in range(pairs):
             mine[found] = end * pairs + pair
@@ -73,7 +68,7 @@ def _collect(
     slots = np.empty(found, np.int32)
     for i in range(found):
         prefetch(marks, nodes[mine[i + _AHEAD]], 0)
-        node = nodes[mine[i]]
+        node = np.uint32(nodes[mine[i]])
         last, slot = marks[node, 0], marks[node, 1]
         new = np.int64(last != step)
         rows[count], waited[0, count] = node, step - last
@@ -81,12 +76,12 @@ def _collect(
         marks[node, 0], marks[node, 1] = step, slots[i]
         count += new
 
-    for k in range(0, sums.shape[1], LANES):
-        for slot in range(count):
-            store(sums, slot, k, spread(0))
-        for i in range(found):
+    sums.reshape(-1)[: count * sums.shape[1]] = 0
+    for i in range(found):
+        end, slot = mine[i], slots[i]
+        for k in range(0, sums.shape[1], BLOCK):
             prefetch(gradients, mine[i + _AHEAD], k)
-            store(sums, slots[i], k, load(sums, slots[i], k) + load(gradients, mine[i], k))
+            store(sums, slot, k, load_block(sums, slot, k) + load_block(gradients, end, k))
     touched.counts[part] = count
 
 
@@ -97,16 +92,7 @@ def collect(
     """Sums the gradients of the pairs' ends by row. `marks[node]` is (its last step, its place then)."""
     counts, rows, waited, sums = touched  # Numba cannot carry a tuple of arrays into a parallel loop
     for part in prange(len(counts)):
-        _collect(
-            ends,
-            labels,
-            gradients,
-            marks,
-            step,
-            every_row,
-            Touched(counts, rows, waited, sums),
-            np.int64(part),
-        )
+        _collect(ends, labels, gradients, marks, step, every_row, Touched(counts, rows, waited, sums), np.int64(part))
 
 
 @kernel
@@ -114,18 +100,16 @@ def _adam(table: Floats, moments: Floats, rows: Nodes, count: int, sums: Floats,
     stride = table.shape[1]
     for i in range(count):
         row, ahead = rows[i], rows[min(i + _AHEAD, count - 1)]
-        for k in range(0, stride, LANES):
+        for k in range(0, stride, BLOCK):
             prefetch(table, ahead, k)
             prefetch(moments, ahead, k)
             prefetch(moments, ahead, stride + k)
-            gradient = load(sums, i, k)
-            mean = multiply_add(s.beta1, load(moments, row, k), (1 - s.beta1) * gradient)
-            square = multiply_add(
-                s.beta2, load(moments, row, stride + k), (1 - s.beta2) * gradient * gradient
-            )
+            gradient = load_block(sums, i, k)
+            mean = multiply_add(s.beta1, load_block(moments, row, k), (1 - s.beta1) * gradient)
+            square = multiply_add(s.beta2, load_block(moments, row, stride + k), (1 - s.beta2) * gradient * gradient)
             store(moments, row, k, where(absolute(mean) < _FORGOTTEN, 0, mean))
             store(moments, row, stride + k, where(square < _FORGOTTEN, 0, square))
-            store(table, row, k, load(table, row, k) - s.rate * mean / (sqrt(square) + s.eps))
+            store(table, row, k, load_block(table, row, k) - s.rate * mean / (sqrt(square) + s.eps))
 
 
 @kernel(parallel=True)

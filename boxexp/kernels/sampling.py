@@ -5,10 +5,14 @@ from numba import prange
 from numpy.typing import NDArray
 
 from boxexp.kernels.jit import inline, kernel
+from boxexp.kernels.lanes import prefetch
 from boxexp.kernels.tiles import Floats, Nodes
 
 POSITIVE, NEGATIVE, VOID = 1.0, -1.0, 0.0  # a void pair takes no part in the loss
 _TRIES = 16
+_CHUNK, _AHEAD = 256, 8  # positives for a thread at a time, and how many early to ask the cache
+
+Keys = NDArray[np.int64]
 
 
 @inline
@@ -21,67 +25,77 @@ def _random_node(key: int, counter: int, nodes: int) -> int:
 
 
 @inline
-def _sieve_bit(sieve: NDArray[np.uint8], child: int, parent: int) -> tuple[int, int]:
-    """The byte and the bit that stand for an edge."""
-    place = _random_node(0, (np.int64(child) << 32) | parent, 8 * len(sieve))
-    return place >> 3, 1 << (place & 7)
-
-
-@kernel
-def make_sieve(edges: Nodes) -> NDArray[np.uint8]:
-    """A Bloom filter with one hash. It spares nearly every draw the search among a node's edges."""
-    sieve = np.zeros(min(4 * len(edges) + 1, 1 << 28), np.uint8)
-    for i in range(len(edges)):
-        byte, bit = _sieve_bit(sieve, edges[i, 0], edges[i, 1])
-        sieve[byte] |= bit
-    return sieve
+def _pair(positives: Nodes, i: int, j: int, node: int) -> int:
+    """The key of a positive's `j`th negative, whose parent or child, in turn, is `node`."""
+    child, parent = (positives[i, 0], node) if j & 1 else (node, positives[i, 1])
+    return (np.int64(child) << 32) | parent  # type: ignore[return-value]
 
 
 @inline
-def _is_edge(
-    sieve: NDArray[np.uint8], starts: NDArray[np.int64], targets: Nodes, child: int, parent: int
-) -> bool:
-    byte, bit = _sieve_bit(sieve, child, parent)
-    if not sieve[byte] & bit:
-        return False
-    low, high = starts[child], starts[child + 1]
-    while low < high:
-        middle = (low + high) >> 1
-        if targets[middle] == parent:
-            return True
-        low, high = (middle + 1, high) if targets[middle] < parent else (low, middle)
-    return False
+def _home(known: Keys, pair: int) -> int:
+    return _random_node(0, pair, known.shape[1])
 
 
-@kernel(parallel=True)
-def corrupt(
+@inline
+def _place(known: Keys, pair: int) -> int:
+    """Where the pair is in the hash table, or else the free place where it would go."""
+    place = _home(known, pair)
+    while known[0, place] != pair and known[0, place] != 0:
+        place = place + 1 if place + 1 < known.shape[1] else 0
+    return place
+
+
+@kernel
+def _insert(known: Keys, pairs: Keys) -> None:
+    for pair in pairs:
+        known[0, _place(known, pair)] = pair
+
+
+def hash_table(pairs: Keys) -> Keys:
+    """The keys of some edges, in shape (1, places). 0, which would be a self-loop, marks a free place."""
+    known = np.zeros((1, 3 * len(pairs) + 1), np.int64)  # NumPy asks for huge pages, and Numba does not
+    _insert(known, pairs)
+    return known
+
+
+@kernel
+def _corrupt(
     positives: Nodes,
     first: int,
     negatives: int,
     key: int,
-    sieve: NDArray[np.uint8],
-    starts: NDArray[np.int64],
-    targets: Nodes,
+    nodes: int,
+    known: Keys,
     ends: Nodes,
     labels: Floats,
+    start: int,
+) -> None:
+    width = 1 + negatives
+    for i in range(start, min(start + _CHUNK, len(positives))):
+        ends[0, i * width], ends[1, i * width], labels[0, i * width] = (positives[i, 0], positives[i, 1], POSITIVE)
+        soon = min(i + _AHEAD, len(positives) - 1)
+        for j in range(1, width):
+            node = _random_node(key, ((first + soon) * width + j) * _TRIES, nodes)
+            prefetch(known, 0, _home(known, _pair(positives, soon, soon * negatives + j, node)))
+            pair, label = 0, VOID
+            for attempt in range(_TRIES):
+                node = _random_node(key, ((first + i) * width + j) * _TRIES + attempt, nodes)
+                pair = _pair(positives, i, i * negatives + j, node)
+                if pair >> 32 != pair & 0xFFFFFFFF and known[0, _place(known, pair)] == 0:
+                    label = NEGATIVE
+                    break
+            place = np.uint64(i * width + j)
+            ends[0, place], ends[1, place], labels[0, place] = pair >> 32, pair & 0xFFFFFFFF, label
+
+
+@kernel(parallel=True)
+def corrupt(
+    positives: Nodes, first: int, negatives: int, key: int, nodes: int, known: Keys, ends: Nodes, labels: Floats
 ) -> None:
     """Writes each positive, then its negatives, to `ends` (2, pairs) and `labels` (1, pairs).
 
-    Negatives replace the parent and the child in turn. A draw that is a self-loop, or an edge of the
-    adjacency (starts, targets) and its sieve, is made again; after 16 tries the pair is void. `first` is the place of
-    these positives in their epoch.
+    A draw that is a self-loop, or in the hash table `known`, is made again; after 16 tries the pair
+    is void. `first` is the place of these positives in their epoch.
     """
-    nodes = len(starts) - 1
-    for i in prange(len(positives)):
-        place = np.int64(i) * (1 + negatives)
-        ends[0, place], ends[1, place], labels[0, place] = positives[i, 0], positives[i, 1], POSITIVE
-        for j in range(1, 1 + negatives):
-            counter = ((first + np.int64(i)) * (1 + negatives) + j) * _TRIES
-            child, parent, label = np.int64(positives[i, 0]), np.int64(positives[i, 1]), VOID
-            for attempt in range(_TRIES):
-                node = _random_node(key, counter + attempt, nodes)
-                child, parent = (child, node) if (np.int64(i) * negatives + j) & 1 else (node, parent)
-                if child != parent and not _is_edge(sieve, starts, targets, child, parent):
-                    label = NEGATIVE
-                    break
-            ends[0, place + j], ends[1, place + j], labels[0, place + j] = child, parent, label
+    for chunk in prange((len(positives) + _CHUNK - 1) // _CHUNK):
+        _corrupt(positives, first, negatives, key, nodes, known, ends, labels, np.int64(chunk) * _CHUNK)

@@ -51,7 +51,7 @@ def gather(table: Floats, nodes: Nodes, first: int, tile: Floats) -> None:
     """tile = table[nodes[first : first + TILE]].T, and asks the cache for the tile after it."""
     for column in range(0, TILE, 8):
         rows = _eight(nodes, first + column)
-        for k in range(0, table.shape[1], 8):
+        for k in range(0, len(tile), 8):
             transpose_eight(table, rows, k, tile, k, column)
         for row in _eight(nodes, min(first + column + TILE, len(nodes) - 8)):
             prefetch(table, row, 0)
@@ -61,6 +61,6 @@ def gather(table: Floats, nodes: Nodes, first: int, tile: Floats) -> None:
 def scatter(tile: Floats, table: Floats, first: int) -> None:
     """table[first : first + TILE] = tile.T"""
     for column in range(0, TILE, 8):
-        for k in range(0, table.shape[1], 8):
+        for k in range(0, len(tile), 8):
             rows = (k, k + 1, k + 2, k + 3, k + 4, k + 5, k + 6, k + 7)
             transpose_eight(tile, rows, column, table, first + column, k)

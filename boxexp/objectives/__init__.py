@@ -1,8 +1,9 @@
 """Losses over labelled pairs."""
 
 from boxexp.objectives.base import Objective, Pairs
+from boxexp.objectives.classifier import Classifier
 from boxexp.objectives.cones import ConeObjective, GHCone, HCone, UHCone
 from boxexp.objectives.containment import Containment
 from boxexp.objectives.link import Link
 
-__all__ = ["ConeObjective", "Containment", "GHCone", "HCone", "Link", "Objective", "Pairs", "UHCone"]
+__all__ = ["Classifier", "ConeObjective", "Containment", "GHCone", "HCone", "Link", "Objective", "Pairs", "UHCone"]

@@ -30,12 +30,7 @@ class HCone(ConeObjective):
     loss: HConeLoss
 
     def __init__(
-        self,
-        geometry: Geometry,
-        weight: float = 1.0,
-        K: float = 0.1,
-        margin: float = 0.5,
-        negative_weight: float = 1.0,
+        self, geometry: Geometry, weight: float = 1.0, K: float = 0.1, margin: float = 0.5, negative_weight: float = 1.0
     ) -> None:
         super().__init__(geometry, weight, K)
         self.loss = HConeLoss(self.score.cones, margin, negative_weight)

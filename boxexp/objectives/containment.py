@@ -31,18 +31,14 @@ class Containment(Objective):
         negative_weight: float = 1.0,
         negative_cap: float = 0.0,
     ) -> None:
-        require(
-            isinstance(geometry, Boxes), "containment needs geometry=box. For points, try objective=hcone."
-        )
+        require(isinstance(geometry, Boxes), "containment needs geometry=box. For points, try objective=hcone.")
         require(getattr(volume, "log_scale", True), "containment needs volumes in logs.")
         beta = getattr(intersection, "intersection_temperature", 0.0)
         require(
             getattr(volume, "intersection_temperature", beta) == beta,
             "set the Gumbel temperature only as intersection.intersection_temperature; the volume follows it.",
         )
-        require(
-            min(negative_weight, negative_cap) >= 0, "negative_weight and negative_cap cannot be negative."
-        )
+        require(min(negative_weight, negative_cap) >= 0, "negative_weight and negative_cap cannot be negative.")
         super().__init__(LogContainment(intersection, volume))
         self.negative_weight, self.negative_cap = negative_weight, max(negative_cap, _SMALLEST_CAP)
         if isinstance(volume, HardVolume):

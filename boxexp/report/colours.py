@@ -14,9 +14,7 @@ def branches(parents: list[int], sizes: list[int]) -> list[int]:
     """Largest first, the tops of the subtrees with up to a fifth of the nodes, or half of a small tree."""
     limit = max(len(sizes) / 5, min(len(sizes) / 2, 20))
     tops = [
-        node
-        for node, parent in enumerate(parents)
-        if sizes[node] <= limit and (parent < 0 or sizes[parent] > limit)
+        node for node, parent in enumerate(parents) if sizes[node] <= limit and (parent < 0 or sizes[parent] > limit)
     ]
     return sorted(tops, key=lambda node: -sizes[node])
 

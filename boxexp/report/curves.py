@@ -19,9 +19,7 @@ def curves(history: History) -> Figure:
     figure = Figure(figsize=(4.2 * len(panels), 3.1), layout="constrained")
     for axes, title in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         for metric in panels[title]:
-            epochs, values = zip(
-                *((row["epoch"], row[metric]) for row in history if metric in row), strict=True
-            )
+            epochs, values = zip(*((row["epoch"], row[metric]) for row in history if metric in row), strict=True)
             axes.plot(epochs, values, label=metric, lw=1.4, marker="." if len(epochs) < 30 else None)
         axes.set(xlabel="epoch", ylabel=title, ylim=(0, 1.02) if title == "fraction" else None)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

@@ -61,9 +61,7 @@ def wrapped(text: str, slot: Rectangle) -> str:
     return max((way for way in ways if way.count("\n") < 3), key=lambda way: min(size_in(way, slot), LARGEST))
 
 
-def _apart(
-    choices: Iterable[Iterable[Label]], texts: list[str], frame: Rectangle, gap: float
-) -> Iterator[Label]:
+def _apart(choices: Iterable[Iterable[Label]], texts: list[str], frame: Rectangle, gap: float) -> Iterator[Label]:
     """Of each node's choices, the first that is in the frame and clear of those already taken."""
     taken = np.empty((0, 4))
     for labels in choices:
@@ -82,8 +80,7 @@ def in_slots(texts: list[str], slots: np.ndarray, largest: list[float], frame: R
     """Each label that is legible in the middle of its own rectangle."""
     centres = (slots[:, :2] + slots[:, 2:]) / 2
     labels = (
-        Label(node, x, y, min(size_in(texts[node], slots[node]), largest[node]))
-        for node, (x, y) in enumerate(centres)
+        Label(node, x, y, min(size_in(texts[node], slots[node]), largest[node])) for node, (x, y) in enumerate(centres)
     )
     return list(_apart(([label] for label in labels if label.size >= SMALLEST), texts, frame, -1e-6))
 

@@ -36,12 +36,8 @@ def _points(axes: Axes, scene: Scene, labelled: list[int]) -> None:
         colour = tuple(scene.colours[node])
         axes.fill(*scene.cones[node].T, fc=(*colour, 0.1), ec=(*colour, 0.8), lw=0.7, zorder=0.5)
     (x, y), areas = scene.shapes[:, [0, 3]].T, (np.array(scene.font_sizes)[labelled] / 2) ** 2
-    axes.scatter(
-        x[::-1], y[::-1], s=3 if scene.kind == "boxes" else 7, c=scene.colours[::-1], alpha=0.7, linewidths=0
-    )
-    axes.scatter(
-        x[labelled], y[labelled], s=areas, c=scene.colours[labelled], edgecolors="#222", linewidths=0.5
-    )
+    axes.scatter(x[::-1], y[::-1], s=3 if scene.kind == "boxes" else 7, c=scene.colours[::-1], alpha=0.7, linewidths=0)
+    axes.scatter(x[labelled], y[labelled], s=areas, c=scene.colours[labelled], edgecolors="#222", linewidths=0.5)
 
 
 def picture(scene: Scene) -> Figure:
@@ -59,12 +55,7 @@ def picture(scene: Scene) -> Figure:
         _rectangles(axes, scene)
     if scene.slots is None:
         _points(axes, scene, [label.node for label in labels])
-    centred: dict[str, Any] = {
-        "ha": "center",
-        "va": "center_baseline",
-        "linespacing": LEADING / 1.1,
-        "bbox": backing,
-    }
+    centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "linespacing": LEADING / 1.1, "bbox": backing}
     for node, x, y, size in labels:
         ink = tuple(0.45 * scene.colours[node])
         axes.text(x, y, scene.texts[node], size=size, color=ink, **centred, **_AS_TYPED)

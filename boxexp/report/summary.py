@@ -5,14 +5,11 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-
 Result = dict[str, Any]
 
 
 def _setting(config: dict[str, Any], key: str) -> Any:
-    return reduce(
-        lambda node, name: node.get(name) if isinstance(node, dict) else None, key.split("."), config
-    )
+    return reduce(lambda node, name: node.get(name) if isinstance(node, dict) else None, key.split("."), config)
 
 
 def published_figure(config: dict[str, Any]) -> float | None:
@@ -33,12 +30,23 @@ def _short(folder: Path) -> Path:
     return folder
 
 
+def _graph_in_words(data: dict[str, Any]) -> str:
+    return f"Nodes: {data['nodes']:,}. Training edges: {data['train']:,}. Split: {data['split']}."
+
+
+def _sentences_in_words(result: Result) -> str:
+    data, hardware, frozen = (result["data"], result["hardware"], _setting(result["config"], "encoder.frozen_layers"))
+    tuned = "" if frozen is None else f", with the lowest {frozen} layers frozen" if frozen else ", tuning every layer"
+    return (
+        f"Trained on {data['train']:,} of the {data['available']:,} pairs given; validated on {data.get('val', 0):,}; "
+        f"tested on {data.get('test', 0):,}.\nRan on the {hardware['device']} in {hardware['precision']}{tuned}."
+    )
+
+
 def print_summary(result: Result, folder: Path) -> None:
     config, data, figure = result["config"], result["data"], published_figure(result["config"])
-    print(
-        f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol"
-    )
-    print(f"Nodes: {data['nodes']:,}. Training edges: {data['train']:,}. Split: {data['split']}.")
+    print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
+    print(_graph_in_words(data) if "nodes" in data else _sentences_in_words(result))
     if _setting(config, "objective.level") == "degree":
         print("Levels from degree are boxexp's addition, not the paper's method.")
 
@@ -49,7 +57,7 @@ def print_summary(result: Result, folder: Path) -> None:
         if metric != "train/loss":
             print(f"  {metric + sampled:<32}{100 * value:8.1f}{beside}")
 
-    print(f"\nPublished: {config['published']['source']}, on the authors' split." if figure else "")
+    print(f"\nPublished: {config['published']['source']}." if figure else "")
     epochs = f"epoch {result['best_epoch']} of {config['trainer']['max_epochs']}"
     print(f"Trained in {result['seconds']['train']:.1f} s on the {result['engine']} engine; kept {epochs}.")
     print(f"Run folder: {_short(folder)}")
@@ -58,13 +66,7 @@ def print_summary(result: Result, folder: Path) -> None:
 def print_embedding(result: Result, folder: Path) -> None:
     nodes, wrong, metrics = result["data"]["nodes"], result["wrong_pairs"], result["metrics"]
     verdict = "Not exact" if wrong else "Exact"
-    print(
-        f"{verdict} at dim {result['config']['dim']}: {wrong:,} wrong of {nodes * (nodes - 1):,} ordered pairs."
-    )
-    print(
-        f"Precision {metrics['test/all_pairs_precision']:.8g}, recall {metrics['test/all_pairs_recall']:.8g}."
-    )
-    print(
-        f"{nodes:,} nodes in {result['seconds']['train']:.1f} s; structure-aware, so not comparable with learned models."
-    )
+    print(f"{verdict} at dim {result['config']['dim']}: {wrong:,} wrong of {nodes * (nodes - 1):,} ordered pairs.")
+    print(f"Precision {metrics['test/all_pairs_precision']:.8g}, recall {metrics['test/all_pairs_recall']:.8g}.")
+    print(f"{nodes:,} nodes in {result['seconds']['train']:.1f} s; structure-aware, unlike a learned model.")
     print(f"Run folder: {folder}")

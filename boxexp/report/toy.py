@@ -1,6 +1,7 @@
 """Figure 3 of the box paper."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +9,20 @@ from matplotlib.figure import Figure
 
 from boxexp.files import atomic
 from boxexp.runs.model import Model
+from boxexp.tasks.graph import GraphTask
 
 
-def before_and_after(before: Model, after: Model, folder: Path) -> None:
+def figure_3(task: GraphTask) -> Callable[[Path], None]:
+    """Notes where the boxes start, and gives the function that draws them after training."""
+    before = task.best_model()
+    return lambda folder: _before_and_after(before, task.best_model(), folder)
+
+
+def _before_and_after(before: Model, after: Model, folder: Path) -> None:
     """Each dimension of each box as an interval, at the start of training and at its end."""
     figure = Figure(figsize=(9, 4), layout="constrained")
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
-    for axes, model, title in zip(
-        panels, (before, after), ("Before training", "After training"), strict=True
-    ):
+    for axes, model, title in zip(panels, (before, after), ("Before training", "After training"), strict=True):
         dimensions = np.arange(1, model.geometry.dim + 1)
         for name, colour, height in (("X", "#f0a04b", 0.8), ("Y", "#2a7f62", 0.35)):
             axes.barh(dimensions, model[name].sides, height, model[name].z, color=colour, label=name)

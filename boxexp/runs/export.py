@@ -20,10 +20,7 @@ Numbers = dict[str, np.ndarray]
 def _write_npz(path: Path, texts: Texts, numbers: Numbers) -> None:
     for column in texts.values():
         size = 4 * len(column) * max(map(len, column))
-        require(
-            size <= _MAX_TEXT_BYTES,
-            "An .npz pads names to the longest, which would take over 4 GB. Use .parquet.",
-        )
+        require(size <= _MAX_TEXT_BYTES, "An .npz pads names to the longest, which would take over 4 GB. Use .parquet.")
     with path.open("wb") as file:
         columns = {f"{key}s": np.array(column, str) for key, column in texts.items()}
         np.savez_compressed(file, allow_pickle=False, **columns, **numbers)
@@ -34,9 +31,7 @@ def _columns(numbers: Numbers, rows: int) -> Numbers:
     columns: Numbers = {}
     for key, array in numbers.items():
         columns |= (
-            {f"{key}{k}": values for k, values in enumerate(array.T)}
-            if array.ndim
-            else {key: np.full(rows, array)}
+            {f"{key}{k}": values for k, values in enumerate(array.T)} if array.ndim else {key: np.full(rows, array)}
         )
     return columns
 
@@ -65,10 +60,7 @@ _WRITERS = {".npz": _write_npz, ".tsv": _write_tsv, ".parquet": _write_parquet}
 
 
 def export(model: Model, path: Path) -> None:
-    require(
-        path.suffix.lower() in _WRITERS,
-        f"Cannot export to {path}: its name must end in {', '.join(_WRITERS)}.",
-    )
+    require(path.suffix.lower() in _WRITERS, f"Cannot export to {path}: its name must end in {', '.join(_WRITERS)}.")
     rows = model.index.rows
     texts = {"name": list(rows)}
     if model.labels:

@@ -66,9 +66,7 @@ def read_history(folder: Path) -> History:
     require(path.is_file(), f"{folder} has no {HISTORY}: only a trained run has curves.")
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
-            return [
-                {key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)
-            ]
+            return [{key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)]
     except (OSError, ValueError, TypeError, csv.Error) as error:
         raise UserError(f"{path} is damaged: {error}.") from error
 
@@ -76,10 +74,6 @@ def read_history(folder: Path) -> History:
 def write_result(folder: Path, **content: Any) -> dict[str, Any]:
     """Written last: its presence marks a finished run."""
     versions = {"boxexp": __version__, "python": platform.python_version()}
-    result = {
-        "format": FORMAT,
-        **content,
-        "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
-    }
+    result = {"format": FORMAT, **content, "versions": versions | {name: metadata.version(name) for name in _LIBRARIES}}
     write_json(folder / RESULT, result)
     return result

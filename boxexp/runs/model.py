@@ -67,9 +67,7 @@ class Model:
     def both(self, first: str, second: str) -> list[Match]:
         """What lies in both, with the lesser of its two scores."""
         rows = self.index.find(first), self.index.find(second)
-        return self._matches(
-            np.minimum(*(self._directed(self._all, row) for row in rows)), self.depths, *rows
-        )
+        return self._matches(np.minimum(*(self._directed(self._all, row) for row in rows)), self.depths, *rows)
 
     def nearest(self, name: str, count: int = 10) -> list[Match]:
         """The closest points, or the boxes with the closest corners. The score is minus the distance."""
@@ -119,7 +117,4 @@ class Model:
 
     def _matches(self, scores: Scores, ties: Scores, *asked: int) -> list[Match]:
         rows = np.setdiff1d(np.flatnonzero(scores >= self.threshold), asked)
-        return [
-            Match(self.names[row], float(scores[row]))
-            for row in rows[np.lexsort((ties[rows], -scores[rows]))]
-        ]
+        return [Match(self.names[row], float(scores[row])) for row in rows[np.lexsort((ties[rows], -scores[rows]))]]

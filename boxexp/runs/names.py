@@ -55,16 +55,12 @@ class Names:
         if not names:
             raise UserError(f"The model has no node {text!r}.{self._nearest(text)}")
         if len({self.rows[name] for name in names}) > 1:
-            raise UserError(
-                f"{len(names)} nodes are labelled {text!r}. Use a name: {', '.join(map(repr, names[:5]))}."
-            )
+            raise UserError(f"{len(names)} nodes are labelled {text!r}. Use a name: {', '.join(map(repr, names[:5]))}.")
         return self.rows[names[0]]
 
     def find_all(self, texts: str | Iterable[str]) -> NDArray[np.int64]:
         """One name gives a scalar array."""
-        return np.array(
-            self.find(texts) if isinstance(texts, str) else [self.find(text) for text in texts], np.int64
-        )
+        return np.array(self.find(texts) if isinstance(texts, str) else [self.find(text) for text in texts], np.int64)
 
     def _nearest(self, text: str) -> str:
         wanted = text.casefold()
@@ -75,6 +71,4 @@ class Names:
         if senses := sorted(first_words)[:3]:  # dog, for dog.n.01
             return f" Did you mean {' or '.join(map(repr, senses))}?"
         alike = (name for key, name in known.items() if key[:2] == wanted[:2] or key[2:5] == wanted[2:5])
-        return suggestion(
-            text, islice(alike, _MOST_COMPARED) if len(known) > _MOST_COMPARED else known.values(), 3
-        )
+        return suggestion(text, islice(alike, _MOST_COMPARED) if len(known) > _MOST_COMPARED else known.values(), 3)

@@ -71,9 +71,7 @@ class Evaluation:
         degrees = training_degrees(self.split)
         measured = {"test/degree_auc": metrics.auc(*(degrees[pairs].prod(1) for pairs in examples))}
         if self.split.graph.directed:
-            measured["test/degree_direction_accuracy"] = metrics.direction_accuracy(
-                *-degrees[examples.positives.T]
-            )
+            measured["test/degree_direction_accuracy"] = metrics.direction_accuracy(*-degrees[examples.positives.T])
         return measured
 
     def _all_pairs_f1(self, embedded: Embedded, threshold: float) -> float:

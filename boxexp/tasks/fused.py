@@ -14,32 +14,15 @@ from boxexp.data.sampling import Batch
 from boxexp.encoders import ShallowEncoder
 from boxexp.geometries import Boxes, Euclidean, Poincare
 from boxexp.kernels import boxes, points, rows
-from boxexp.kernels.lanes import LANES
+from boxexp.kernels.lanes import BLOCK
 from boxexp.kernels.tiles import aligned_zeros, padded
 from boxexp.objectives import Containment, HCone, Link, UHCone
 from boxexp.tasks.model import GraphModel
 from boxexp.tasks.optimizers import LazyAdam, corrected
 
 _KNOWN = {
-    *(
-        ShallowEncoder,
-        Boxes,
-        Poincare,
-        Euclidean,
-        Containment,
-        Link,
-        HCone,
-        UHCone,
-        LazyAdam,
-        torch.optim.Adam,
-    ),
-    *(
-        box.MinDeltaBoxTensor,
-        box.HardIntersection,
-        box.GumbelIntersection,
-        box.SoftVolume,
-        box.BesselApproxVolume,
-    ),
+    *(ShallowEncoder, Boxes, Poincare, Euclidean, Containment, Link, HCone, UHCone, LazyAdam, torch.optim.Adam),
+    *(box.MinDeltaBoxTensor, box.HardIntersection, box.GumbelIntersection, box.SoftVolume, box.BesselApproxVolume),
     box.VolumeBoxRegularizer,
 }
 
@@ -73,14 +56,9 @@ class FusedEngine(nn.Module):
     def __init__(self, model: GraphModel, optimizer: torch.optim.Optimizer, most_pairs: int) -> None:
         super().__init__()
         self._adam = optimizer.defaults
-        self._every_row = not isinstance(optimizer, LazyAdam) or bool(
-            model.penalty and not model.penalty.lazy
-        )
-        self._width, stride = model.geometry.width, padded(model.geometry.width, LANES)
-        self._table, self._moments = (
-            aligned_zeros(model.nodes, stride),
-            aligned_zeros(model.nodes, 2 * stride),
-        )
+        self._every_row = not isinstance(optimizer, LazyAdam) or bool(model.penalty and not model.penalty.lazy)
+        self._width, stride = model.geometry.width, padded(model.geometry.width, BLOCK)
+        self._table, self._moments = (aligned_zeros(model.nodes, stride), aligned_zeros(model.nodes, 2 * stride))
         self._marks = np.zeros((model.nodes, 2), np.int32)
         for name in ("table", "moments", "marks"):
             self.register_buffer(name, torch.from_numpy(getattr(self, f"_{name}")))
@@ -127,22 +105,15 @@ def _settings(model: GraphModel, warming_up: bool) -> Any:
         if isinstance(term, Containment):
             intersection, volume = term.score.intersection, term.score.volume
             assert isinstance(volume, box.SoftVolume)
-            beta, shrinkage = (
-                getattr(intersection, "intersection_temperature", 0),
-                getattr(volume, "shrinkage", 0),
-            )
+            beta, shrinkage = (getattr(intersection, "intersection_temperature", 0), getattr(volume, "shrinkage", 0))
             shape = _sample_box(geometry).beta, beta, volume.volume_temperature, shrinkage
             return boxes.Containment(geometry.dim, *_floats(*shape, term.negative_weight, term.negative_cap))
         if isinstance(term, Link):
-            link = points.Link(
-                *_floats(term.weight, term.score.radius, term.score.temperature, term.negative_weight)
-            )
+            link = points.Link(*_floats(term.weight, term.score.radius, term.score.temperature, term.negative_weight))
         else:
             assert isinstance(term, HCone | UHCone)
             loss, level_margin = term.loss, term.loss.level_margin if isinstance(term, UHCone) else -1
-            cone = points.Cone(
-                *_floats(term.weight, loss.cones.K, loss.margin, loss.negative_weight, level_margin)
-            )
+            cone = points.Cone(*_floats(term.weight, loss.cones.K, loss.margin, loss.negative_weight, level_margin))
     if isinstance(geometry, Poincare):
         return points.Space(geometry.dim, math.sqrt(geometry.curvature), 1 - geometry.margin), link, cone
     return points.Space(geometry.dim, 0.0, 0.0), link, cone
@@ -156,12 +127,5 @@ def _penalty_settings(model: GraphModel) -> boxes.VolumePenalty | None:
     assert isinstance(regularizer, box.VolumeBoxRegularizer)
     temperature, weight = regularizer.volume_temperature, regularizer.weight_of_one(model.nodes)
     log_unit = geometry.dim * math.log(regularizer.unit_side / temperature)
-    numbers = (
-        _sample_box(geometry).beta,
-        temperature,
-        log_unit,
-        LOG_VOLUME_CEILING,
-        regularizer.threshold,
-        weight,
-    )
+    numbers = (_sample_box(geometry).beta, temperature, log_unit, LOG_VOLUME_CEILING, regularizer.threshold, weight)
     return boxes.VolumePenalty(geometry.dim, *_floats(*numbers))

@@ -1,115 +1,75 @@
 """Learning a graph from its edges, on either engine."""
 
-import math
+import logging
+from pathlib import Path
 from typing import Any
 
-import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
 from boxexp.data.sampling import PairSampler
 from boxexp.data.splits import Split
-from boxexp.errors import UserError
 from boxexp.geometries import Points, convert
 from boxexp.hyperbolic import normalize_levels, relation
 from boxexp.objectives import ConeObjective, UHCone
-from boxexp.runs.folder import History
 from boxexp.runs.model import Model
 from boxexp.runs.names import Names
+from boxexp.runs.storage import save_model
+from boxexp.tasks.base import Steps, Task
 from boxexp.tasks.evaluation import Evaluation, training_degrees
 from boxexp.tasks.fused import FusedEngine
 from boxexp.tasks.model import GraphModel
-from boxexp.tasks.optimizers import LazyAdam
 from boxexp.tasks.schedule import Schedule
+
+log = logging.getLogger(__name__)
 
 _FUSED_BATCHES_A_STEP = 1000  # a step of Lightning costs about as much as a fused batch
 
 
-class Diverged(UserError):
-    """The loss or a parameter is no longer finite."""
-
-
-class GraphData(pl.LightningDataModule):
-    """Loads ranges of batch numbers. The task has the sampler draw them, from the epoch that it is in."""
-
-    def __init__(self, split: Split, sampler: PairSampler, fused: bool) -> None:
-        super().__init__()
-        self.split, self.sampler, self._size = split, sampler, _FUSED_BATCHES_A_STEP if fused else 1
-
-    def steps(self) -> list[range]:
-        batches = range(self.sampler.batches)
-        return [batches[first : first + self._size] for first in batches[:: self._size]]
-
-    def train_dataloader(self) -> range:
-        return range(len(self.steps()))
-
-
-class GraphTask(pl.LightningModule):
-    """Keeps the vectors of the best epoch on validation data. Until one may be chosen, it keeps the latest."""
+class GraphTask(Task):
+    """`structure_aware` says that the model knows more of the graph than the pairs that it is given."""
 
     best_vectors: Tensor
 
     def __init__(
         self,
-        data: GraphData,
+        split: Split,
+        sampler: PairSampler,
         model: GraphModel,
         optimizer: torch.optim.Optimizer,
         schedule: Schedule,
         fused: FusedEngine | None,
+        structure_aware: bool,
     ) -> None:
-        super().__init__()
-        self.model, self.fused, self.schedule, self._optimizer = model, fused, schedule, optimizer
-        self.split, self.sampler, self._steps = data.split, data.sampler, data.steps()
-        self.evaluation = Evaluation(data.split, model.geometry, model.score)
-        self.automatic_optimization = fused is None
+        super().__init__(optimizer, schedule, sampler.batches)
+        self.split, self.sampler, self.model, self.fused = split, sampler, model, fused
+        self.evaluation, self._structure_aware = (Evaluation(split, model.geometry, model.score), structure_aware)
+        self.chosen_on, self.automatic_optimization = self.evaluation.chosen_on, fused is None
+        self._batches_a_step = _FUSED_BATCHES_A_STEP if fused else 1
+        self.steps = Steps(-(-sampler.batches // self._batches_a_step))
         self.register_buffer("best_vectors", model.vectors().detach().clone())
-        self.history: History = []
-        self.best: dict[str, float] = {}
-        self._threshold = self._epoch_loss = 0.0
-
-    def get_extra_state(self) -> Any:
-        return self.history, self.best, self._threshold, self._epoch_loss
-
-    def set_extra_state(self, state: Any) -> None:
-        self.history, self.best, self._threshold, self._epoch_loss = state
 
     def configure_optimizers(self) -> Any:
-        if self.fused:
-            return None
-        scheduler = torch.optim.lr_scheduler.LambdaLR(self._optimizer, lambda done: self._lr_factor(done))
-        return [self._optimizer], [{"scheduler": scheduler, "interval": "step"}]
+        return None if self.fused else super().configure_optimizers()
 
     def on_train_start(self) -> None:
         if not self.history:
-            self._record({"epoch": 0})
+            self.record({"epoch": 0})
 
     def training_step(self, _: Any, index: int) -> Tensor | None:
         epoch, warming_up = self.current_epoch, self.current_epoch < self.schedule.warmup_epochs
-        if index == 0:
-            self._epoch_loss = 0.0
-            if isinstance(self.model.objective, UHCone) and not warming_up:
-                self.read_levels()
+        if index == 0 and isinstance(self.model.objective, UHCone) and not warming_up:
+            self.read_levels()
         loss = None
-        for number in self._steps[index]:
+        for number in range(self.sampler.batches)[index * self._batches_a_step :][: self._batches_a_step]:
             batch, done = self.sampler.batch(epoch, number), epoch * self.sampler.batches + number
             if self.fused:
-                self._add_loss(self.fused.loss(batch, done + 1, warming_up))
-                self.fused.update(done + 1, self._lr_factor(done))
+                self.add_loss(self.fused.loss(batch, done + 1, warming_up))
+                self.fused.update(done + 1, self.lr_factor(done))
             else:
                 loss = self.model.loss(batch, done + 1, warming_up)
-                self._add_loss(loss.item())
+                self.add_loss(loss.item())
         return loss
-
-    def on_after_backward(self) -> None:
-        for parameter in self.parameters() if not isinstance(self._optimizer, LazyAdam) else ():
-            if parameter.grad is not None:
-                parameter.grad = parameter.grad.to_dense()
-
-    def on_train_epoch_end(self) -> None:
-        row = {"epoch": self.current_epoch + 1, "train/loss": self._epoch_loss}
-        if isinstance(self.model.objective, ConeObjective) and not self.split.directed:
-            row["train/cone_share"] = self._cone_share()
-        self._record(row)
 
     def read_levels(self) -> None:
         """Sets the level of every node for one epoch of UHCone (Eq. 1 and 2)."""
@@ -121,33 +81,41 @@ class GraphTask(pl.LightningModule):
             depths = geometry.norm(geometry(self._vectors()))
         self.model.levels.copy_(normalize_levels(depths))
 
+    def training_metrics(self) -> dict[str, float]:
+        has_cone_term = isinstance(self.model.objective, ConeObjective) and not self.split.directed
+        return super().training_metrics() | ({"train/cone_share": self._cone_share()} if has_cone_term else {})
+
+    def validate(self) -> tuple[dict[str, float], float]:
+        embedded = self.model.geometry(self._vectors())
+        tables = getattr(embedded, "zZ", [embedded])
+        self.require_finite(all(table.isfinite().all() for table in tables), "An embedding")
+        return self.evaluation.validate(embedded)
+
+    def keep(self) -> None:
+        self.best_vectors.copy_(self._vectors())
+
     def best_model(self) -> Model:
-        graph, embeddings = (
-            self.split.graph,
-            convert(self.model.geometry(self.best_vectors.cpu().clone()), Tensor.numpy),
-        )
-        names = Names.of(graph)
-        return Model(names, self.model.geometry, embeddings, self.model.score, self._threshold)
+        embeddings = convert(self.model.geometry(self.best_vectors.cpu().clone()), Tensor.numpy)
+        return Model(Names.of(self.split.graph), self.model.geometry, embeddings, self.model.score, self._threshold)
+
+    def save_best(self, folder: Path) -> None:
+        save_model(self.best_model(), folder)
 
     def conclude(self) -> dict[str, float]:
-        """The best epoch's metrics. Its threshold is chosen again, in the float64 in which a loaded model scores."""
+        """The threshold is chosen again, in the float64 in which a loaded model scores."""
+        if self.best.get("train/cone_share") == 0:
+            log.warning("The cone term acted on no edge in the chosen epoch: this is the plain hyperbolic model.")
         embedded = convert(self.model.geometry(self.best_vectors.cpu()), Tensor.double)
         measured, self._threshold = self.evaluation.validate(embedded)
-        training = {key: value for key, value in self.best.items() if key != "epoch"}
-        return training | measured | self.evaluation.test(embedded, self._threshold)
+        return self.best_metrics() | measured | self.evaluation.test(embedded, self._threshold)
 
-    def _lr_factor(self, done: int) -> float:
-        return self.schedule.lr_factor(done / (self.schedule.epochs * self.sampler.batches))
-
-    def _require_finite(self, finite: bool, what: str) -> None:
-        if not finite:
-            raise Diverged(
-                f"{what} stopped being finite in epoch {self.current_epoch + 1}. Lower optimizer.lr."
-            )
-
-    def _add_loss(self, loss: float) -> None:
-        self._require_finite(math.isfinite(loss), "The loss")
-        self._epoch_loss += loss / self.sampler.batches
+    def facts(self) -> dict[str, Any]:
+        sampled = {"all_pairs_sampled": self.evaluation.samples_all_pairs} if self.split.directed else {}
+        return {
+            "engine": "fused" if self.fused else "autograd",
+            "protocol": "structure-aware" if self._structure_aware else "learned",
+            "data": self.split.summary() | sampled,
+        }
 
     @torch.no_grad()
     def _vectors(self) -> Tensor:
@@ -162,17 +130,3 @@ class GraphTask(pl.LightningModule):
             return 1.0
         child, parent = self.model.levels.cpu().numpy()[self.split.train.T]
         return float((relation(child, parent, objective.loss.level_margin) != 0).mean())
-
-    def _record(self, row: dict[str, float]) -> None:
-        if self.schedule.validates(epoch := int(row["epoch"])):
-            vectors = self._vectors()
-            self._require_finite(bool(vectors.isfinite().all()), "A parameter")
-            measured, threshold = self.evaluation.validate(self.model.geometry(vectors))
-            row |= measured
-            metric, rival = self.evaluation.chosen_on, self.best
-            if not (rival and self.schedule.may_choose(int(rival["epoch"])) and rival[metric] > row[metric]):
-                self.best, self._threshold = row, threshold
-                self.best_vectors.copy_(vectors)
-        self.history.append(row)
-        for logger in self.loggers:
-            logger.log_metrics(row, step=epoch)

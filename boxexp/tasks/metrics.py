@@ -1,26 +1,39 @@
 """Measures of scored pairs. Ties never count in a model's favour."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Scores = NDArray[np.floating]
 
 
-def f1_of_counts(found: float, false: float, positives: float) -> float:
+def f1_of_counts(found: Any, false: Any, positives: float) -> Any:
     return 2 * found / (positives + found + false)
 
 
 def f1(positives: Scores, negatives: Scores, threshold: float) -> float:
-    return float(f1_of_counts((positives >= threshold).sum(), (negatives >= threshold).sum(), len(positives)))
+    return float(
+        f1_of_counts(
+            (positives >= np.float64(threshold)).sum(), (negatives >= np.float64(threshold)).sum(), len(positives)
+        )
+    )
 
 
-def best_threshold(positives: Scores, negatives: Scores) -> float:
-    """The threshold of highest F1, put midway between two scores so that rounding cannot move a pair across."""
+def margin_of_counts(found: Any, false: Any, positives: float) -> Any:
+    """Rises and falls with accuracy."""
+    return found - false
+
+
+def best_threshold(positives: Scores, negatives: Scores, merit: Callable[..., Any] = f1_of_counts) -> float:
+    """The threshold of highest merit, put midway between two scores so that rounding cannot move a pair across."""
     positives, negatives = np.sort(positives), np.sort(negatives)
-    found = len(positives) - np.searchsorted(positives, positives)
-    false = len(negatives) - np.searchsorted(negatives, positives)
-    lowest = float(positives[np.argmax(f1_of_counts(found, false, len(positives)))])  # type: ignore[arg-type]
-    below = [float(scores[scores < lowest][-1]) for scores in (positives, negatives) if scores[0] < lowest]
+    above_all = np.concatenate([positives[-1:], negatives[-1:]]).max() + np.float64(1)
+    cuts = np.append(positives, above_all)
+    found, false = (len(scores) - np.searchsorted(scores, cuts) for scores in (positives, negatives))
+    lowest = float(cuts[np.argmax(merit(found, false, len(positives)))])
+    below = [float(score) for scores in (positives, negatives) for score in scores[scores < np.float64(lowest)][-1:]]
     middle = (lowest + max(below, default=lowest - 1)) / 2
     return middle if middle > max(below, default=-np.inf) else lowest
 

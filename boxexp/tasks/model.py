@@ -55,6 +55,10 @@ class GraphModel(nn.Module):
         super().__init__()
         name = type(objective).__name__
         require(
+            not isinstance(objective.score, nn.Module),
+            f"{name} scores with weights of its own, so it is for sentences.",
+        )
+        require(
             objective.with_directions or not directed,
             f"{name} is for pairs with no direction. Use objective=hcone, or data.hide_directions=true.",
         )
@@ -63,9 +67,7 @@ class GraphModel(nn.Module):
             f"{name} needs to know each pair's parent, and this data has no directions. Use geometry=poincare "
             "with objective=link or uhcone, or data that has directions.",
         )
-        require(
-            not penalty or isinstance(geometry, Boxes), "Only boxes have a regulariser. Use regularizer=none."
-        )
+        require(not penalty or isinstance(geometry, Boxes), "Only boxes have a regulariser. Use regularizer=none.")
         self.nodes, self.directed, self.encoder, self.geometry = nodes, directed, encoder, geometry
         self.objective, self.link, self.penalty = (
             objective,
@@ -98,15 +100,10 @@ class GraphModel(nn.Module):
         embedded = self.geometry(self.encoder(rows))
         child, parent = (take(embedded, nodes) for nodes in places)
         levels = (self.levels[ends[0]], self.levels[ends[1]]) if isinstance(self.objective, UHCone) else None
-        loss = torch.stack(
-            [term.weight * term(Pairs(child, parent, holds, levels)) for term in self.terms(warming_up)]
-        )
+        loss = torch.stack([term.weight * term(Pairs(child, parent, holds, levels)) for term in self.terms(warming_up)])
         if not self.penalty:
             return loss.sum()
         waited = step - self.last_paid[rows] if self.penalty.lazy else 1
         self.last_paid[rows] = step
         regularizer = self.penalty.regularizer
-        return (
-            loss.sum()
-            + regularizer.weight_of_one(self.nodes) * (waited * regularizer.penalty(embedded)).sum()
-        )
+        return loss.sum() + regularizer.weight_of_one(self.nodes) * (waited * regularizer.penalty(embedded)).sum()

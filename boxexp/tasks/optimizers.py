@@ -23,11 +23,7 @@ class LazyAdam(torch.optim.Optimizer):
     """
 
     def __init__(
-        self,
-        params: Iterable[Tensor],
-        lr: float = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
+        self, params: Iterable[Tensor], lr: float = 1e-3, betas: tuple[float, float] = (0.9, 0.999), eps: float = 1e-8
     ) -> None:
         require(lr >= 0 and eps > 0, "lr cannot be negative, and eps must be positive.")
         require(len(betas) == 2 and all(0 <= beta < 1 for beta in betas), "betas are two numbers in [0, 1).")

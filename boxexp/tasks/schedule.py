@@ -12,16 +12,21 @@ class Schedule:
     epochs: int
     warmup_share: float = 0.0  # the link loss alone
     settle_share: float = 0.0  # after the warm-up, until an epoch may be chosen
+    ramp_share: float = 0.0  # at the start, while the learning rate rises linearly
     decay_share: float = 0.0  # at the end, while the learning rate falls linearly to zero
     validate_every: int = 1
 
     def __post_init__(self) -> None:
         require(self.epochs >= 1, f"trainer.max_epochs must be at least 1, not {self.epochs}.")
         require(self.validate_every >= 1, f"validate_every must be at least 1, not {self.validate_every}.")
-        shares = self.warmup_share, self.settle_share, self.decay_share, self.warmup_share + self.settle_share
-        require(
-            0 <= min(shares) <= max(shares) <= 1, "shares are from 0 to 1, and warm-up plus settling is too."
+        shares = (
+            self.warmup_share,
+            self.settle_share,
+            self.ramp_share,
+            self.decay_share,
+            self.warmup_share + self.settle_share,
         )
+        require(0 <= min(shares) <= max(shares) <= 1, "shares are from 0 to 1, and warm-up plus settling is too.")
         require(self.warmup_share < 1, "warmup_share must be below 1, or the objective never starts.")
 
     @property
@@ -36,4 +41,5 @@ class Schedule:
         return epochs_done % self.validate_every == 0 or epochs_done == self.epochs
 
     def lr_factor(self, progress: float) -> float:
-        return min(1.0, (1 - progress) / self.decay_share) if self.decay_share else 1.0
+        rising = progress / self.ramp_share if self.ramp_share else 1.0
+        return min(1.0, rising, (1 - progress) / self.decay_share if self.decay_share else 1.0)

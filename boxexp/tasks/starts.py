@@ -44,17 +44,13 @@ def continue_from(
     rows = np.array([earlier.index.rows.get(name, -1) for name in split.graph.names])
     placed = rows >= 0
     require(placed.any(), "start_from: that run shares no name with this data.")
-    log.info(
-        f"Starting from an earlier run: {placed.sum():,} nodes are known and {(~placed).sum():,} are new."
-    )
+    log.info(f"Starting from an earlier run: {placed.sum():,} nodes are known and {(~placed).sum():,} are new.")
 
     known = convert(earlier.embeddings, lambda table: table[rows].astype(np.float64))
     parents = Adjacency.of(split.train, len(rows))
     generations = layers(split.train, len(rows)) if split.directed else [np.arange(len(rows))]
     if isinstance(fresh, BoxTensor):
-        start = BoxTensor.from_zZ(
-            *(np.where(placed[:, None], *pair) for pair in zip(known.zZ, fresh.zZ, strict=True))
-        )
+        start = BoxTensor.from_zZ(*(np.where(placed[:, None], *pair) for pair in zip(known.zZ, fresh.zZ, strict=True)))
         for nodes in reversed(generations):  # a new node above known ones covers them
             edges = parents.leaving(nodes[placed[nodes]])
             _cover(start, edges[rows[edges[:, 1]] < 0], placed)
@@ -85,15 +81,16 @@ def _cover(boxes: BoxTensor, edges: Edges, placed: np.ndarray) -> None:
 
 
 def _inside_boxes(boxes: BoxTensor, edges: Edges, rng: np.random.Generator) -> None:
-    """A small box at a random place in what its parents share, or between them if they share nothing."""
-    (z, Z), (child, parent) = boxes.zZ, edges.T
-    z[child], Z[child] = -np.inf, np.inf
+    """A small box at a random place in its narrowest parent, and in the others as far as they overlap that."""
+    (z, Z), (child, parent) = boxes.zZ, edges[np.argsort(-boxes[edges[:, 1]].sides.sum(1))].T
+    z[child], Z[child] = z[parent], Z[parent]  # of several, the last stays
+    new = np.unique(child)
+    narrowest = z[new], Z[new]
     np.maximum.at(z, child, z[parent])
     np.minimum.at(Z, child, Z[parent])
-    new = np.unique(child)
-    low, sides = np.minimum(z[new], Z[new]), np.abs(Z[new] - z[new])
-    z[new] = low + sides * rng.uniform(0.05, 0.85, sides.shape)
-    Z[new] = z[new] + sides / 10
+    low, high = np.where(z[new] < Z[new], (z[new], Z[new]), narrowest)
+    z[new] = low + (high - low) * rng.uniform(0.05, 0.85, low.shape)
+    Z[new] = z[new] + (high - low) / 10
 
 
 def _beyond_points(points: np.ndarray, edges: Edges, geometry: Geometry, rng: np.random.Generator) -> None:

@@ -31,7 +31,7 @@ trainer:
   max_epochs: 60
 
 published:
-  source: Chheda et al. 2021, Table 5, dim 5
+  source: Chheda et al. 2021, Table 5, at dim 5 on the published split
   metric: test/f1
   when: {data.path: null, data.subtree: null, data.hide_directions: false, choices.geometry: box}
   rows_by: [choices.regularizer]

@@ -31,7 +31,7 @@ trainer:
   max_epochs: 120
 
 published:
-  source: Ganea et al. 2018 (as others quote it), dim 10
+  source: Ganea et al. 2018 (as others quote it), at dim 10 on the published split
   metric: test/f1
   when: {data.path: null, data.subtree: null, data.hide_directions: false}
   rows_by: [choices.objective]

@@ -15,7 +15,6 @@ dim: 5
 data:
   subtree: mammal
   hide_directions: true
-  batch_size: 20000
   min_batches: 10
   negatives: 5
 geometry:
@@ -33,7 +32,7 @@ trainer:
   max_epochs: 100
 
 published:
-  source: Yang et al. 2024, Table 1
+  source: Yang et al. 2024, Table 1, on the authors' own split
   metric: test/auc
   when: {data.path: null, data.hide_directions: true, data.train_percent: 90}
   rows_by: [choices.encoder, choices.geometry, choices.objective]

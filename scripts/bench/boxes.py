@@ -1,6 +1,7 @@
 """wordnet_box beside box-embeddings 0.1.0 under the published recipe, on the same pairs and threads.
 
-box-embeddings trains until it reaches the published F1 on validation data, which takes minutes.
+box-embeddings trains until it reaches the published F1 on validation data or runs out of epochs,
+which takes minutes.
 """
 
 import argparse
@@ -21,12 +22,7 @@ from scripts import trials
 from scripts.bench.timing import fused_step, pairs_a_second, tensors
 
 PUBLISHED_F1 = 0.903
-PUBLISHED_PAIRS = [
-    "data.batch_size=5000",
-    "data.min_batches=1",
-    "data.negatives=2",
-    "data.filter_negatives=false",
-]
+PUBLISHED_PAIRS = ["data.batch_size=5000", "data.min_batches=1", "data.negatives=2", "data.filter_negatives=false"]
 
 
 class Peer:
@@ -77,30 +73,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split-dir", help="the published split (default: one drawn from seed 0)")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("--peer-epochs", type=int, default=1500, help="the most that box-embeddings may take")
+    parser.add_argument("--peer-epochs", type=int, default=900, help="the most that box-embeddings may take")
     asked = parser.parse_args()
     overrides = ["experiment=wordnet_box", "engine=fused", f"threads={asked.threads}"]
     overrides += [f"data.split_dir='{asked.split_dir}'"] if asked.split_dir else []
 
-    task, _ = assemble(settings_for([*overrides, *PUBLISHED_PAIRS]))
+    task = assemble(settings_for([*overrides, *PUBLISHED_PAIRS]))
     ours = pairs_a_second(fused_step(task), task.sampler, 1000)
     result, epochs = trials.run(overrides, test=False), settings_for(overrides)["trainer"]["max_epochs"]
     torch.set_num_threads(asked.threads)
     theirs = pairs_a_second(Peer(task.model.nodes).step, task.sampler, 200)
     print(f"WordNet nouns, dim 5, {task.sampler.negatives} negatives an edge, {asked.threads} threads")
-    print(
-        f"Engine, pairs a second: boxexp {ours:,.0f}; box-embeddings {theirs:,.0f}; {ours / theirs:.1f} times"
-    )
+    print(f"Engine, pairs a second: boxexp {ours:,.0f}; box-embeddings {theirs:,.0f}; {ours / theirs:.1f} times")
 
     peer_epochs, peer_f1, peer_seconds = train_peer(task, asked.peer_epochs)
     print(f"boxexp:         F1 {result['val/f1']:.1%} in {epochs} epochs and {result['seconds']:.1f} s")
     print(f"box-embeddings: F1 {peer_f1:.1%} in {peer_epochs} epochs and {peer_seconds:.1f} s")
-    if min(result["val/f1"], peer_f1) >= PUBLISHED_F1:
-        print(
-            f"Recipe, epochs to a validation F1 of {PUBLISHED_F1:.1%}: {peer_epochs / epochs:.1f} times fewer"
-        )
+    if result["val/f1"] < PUBLISHED_F1:
+        print(f"boxexp did not reach {PUBLISHED_F1:.1%}, so there is no ratio of epochs.")
     else:
-        print(f"They did not both reach {PUBLISHED_F1:.1%}, so there is no ratio of epochs.")
+        bound = "" if peer_f1 >= PUBLISHED_F1 else "over "
+        print(f"Recipe, epochs to a validation F1 of {PUBLISHED_F1:.1%}: {bound}{peer_epochs / epochs:.1f} times fewer")
 
 
 if __name__ == "__main__":

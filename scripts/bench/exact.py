@@ -75,10 +75,7 @@ def main() -> None:
     print(ROW.format("case", "seed", "nodes", "dim", "wrong", "missed", "seconds", "CPU s", "peak GB"))
     for case in arguments.cases or CASES:
         for seed in range(arguments.seeds):
-            with (
-                tempfile.TemporaryDirectory() as cache,
-                ProcessPoolExecutor(1, max_tasks_per_child=1) as pool,
-            ):
+            with tempfile.TemporaryDirectory() as cache, ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
                 os.environ["NUMBA_CACHE_DIR"] = cache
                 print(pool.submit(measure, case, seed).result(), flush=True)
 

@@ -52,21 +52,14 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     threads = parser.parse_args().threads
     for objective in ("link", "uhcone"):
-        overrides = [
-            "experiment=wordnet_uhcone",
-            "data.subtree=null",
-            f"objective={objective}",
-            f"threads={threads}",
-        ]
-        task, _ = assemble(settings_for([*overrides, "engine=fused"]))
+        overrides = ["experiment=wordnet_uhcone", "data.subtree=null", f"objective={objective}", f"threads={threads}"]
+        task = assemble(settings_for([*overrides, "engine=fused"]))
         if objective == "uhcone":
             task.read_levels()
         ours = pairs_a_second(fused_step(task), task.sampler, 500)
         torch.set_num_threads(threads)
         theirs = pairs_a_second(geoopt_step(task), task.sampler, 100)
-        print(
-            f"{objective}, {threads} threads: boxexp {ours:,.0f}; geoopt {theirs:,.0f}; {ours / theirs:.1f} times"
-        )
+        print(f"{objective}, {threads} threads: boxexp {ours:,.0f}; geoopt {theirs:,.0f}; {ours / theirs:.1f} times")
     print(f"gensim, its own loss, 1 thread: {gensim_pairs_a_second(task):,.0f}")
 
 

@@ -79,12 +79,7 @@ def test_bayes_rule_and_numpy_agrees_with_torch(a, b, model):
         assert score(*tensors).item() == pytest.approx(score(a, b), abs=1e-9)
 
 
-PLACES = {
-    "identical": (0, 1, 0, 1),
-    "touching": (0, 1, 1, 2),
-    "point": (1, 1, 0, 2),
-    "far": (0, 1, 1001, 1002),
-}
+PLACES = {"identical": (0, 1, 0, 1), "touching": (0, 1, 1, 2), "point": (1, 1, 0, 2), "far": (0, 1, 1001, 1002)}
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
@@ -110,9 +105,7 @@ def test_hard_cases_are_finite_and_match_float64(model, place, dim, dtype):
 @pytest.mark.parametrize("gap", [100, 1000])
 def test_distant_boxes_keep_their_gradient(gap, dtype):
     corners = torch.tensor([[0], [1], [1 + gap], [2 + gap]], dtype=dtype, requires_grad=True)
-    log_volume = SoftVolume(volume_temperature=0.5)(
-        HardIntersection()(BoxTensor(corners[:2]), BoxTensor(corners[2:]))
-    )
+    log_volume = SoftVolume(volume_temperature=0.5)(HardIntersection()(BoxTensor(corners[:2]), BoxTensor(corners[2:])))
     log_volume.backward()
     assert log_volume.item() == pytest.approx(math.log(0.5) - 2 * gap)
     assert corners.grad.flatten().tolist() == [0, 2, -2, 0]

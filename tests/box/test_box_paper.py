@@ -71,20 +71,13 @@ def test_listing_11_and_toy_box_learn_the_same_boxes(train):
     assert (box_T.Z <= box_H.Z).all()
 
     run = train("experiment=toy_box")
-    assert_close(
-        torch.from_numpy(boxexp.load(run.folder)["Y"].theta), data_y.detach().float(), atol=1e-3, rtol=0
-    )
+    assert_close(torch.from_numpy(boxexp.load(run.folder)["Y"].theta), data_y.detach().float(), atol=1e-3, rtol=0)
     assert (run.folder / "figure3.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("kind", ["BoxTensor", "MinDeltaBoxTensor", "SigmoidBoxTensor"])
 @pytest.mark.parametrize(
-    "meet",
-    [
-        ("HardIntersection", {}),
-        ("GumbelIntersection", {}),
-        ("Intersection", {"intersection_temperature": 0.2}),
-    ],
+    "meet", [("HardIntersection", {}), ("GumbelIntersection", {}), ("Intersection", {"intersection_temperature": 0.2})]
 )
 @pytest.mark.parametrize(
     "size",

@@ -43,12 +43,7 @@ def test_closure_and_reduction_match_networkx(edges, order, slice_size):
 def test_wordnet_has_the_published_counts():
     split = load_split(seed=0)
     basic = closure_split(split.graph, 0, seed=0).train
-    assert (len(split.graph), len(basic), len(split.graph.closure), len(split.train)) == (
-        82114,
-        84363,
-        661127,
-        142039,
-    )
+    assert (len(split.graph), len(basic), len(split.graph.closure), len(split.train)) == (82114, 84363, 661127, 142039)
     assert [len(pairs) for pairs in (*split.valid, *split.test)] == [28838, 288380] * 2
     assert ("einstein.n.01", "physicist.n.01") in named(split.graph, basic)  # an instance hypernym
 
@@ -107,8 +102,7 @@ def test_split_files_put_the_parent_first_however_they_were_saved(split_dir, enc
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
-    [("0\t2\n0\t3\n", "line 2"), ("0\tx\n", "line 1"), ("0\t-1\n", "line 1"), ("", "empty")],
+    ("text", "words"), [("0\t2\n0\t3\n", "line 2"), ("0\tx\n", "line 1"), ("0\t-1\n", "line 1"), ("", "empty")]
 )
 def test_a_damaged_split_file_is_named(split_dir, text, words):
     (split_dir / "noun_closure.tsv.valid").write_text(text)

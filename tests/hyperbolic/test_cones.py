@@ -31,9 +31,7 @@ points = st.builds(polar, st.floats(0.11, 0.95), st.floats(-math.pi, math.pi))
 def test_angle_and_aperture_are_the_published_formulas_at_any_curvature(x, y, c):
     assume(np.linalg.norm(x - y) > 1e-3)
     cones, xx, yy, xy = EntailmentCones(PoincareBall(c)), x @ x, y @ y, x @ y
-    cosine = (xy * (1 + xx) - xx * (1 + yy)) / (
-        np.linalg.norm(x - y) * math.sqrt(xx * (1 + xx * yy - 2 * xy))
-    )
+    cosine = (xy * (1 + xx) - xx * (1 + yy)) / (np.linalg.norm(x - y) * math.sqrt(xx * (1 + xx * yy - 2 * xy)))
     assert math.cos(cones.angle(y / math.sqrt(c), x / math.sqrt(c))) == pytest.approx(cosine, abs=1e-9)
     assert math.sin(cones.aperture(x / math.sqrt(c))) == pytest.approx(0.1 * (1 - xx) / math.sqrt(xx))
 
@@ -105,23 +103,18 @@ def awkward_pairs(ball, dtype):
     """Every pair of: the origin, near it, inside, on the boundary, and opposite on the boundary."""
     places = ball.radius * torch.tensor([[0, 0], [1e-20, 0], [0.3, 0.4], [0.6, 0.8], [-0.6, -0.8], [1, 0]])
     return (
-        torch.stack(ends).to(dtype).requires_grad_()
-        for ends in zip(*itertools.product(places, places), strict=True)
+        torch.stack(ends).to(dtype).requires_grad_() for ends in zip(*itertools.product(places, places), strict=True)
     )
 
 
 @pytest.mark.parametrize("c", [0.01, 1.0])
-@pytest.mark.parametrize(
-    ("dtype", "autocast"), [(torch.float32, False), (torch.float32, True), (torch.bfloat16, True)]
-)
+@pytest.mark.parametrize(("dtype", "autocast"), [(torch.float32, False), (torch.float32, True), (torch.bfloat16, True)])
 def test_everything_is_finite_at_the_origin_the_boundary_and_x_equal_y(c, dtype, autocast):
     ball = PoincareBall(c)
     cones, (x, y) = EntailmentCones(ball), awkward_pairs(ball, dtype)
     with torch.autocast("cpu", enabled=autocast):
         values = [f(x) for f in (ball.norm, ball.project, ball.expmap0, ball.logmap0, cones.aperture)]
-        values += [
-            f(x, y) for f in (ball.add, ball.distance, ball.expmap, ball.logmap, cones.angle, cones.energy)
-        ]
+        values += [f(x, y) for f in (ball.add, ball.distance, ball.expmap, ball.logmap, cones.angle, cones.energy)]
         values += [ball.midpoint(torch.stack([x, y], 1)), ball.expmap0(1e6 * x)]
         losses = HConeLoss(cones), GHConeLoss(2, cones), UHConeLoss(cones)
         values += [loss(x, y, related) for loss in losses for related in (YES, NO)]

@@ -106,21 +106,7 @@ def test_header_no_keeps_the_first_row(read):
 
 
 def test_names_are_text(read):
-    names = [
-        "nan",
-        "NA",
-        "null",
-        "007",
-        "7.0",
-        "7",
-        "C#",
-        "#tag",
-        '12" single',
-        "=1+1",
-        "% fat",
-        "a\u2028b",
-        "parent",
-    ]
+    names = ["nan", "NA", "null", "007", "7.0", "7", "C#", "#tag", '12" single', "=1+1", "% fat", "a\u2028b", "parent"]
     result = read("child,parent\n" + "".join(f"{name},root\n" for name in names))
     assert result.edges == {(name, "root") for name in names}
 
@@ -231,9 +217,7 @@ def test_bad_input_is_refused(refusal, content, options, message):
 
 
 def test_encoding_and_separator_flags(read):
-    assert read("child,parent\nпчёлы,жизнь\n".encode("cp1251"), encoding="cp1251").edges == {
-        ("пчёлы", "жизнь")
-    }
+    assert read("child,parent\nпчёлы,жизнь\n".encode("cp1251"), encoding="cp1251").edges == {("пчёлы", "жизнь")}
     assert read("a;b,c;d\n", separator=",").edges == {("a;b", "c;d")}
     assert read("grey wolf\n", separator=" ").edges == {("grey", "wolf")}
 

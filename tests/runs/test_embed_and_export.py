@@ -14,22 +14,7 @@ from boxexp.data.readers import read_graph
 from boxexp.experiments.embed import NESTED
 from boxexp.geometries import LogContainment
 
-AWKWARD = [
-    "=1+1",
-    "+x",
-    "-x",
-    "@x",
-    "'quoted",
-    '"q"',
-    "a\tb",
-    "a\nb",
-    "nan",
-    "007",
-    "7.0",
-    "日本語",
-    "<b>",
-    "a,b",
-]
+AWKWARD = ["=1+1", "+x", "-x", "@x", "'quoted", '"q"', "a\tb", "a\nb", "nan", "007", "7.0", "日本語", "<b>", "a,b"]
 
 
 def table(rows):
@@ -46,9 +31,7 @@ def read_back(path):
         columns = pyarrow.parquet.read_table(path).to_pydict()
     else:
         with path.open(encoding="utf-8", newline="") as file:
-            columns = {
-                column[0]: column[1:] for column in zip(*csv.reader(file, delimiter="\t"), strict=True)
-            }
+            columns = {column[0]: column[1:] for column in zip(*csv.reader(file, delimiter="\t"), strict=True)}
         assert not any(name.startswith(("=", "+", "-", "@")) for name in columns["name"])
         columns["name"] = [name.removeprefix("'") for name in columns["name"]]
     corners = (np.array([v for k, v in columns.items() if k[0] == corner], np.float32).T for corner in "zZ")
@@ -58,9 +41,7 @@ def read_back(path):
 @pytest.mark.parametrize("suffix", [".npz", ".tsv", ".parquet"])
 def test_names_and_exactness_survive_every_export(embed, boxexp_says, tmp_path, suffix):
     rng = np.random.default_rng(0)
-    edges = [
-        (name, AWKWARD[parent]) for i, name in enumerate(AWKWARD) if i for parent in rng.integers(i, size=2)
-    ]
+    edges = [(name, AWKWARD[parent]) for i, name in enumerate(AWKWARD) if i for parent in rng.integers(i, size=2)]
     edges += [("twin", "nan"), ("nan", "twin")]
     out = tmp_path / f"boxes{suffix}"
     assert boxexp_says("export", embed(table(edges)), "--out", out).error is None
@@ -116,11 +97,7 @@ def test_a_fixed_dim_reports_precision_and_recall_over_all_pairs(embed):
     run = embed(table(crown), "--dim", "1")
     result, model = json.loads((run / "result.json").read_text()), boxexp.load(run)
     held = sum(len(model.ancestors(name)) for name in model.names)
-    assert (result["protocol"], result["config"]["dim"], result["wrong_pairs"]) == (
-        "structure-aware",
-        1,
-        held - 30,
-    )
+    assert (result["protocol"], result["config"]["dim"], result["wrong_pairs"]) == ("structure-aware", 1, held - 30)
     assert result["metrics"]["test/all_pairs_precision"] == 30 / held < 1
     assert result["metrics"]["test/all_pairs_recall"] == 1
 

@@ -16,20 +16,14 @@ NEW = OLD + "pup,dog1\nrunt,pup\npet,thing\ndog,pet\nalien,stranger\n"
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a folder, with=symbols")
-    for name, text in {
-        "old.csv": OLD,
-        "new.csv": NEW,
-        "reversed.csv": "\n".join(OLD.splitlines()[1:]),
-    }.items():
+    for name, text in {"old.csv": OLD, "new.csv": NEW, "reversed.csv": "\n".join(OLD.splitlines()[1:])}.items():
         (folder / name).write_text(text)
     return folder
 
 
 @pytest.mark.parametrize("experiment", [BOX, CONE])
 def test_a_graph_too_small_to_split_says_so_and_trains_on_all_of_it(boxexp_says, files, tmp_path, experiment):
-    said = boxexp_says(
-        "train", experiment, f"data.path={files / 'old.csv'}", "threads=1", f"hydra.run.dir={tmp_path}"
-    )
+    said = boxexp_says("train", experiment, f"data.path={files / 'old.csv'}", "threads=1", f"hydra.run.dir={tmp_path}")
     assert "too small to split" in said.err
     assert "test/all_pairs_f1" in said.out
     assert "test/f1" not in said.out
@@ -49,7 +43,7 @@ def test_an_undirected_file_is_split_as_it_is(train, mammals_file):
 
 
 def start_of(assembled, experiment, path, earlier, *overrides):
-    task, _ = assembled(experiment, f"data.path='{path}'", f"start_from={earlier}", *overrides)
+    task = assembled(experiment, f"data.path='{path}'", f"start_from={earlier}", *overrides)
     return task.best_model()
 
 

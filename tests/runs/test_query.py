@@ -61,9 +61,7 @@ def test_the_nearest_box_has_the_nearest_corners(embed):
 @pytest.mark.parametrize("header", ["", "child\tparent\n", "Premise\tHypothesis\n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_pairs_come_back_in_order(embed, boxexp_says, tmp_path, header, encoding):
-    (tmp_path / "pairs").write_text(
-        f"{header}plant\tbasil\n\n007\tfood\t\nbasil\tplant", encoding, newline="\r\n"
-    )
+    (tmp_path / "pairs").write_text(f"{header}plant\tbasil\n\n007\tfood\t\nbasil\tplant", encoding, newline="\r\n")
     table = rows(boxexp_says("query", embed(), "--pairs", tmp_path / "pairs"))
     assert table[0] == ["child", "parent", "score", "holds"]
     assert [(*row[:2], row[3]) for row in table[1:]] == [
@@ -79,8 +77,8 @@ def test_pairs_come_back_in_order(embed, boxexp_says, tmp_path, header, encoding
     [
         ("basil\therb\nbasl\therb\n", "line 2: The model has no node 'basl'. Did you mean 'basil'?"),
         ("Basil\therb\n", "Did you mean 'basil'?"),
-        ("basil,herb\n", "line 1: expected a child and a parent"),
-        ("basil\therb\tplant\n", "line 1: expected a child and a parent"),
+        ("basil,herb\n", "line 1: expected two names"),
+        ("basil\therb\tplant\n", "line 1: expected two names"),
         ("\therb\n", "no node ''"),
         ("", "is empty"),
     ],
@@ -102,27 +100,18 @@ def test_labels_codes_and_the_members_of_a_cycle_all_work(embed, boxexp_says):
     paths = boxexp.load(embed("1 - Pets\n20 - Pets > Dogs\n31 - Pets > Dogs > Leads\n", name="paths"))
     assert names(paths.ancestors("31")) == ["Pets > Dogs", "Pets"]
     cycle = boxexp.load(embed("child,parent\na,b\nb,a\nb,top\nleaf,a\ncafé,top\n", name="cycle"))
-    assert cycle.holds(["a", "b", "leaf", "cafe\u0301", "top"], ["b", "a", "b", "top", "b"]).tolist() == [
-        1,
-        1,
-        1,
-        1,
-        0,
-    ]
+    assert cycle.holds(["a", "b", "leaf", "cafe\u0301", "top"], ["b", "a", "b", "top", "b"]).tolist() == [1, 1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("scorer", [ConeSlack(EntailmentCones()), FermiDirac(Poincare(2), radius=9.0)])
 def test_points_answer_the_same_questions(tmp_path, scorer):
     points = np.array([[0.2, 0], [0.6, 0], [0.8, 0.001], [-0.9, 0.3]], np.float32)
     save_model(
-        Model(Names(["animal.n.01", "dog.n.01", "pug.n.01", "rock.n.01"]), Poincare(2), points, scorer, 0.0),
-        tmp_path,
+        Model(Names(["animal.n.01", "dog.n.01", "pug.n.01", "rock.n.01"]), Poincare(2), points, scorer, 0.0), tmp_path
     )
     model = boxexp.load(tmp_path)
     assert set(names(model.ancestors("pug.n.01"))) == {"animal.n.01", "dog.n.01"}
-    assert (
-        names(model.descendants("dog.n.01")) == names(model.both("dog.n.01", "animal.n.01")) == ["pug.n.01"]
-    )
+    assert names(model.descendants("dog.n.01")) == names(model.both("dog.n.01", "animal.n.01")) == ["pug.n.01"]
     assert model.nearest("animal.n.01", 1) == [("dog.n.01", pytest.approx(-np.log(4 / 1.5)))]
     with pytest.raises(UserError, match=r"Did you mean 'dog\.n\.01'"):
         model.ancestors("dog")

@@ -113,9 +113,7 @@ def test_a_loss_that_turns_non_finite_stops_the_run_and_keeps_the_last_good_mode
 ):
     loss = FusedEngine.loss
     monkeypatch.setattr(
-        FusedEngine,
-        "loss",
-        lambda self, batch, step, *rest: loss(self, batch, step, *rest) if step < 25 else math.nan,
+        FusedEngine, "loss", lambda self, batch, step, *rest: loss(self, batch, step, *rest) if step < 25 else math.nan
     )
     said = boxexp_says(
         "train",
@@ -134,31 +132,19 @@ def test_a_loss_that_turns_non_finite_stops_the_run_and_keeps_the_last_good_mode
 @pytest.mark.parametrize("engine", ["fused", "autograd"])
 def test_a_real_overflow_is_caught_on_both_engines(boxexp_says, mammals_file, engine):
     said = boxexp_says(
-        "train",
-        BOX,
-        f"data.path={mammals_file}",
-        "optimizer.lr=1e38",
-        f"engine={engine}",
-        "hydra.run.dir=run",
+        "train", BOX, f"data.path={mammals_file}", "optimizer.lr=1e38", f"engine={engine}", "hydra.run.dir=run"
     )
     assert "stopped being finite" in said.error
     assert np.isfinite(boxexp.load("run").embeddings.theta).all()
 
 
 def test_the_libraries_and_the_help_load_no_framework(python):
-    code = (
-        "import sys, {}; print(sorted({{'torch', 'hydra', 'pytorch_lightning', 'numba'}} & set(sys.modules)))"
-    )
-    assert (
-        python("-c", code.format("boxexp.box, boxexp.hyperbolic, boxexp.cli.query, boxexp.cli.export"))
-        == "[]\n"
-    )
+    code = "import sys, {}; print(sorted({{'torch', 'hydra', 'pytorch_lightning', 'numba'}} & set(sys.modules)))"
+    assert python("-c", code.format("boxexp.box, boxexp.hyperbolic, boxexp.cli.query, boxexp.cli.export")) == "[]\n"
     assert python("-c", code.format("boxexp.box.embedding, boxexp.hyperbolic.losses")) == "['torch']\n"
 
 
-def test_a_wheel_trains_outside_the_checkout_to_the_same_model_under_another_hash_seed(
-    python, train, tmp_path
-):
+def test_a_wheel_trains_outside_the_checkout_to_the_same_model_under_another_hash_seed(python, train, tmp_path):
     root = Path(boxexp.__file__).parents[1]
     python("-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=root)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -169,19 +155,7 @@ def test_a_wheel_trains_outside_the_checkout_to_the_same_model_under_another_has
     if (compiled := root / "boxexp/kernels/__pycache__").is_dir():  # only to save time
         shutil.copytree(compiled, tmp_path / "site/boxexp/kernels/__pycache__")
 
-    offline = (
-        "import socket; socket.socket.connect = socket.getaddrinfo = None; import boxexp.cli.main as cli"
-    )
+    offline = "import socket; socket.socket.connect = socket.getaddrinfo = None; import boxexp.cli.main as cli"
     code = f"{offline}; assert '/site/' in cli.__file__; cli.main()"
-    python(
-        "-c",
-        code,
-        "train",
-        *overrides,
-        "hydra.run.dir=run",
-        PYTHONPATH=str(tmp_path / "site"),
-        PYTHONHASHSEED="7",
-    )
-    assert (tmp_path / "run/model.safetensors").read_bytes() == (
-        here.folder / "model.safetensors"
-    ).read_bytes()
+    python("-c", code, "train", *overrides, "hydra.run.dir=run", PYTHONPATH=str(tmp_path / "site"), PYTHONHASHSEED="7")
+    assert (tmp_path / "run/model.safetensors").read_bytes() == (here.folder / "model.safetensors").read_bytes()

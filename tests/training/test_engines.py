@@ -11,7 +11,6 @@ from torch.testing import assert_close
 import boxexp
 from boxexp.box import SoftVolume
 from boxexp.kernels import functions
-
 from boxexp.kernels.lanes import LANES, load, store
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
@@ -35,9 +34,7 @@ MODELS = [
 
 @pytest.fixture
 def task_of(assembled, mammals_file):
-    return lambda model: assembled(
-        *model.split(), f"data.path={mammals_file}", "engine=fused", "data.min_batches=1"
-    )[0]
+    return lambda model: assembled(*model.split(), f"data.path={mammals_file}", "engine=fused", "data.min_batches=1")
 
 
 def fused_gradient(task):
@@ -55,13 +52,9 @@ def assert_parity(task, vectors, tolerance=2e-5):
     expected = reference.loss(task.sampler.batch(0, 0), 7, warming_up=False)
     expected.backward()
     gradient = reference.encoder.table.grad.to_dense()
-    assert task.fused.loss(task.sampler.batch(0, 0), 7, warming_up=False) == pytest.approx(
-        expected.item(), rel=1e-5
-    )
+    assert task.fused.loss(task.sampler.batch(0, 0), 7, warming_up=False) == pytest.approx(expected.item(), rel=1e-5)
     assert gradient.any()
-    assert_close(
-        fused_gradient(task).double(), gradient, rtol=tolerance, atol=tolerance * gradient.abs().max().item()
-    )
+    assert_close(fused_gradient(task).double(), gradient, rtol=tolerance, atol=tolerance * gradient.abs().max().item())
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -89,10 +82,7 @@ def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, m
         "data.batch_size=700",
         "data.min_batches=1",
     )
-    gentle = (
-        "optimizer.lr=0.01",
-        "optimizer.eps=1e-5",
-    )  # a tiny eps would magnify rounding in a gradient of zero
+    gentle = ("optimizer.lr=0.01", "optimizer.eps=1e-5")  # a tiny eps would magnify rounding in a gradient of zero
     fused, autograd = (train(*short, *gentle, f"engine={engine}") for engine in ("fused", "autograd"))
     assert (fused.result["engine"], autograd.result["engine"]) == ("fused", "autograd")
     assert fused.metrics["train/loss"] == pytest.approx(autograd.metrics["train/loss"], rel=1e-4)
@@ -103,7 +93,7 @@ def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, m
 @pytest.mark.parametrize("model", [MODELS[1], MODELS[9]])
 def test_the_thread_count_does_not_change_a_bit(assembled, mammals_file, model):
     def trained(threads):
-        task, _ = assembled(*model.split(), f"data.path={mammals_file}", f"threads={threads}")
+        task = assembled(*model.split(), f"data.path={mammals_file}", f"threads={threads}")
         assert len(task.fused.touched.counts) == threads
         task.model.levels.uniform_(generator=torch.Generator().manual_seed(0))
         for step in range(20):
@@ -135,7 +125,7 @@ class Subclass(SoftVolume):
 def test_a_subclass_is_not_mistaken_for_a_kernel(assembled, mammals_file, monkeypatch):
     monkeypatch.setattr(boxexp.box, "Subclass", Subclass, raising=False)
     overrides = BOX, f"data.path={mammals_file}", "volume._target_=boxexp.box.Subclass"
-    assert assembled(*overrides)[0].fused is None
+    assert assembled(*overrides).fused is None
     with pytest.raises(ValueError, match="no kernel for Subclass"):
         assembled(*overrides, "engine=fused")
 

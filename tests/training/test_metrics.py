@@ -22,17 +22,13 @@ def test_f1_and_auc_match_torchmetrics_and_no_threshold_does_better(positives, n
     values = torch.from_numpy(np.concatenate([positives, negatives]))
     truth = (torch.arange(len(values)) < len(positives)).long()
     best = max(binary_f1_score((values >= cut).long(), truth).item() for cut in values.unique())
-    assert metrics.f1(positives, negatives, metrics.best_threshold(positives, negatives)) == pytest.approx(
-        best
-    )
+    assert metrics.f1(positives, negatives, metrics.best_threshold(positives, negatives)) == pytest.approx(best)
     assert metrics.auc(positives, negatives) == pytest.approx(binary_auroc(values, truth).item(), abs=1e-6)
 
 
 def test_constant_scores_earn_no_more_than_chance():
     positives, negatives = np.zeros(100), np.zeros(1000)
-    assert metrics.f1(positives, negatives, metrics.best_threshold(positives, negatives)) == pytest.approx(
-        1 / 6
-    )
+    assert metrics.f1(positives, negatives, metrics.best_threshold(positives, negatives)) == pytest.approx(1 / 6)
     assert metrics.auc(positives, negatives) == 0.5
     assert metrics.direction_accuracy(positives, positives) == 0.5
 
@@ -80,9 +76,7 @@ def test_lazy_adam_is_adam_on_the_rows_that_it_touches():
     for rows in ([0, 1, 1], [0], [0]):
         for table, optimizer in zip((lazy, dense), optimizers, strict=True):
             optimizer.zero_grad()
-            (
-                torch.nn.functional.embedding(torch.tensor(rows), table, sparse=table is lazy) ** 2
-            ).sum().backward()
+            (torch.nn.functional.embedding(torch.tensor(rows), table, sparse=table is lazy) ** 2).sum().backward()
             optimizer.step()
     torch.testing.assert_close(lazy[0], dense[0])
     assert lazy[1:, 0].tolist() == pytest.approx([0.9, 1])

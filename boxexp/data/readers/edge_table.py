@@ -83,9 +83,7 @@ def _titles(layout: Layout, options: ReaderOptions) -> dict[int, str]:
     """With no header to mark where the data starts: the leading lines that have only their first cell."""
     if layout.header or options.header is False:
         return {}
-    return {
-        line: cells[0] for line, cells in takewhile(lambda row: not any(row.cells[1:]), layout.sample[:5])
-    }
+    return {line: cells[0] for line, cells in takewhile(lambda row: not any(row.cells[1:]), layout.sample[:5])}
 
 
 def _check_first_rows(draft: Draft, layout: Layout, columns: EdgeColumns, options: ReaderOptions) -> None:
@@ -105,15 +103,11 @@ def _check_first_rows(draft: Draft, layout: Layout, columns: EdgeColumns, option
             f"If it is data, pass {flags(header='no')}."
         )
     # A header in unknown words, or a row of units, is an edge that touches no other.
-    line, names = next(
-        ((row.line, ends(row.cells)) for row in layout.sample if len(ends(row.cells)) == 2), (0, [])
-    )
+    line, names = next(((row.line, ends(row.cells)) for row in layout.sample if len(ends(row.cells)) == 2), (0, []))
     is_alone = names and all(draft.ends.count(draft.numbers[name]) == 1 for name in names)
     if is_alone and options.header is None and len(draft.ends) > len(draft.numbers):
         fix = "delete it" if layout.header else f"pass {flags(header='yes')}"
-        draft.warnings.append(
-            f"Line {line} ({some(names)}) shares no name with the rest. If a header, {fix}."
-        )
+        draft.warnings.append(f"Line {line} ({some(names)}) shares no name with the rest. If a header, {fix}.")
 
 
 def _check_other_columns(draft: Draft, layout: Layout, columns: EdgeColumns) -> None:
@@ -137,14 +131,10 @@ def _check_names(draft: Draft, has_ids: bool) -> None:
     blanks = [name for name in roots if name.lower() in _PLACEHOLDERS or (has_ids and name == "0")]
     draft.warn_of("Roots that look like a missing value", blanks, "For no parent, leave the cell empty.")
     parts = {name: [part.strip() for part in re.split("[,;|]", name)] for name in roots}
-    lists = [
-        name for name in roots if len(parts[name]) > 1 and all(map(draft.numbers.__contains__, parts[name]))
-    ]
+    lists = [name for name in roots if len(parts[name]) > 1 and all(map(draft.numbers.__contains__, parts[name]))]
     draft.warn_of("Roots that look like a list of parents", lists, "Give each parent a row of its own.")
     totals = [name for name in islice(reversed(draft.numbers), 2) if name.lower() in ("total", "grand total")]
     draft.warn_of("Names at the end that look like a row of totals", totals, "If so, delete the row.")
     hashes = [name for name in draft.numbers if name.startswith("#") and name not in blanks]
     draft.warn_of("Names that start with #", hashes, "For a comment, put a space after the #.")
-    draft.warn_of(
-        "Names that span lines", [name for name in draft.numbers if "\n" in name], "Check their quotes."
-    )
+    draft.warn_of("Names that span lines", [name for name in draft.numbers if "\n" in name], "Check their quotes.")

@@ -23,8 +23,7 @@ def read_graphml(text: Text, options: ReaderOptions) -> Draft:
     child, parent = ("target", "source") if reverse else ("source", "target")
     require(
         options.child in (None, child) and options.parent in (None, parent),
-        f"{text.path} is GraphML, whose edges have a source and a target. Pass {flags(**_REVERSED)}, "
-        "or the reverse.",
+        f"{text.path} is GraphML, whose edges have a source and a target. Pass {flags(**_REVERSED)}, or the reverse.",
     )
     # As strings, attributes that are not used cannot fail to be numbers.
     xml = re.sub(rb"""attr\.type=["']\w+["']""", b'attr.type="string"', safe_xml(text))
@@ -33,9 +32,7 @@ def read_graphml(text: Text, options: ReaderOptions) -> Draft:
             graph = networkx.read_graphml(io.BytesIO(xml), node_type=_node_id)
     except ParseError as error:
         cause = str(error).partition(":")[0]
-        raise UserError(
-            f"{text.path}, line {error.position[0]}: not valid XML ({cause}). Correct it."
-        ) from error
+        raise UserError(f"{text.path}, line {error.position[0]}: not valid XML ({cause}). Correct it.") from error
     except Exception as error:  # networkx raises many kinds
         raise UserError(f"{text.path} is not GraphML that can be read: {str(error)[:100]}.") from error
 

@@ -89,9 +89,7 @@ def find_layout(table: Table, options: ReaderOptions) -> Layout:
     require(rows, f"{table.path} is empty, apart from comments and separators.")
     for row in rows:
         if len(row.cells) > MAX_COLUMNS:
-            raise UserError(
-                f"{table.path}, line {row.line}: over {MAX_COLUMNS:,} columns, which is the limit."
-            )
+            raise UserError(f"{table.path}, line {row.line}: over {MAX_COLUMNS:,} columns, which is the limit.")
     header = rows[0] if table.has_header else _find_header(table, rows, options)
     if header is None:
         return Layout(table, None, [], rows)

@@ -8,9 +8,7 @@ from boxexp.errors import UserError
 
 
 def read_ncbi(text: Text) -> Draft:
-    draft = Draft(
-        str(text.path), f"NCBI nodes.dmp, {text.encoding}", "each taxon names its parent", [*text.warnings]
-    )
+    draft = Draft(str(text.path), f"NCBI nodes.dmp, {text.encoding}", "each taxon names its parent", [*text.warnings])
     listed = set()
     for number, fields in _records(text, 2):
         child, parent = fields[0].strip(), fields[1].strip() if len(fields) > 2 else ""

@@ -15,12 +15,7 @@ _ID = r"[^\s!{]+"
 # The tags that matter, and the value that each must have before any {modifier} or ! comment.
 _VALUES = {
     tag: re.compile(rf"({value})\s*(?:[!{{].*)?")
-    for tag, value in {
-        "id": _ID,
-        "is_a": _ID,
-        "relationship": f"{_ID} {_ID}",
-        "is_obsolete": "(?i:true|false)",
-    }.items()
+    for tag, value in {"id": _ID, "is_a": _ID, "relationship": f"{_ID} {_ID}", "is_obsolete": "(?i:true|false)"}.items()
 }
 
 

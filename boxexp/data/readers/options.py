@@ -66,9 +66,7 @@ class ReaderOptions:
         object.__setattr__(self, key, choices[value])
 
     def _refusal(self, key: str, wanted: str) -> UserError:
-        return UserError(
-            f"--{key.removesuffix('_column')} (data.{key}) takes {wanted}, not {getattr(self, key)!r}."
-        )
+        return UserError(f"--{key.removesuffix('_column')} (data.{key}) takes {wanted}, not {getattr(self, key)!r}.")
 
 
 def _below_one(column: object) -> bool:

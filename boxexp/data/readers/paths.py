@@ -38,8 +38,7 @@ def find_paths(layout: Layout, options: ReaderOptions) -> PathColumn | None:
     if is_asked and not found:
         sought = f"split by {options.separator!r}" if options.separator else "with a usual separator"
         raise UserError(
-            f"{layout.table.path} has no paths {sought}. "
-            f"Pass {flags(path_column='COLUMN', separator='TEXT')}."
+            f"{layout.table.path} has no paths {sought}. Pass {flags(path_column='COLUMN', separator='TEXT')}."
         )
     return found[0] if found else None
 
@@ -113,9 +112,7 @@ def read_paths(layout: Layout, paths: PathColumn) -> Draft:
         name = separator.join(parts)
         # Naming each ancestor by its whole path takes the square of the path's length.
         if characters + len(name) * len(parts) // 2 > MAX_BYTES:
-            raise UserError(
-                f"{table.path}, line {line}: the paths spell over {MAX_BYTES:,} characters, the limit."
-            )
+            raise UserError(f"{table.path}, line {line}: the paths spell over {MAX_BYTES:,} characters, the limit.")
         characters += _add_path(draft, name, parts, separator)
         beside = match.groupdict()
         if label := beside.get("label") or (label_column is not None and cells[label_column]):
@@ -153,7 +150,5 @@ def _beside(layout: Layout, column: int) -> tuple[int | None, int | None]:
     others = [other for other in layout.filled if other != column]
     if not layout.header and len(others) == 1:
         return (others[0], None) if layout.is_numeric(others[0]) else (None, others[0])
-    ids, labels = (
-        [other for other in others if layout.meanings[other].plain & kind] for kind in (IDS, LABELS)
-    )
+    ids, labels = ([other for other in others if layout.meanings[other].plain & kind] for kind in (IDS, LABELS))
     return next(iter(ids), None), next(iter(labels), None)

@@ -35,9 +35,7 @@ def read_rdf(text: Text) -> Draft:
     nodes = {node for pair in pairs for node in pair}
     for kind in SKOS.Concept, OWL.Class, RDFS.Class:
         nodes.update(triples.subjects(RDF.type, kind))
-    deprecated = {
-        node for node, flag in triples.subject_objects(OWL.deprecated) if str(flag).lower() in ("true", "1")
-    }
+    deprecated = {node for node, flag in triples.subject_objects(OWL.deprecated) if str(flag).lower() in ("true", "1")}
     deprecated.update(triples.subjects(RDF.type, OWL.DeprecatedClass))
     named = {node for node in nodes if isinstance(node, URIRef)}
     names = {node: _name(node) for node in named - deprecated - {OWL.Thing, OWL.Nothing}}
@@ -47,9 +45,7 @@ def read_rdf(text: Text) -> Draft:
         draft.add_node(names[node])
         if label := _label(triples, node):
             draft.labels[names[node]] = label
-    for edge in sorted(
-        (names[child], names[parent]) for child, parent in pairs if names.keys() >= {child, parent}
-    ):
+    for edge in sorted((names[child], names[parent]) for child, parent in pairs if names.keys() >= {child, parent}):
         draft.add_edge(*edge)
 
     draft.warn_of("Deprecated terms left out", sorted(map(_name, named & deprecated)))
@@ -58,9 +54,7 @@ def read_rdf(text: Text) -> Draft:
     if unnamed := sum(not named.issuperset(pair) for pair in pairs):
         draft.warnings.append(f"Links to a restriction, blank node or plain text, left out: {unnamed:,}.")
     if equivalences := len(list(triples.subject_objects(OWL.equivalentClass))):
-        draft.warnings.append(
-            f"owl:equivalentClass axioms, from which nothing is inferred: {equivalences:,}."
-        )
+        draft.warnings.append(f"owl:equivalentClass axioms, from which nothing is inferred: {equivalences:,}.")
     return draft
 
 

@@ -47,9 +47,7 @@ def finish(draft: Draft, options: ReaderOptions) -> Reading:
             f"Cycles are merged: {sizes[sizes > 1].sum():,} nodes became {(sizes > 1).sum():,}, and each "
             f"name still works. One cycle is {cycle}. To refuse cycles, pass {flags(cycles='error')}."
         )
-    return Reading(
-        graph, draft.warnings, draft.format, draft.columns, draft.direction if directed else "none"
-    )
+    return Reading(graph, draft.warnings, draft.format, draft.columns, draft.direction if directed else "none")
 
 
 def _distinct_edges(draft: Draft, names: list[str], directed: bool) -> Edges:

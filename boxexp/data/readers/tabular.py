@@ -47,9 +47,7 @@ def read_table(table: Table, options: ReaderOptions) -> Draft:
 
 
 def _read_layout(layout: Layout, options: ReaderOptions) -> Draft:
-    wants_paths = (
-        options.path_column is not None or options.format == "paths" or options.separator is not None
-    )
+    wants_paths = options.path_column is not None or options.format == "paths" or options.separator is not None
     columns = None
     if not wants_paths and layout.width > 1:
         columns = stated_columns(layout, options)

@@ -60,9 +60,7 @@ def _likely_separators(text: Text, separators: list[str], quotes: bool) -> list[
             is_plausible = not scores and even >= 0.9 * len(widths)
         else:  # punctuation has a space after it, and is in fewer rows
             is_tight = not titles and f"{separator} " not in text.content[:_START]
-            is_plausible = (is_tight or wide.total() > (len(widths) - titles) / 2) and even > (
-                len(widths) > 3
-            )
+            is_plausible = (is_tight or wide.total() > (len(widths) - titles) / 2) and even > (len(widths) > 3)
         if wide and is_plausible:
             # Tabs are not in names by chance, so uneven rows do not count against them.
             scores[separator] = (wide.total() if separator == "\t" else even, wide.total())

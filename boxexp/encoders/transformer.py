@@ -1,0 +1,83 @@
+"""A pretrained transformer, with mean pooling."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from torch import Tensor, nn
+
+from boxexp.encoders.pretrained import load_pretrained, transformers
+from boxexp.encoders.sentences import SentenceEncoder
+from boxexp.errors import optional, require
+
+_CHARACTERS_A_TOKEN = 100  # bounds the work on a huge input, of which only the start is kept
+
+
+class TransformerEncoder(SentenceEncoder):
+    """`name` is a hub name or a folder. With `frozen_layers`, the embeddings and that many layers stay as they are."""
+
+    def __init__(
+        self,
+        width: int,
+        sentences: Sequence[str],
+        name: str = "FacebookAI/roberta-base",
+        frozen_layers: int = 0,
+        dropout: bool = True,
+        lr_factor: float = 0.02,
+        max_length: int = 128,
+    ) -> None:
+        self._setup(width, *load_pretrained(name), max_length)
+        self.lr_factor, self._dropout = lr_factor, dropout
+        count = self.body.config.num_hidden_layers
+        require(0 <= frozen_layers <= count, f"{name} has {count} layers, so frozen_layers cannot be {frozen_layers}.")
+        if frozen_layers:
+            stacks = (m for m in self.body.modules() if isinstance(m, nn.ModuleList) and len(m) == count)
+            layers = next(stacks, None)
+            require(layers, f"the layers of {name} cannot be told apart. Use encoder.frozen_layers=0.")
+            self.body.requires_grad_(False)
+            layers[frozen_layers:].requires_grad_(True)
+
+    def _setup(self, width: int, body: Any, tokenizer: Any, max_length: int) -> None:
+        require(not body.config.is_encoder_decoder, "this takes an encoder, not an encoder-decoder model.")
+        positions = getattr(body.config, "max_position_embeddings", max_length + 2) - 2  # RoBERTa reserves two
+        SentenceEncoder.__init__(
+            self, width, body.config.hidden_size, body.config.hidden_size, min(max_length, positions)
+        )
+        self.body: Any = body
+        self._tokenizer, self._dropout = tokenizer, False
+        tokenizer.enable_truncation(self.max_length)
+
+    def blueprint(self) -> dict[str, Any]:
+        config = {key: value for key, value in self.body.config.to_dict().items() if not key.startswith("_")}
+        return {
+            "width": self.width,
+            "config": config,
+            "tokenizer": self._tokenizer.to_str(),
+            "max_length": self.max_length,
+        }
+
+    @classmethod
+    def rebuild(cls, width: int, config: dict[str, Any], tokenizer: str, max_length: int) -> Self:
+        library, encoder = transformers(), cls.__new__(cls)
+        # These keys could name code to fetch.
+        settings = {key: value for key, value in config.items() if key != "auto_map" and "implementation" not in key}
+        body = library.AutoModel.from_config(library.AutoConfig.for_model(**settings), trust_remote_code=False)
+        encoder._setup(
+            width, body.float(), optional("tokenizers", "transformers").Tokenizer.from_str(tokenizer), max_length
+        )
+        return encoder
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.body.train(mode and self._dropout)
+        return self
+
+    def tokenize(self, sentences: Sequence[str]) -> tuple[list[list[int]], int]:
+        most = _CHARACTERS_A_TOKEN * self.max_length
+        starts = [sentence[:most].encode(errors="replace").decode() for sentence in sentences]
+        found = self._tokenizer.encode_batch(starts)
+        cut = (bool(one.overflowing) or len(sentence) > most for one, sentence in zip(found, sentences, strict=True))
+        return [one.ids or [0] for one in found], sum(cut)
+
+    def pool(self, tokens: Tensor, real: Tensor) -> Tensor:
+        states = self.body(input_ids=tokens, attention_mask=real.long()).last_hidden_state
+        return (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)

@@ -1,0 +1,44 @@
+"""The task of entailment, from its settings."""
+
+from boxexp.encoders import SentenceEncoder
+from boxexp.errors import require
+from boxexp.experiments.settings import Settings, build, check_value, target, without
+from boxexp.geometries import Boxes
+from boxexp.runs.sentences import SentenceModel
+from boxexp.tasks.entailment import EntailmentTask
+from boxexp.tasks.schedule import Schedule
+
+
+def entailment_task(settings: Settings, schedule: Schedule) -> EntailmentTask:
+    require(
+        issubclass(target("encoder", settings["encoder"]), SentenceEncoder),
+        "Sentences need encoder=lstm or encoder=roberta.",
+    )
+    require(settings["engine"] != "fused", "engine=fused is for graphs. Use engine=auto.")
+    require(not settings["start_from"], "start_from matches nodes by name, so it is for graphs.")
+    require(not schedule.warmup_share, "schedule.warmup_share is for the link loss of graphs.")
+    geometry, roles = build("geometry", settings["geometry"]), build("entailment", settings["entailment"])
+    objective = build("objective", settings["objective"], geometry=geometry)
+    require(
+        objective.with_directions,
+        f"Entailment has a direction, which {type(objective).__name__} ignores. "
+        "Use objective=containment, hcone or classifier.",
+    )
+    regularizer = None
+    if "_target_" in settings["regularizer"]:
+        require(isinstance(geometry, Boxes), "Only boxes have a regulariser. Use regularizer=none.")
+        regularizer = build("regularizer", without(settings["regularizer"], "lazy"))
+
+    batch_size = check_value("data.batch_size", settings["data"]["batch_size"], int)
+    split = build("data", without(settings["data"], "batch_size"), seed=settings["seed"])
+    sentences = [*dict.fromkeys(split.train.premises + split.train.hypotheses)]
+    encoder = build("encoder", settings["encoder"], roles.width(geometry), sentences)
+    model = SentenceModel(encoder, geometry, objective.score, roles).train()
+
+    body = dict.fromkeys(weight for weight in encoder.body.parameters() if weight.requires_grad)
+    rest = [
+        w for w in dict.fromkeys([*model.parameters(), *objective.parameters()]) if w.requires_grad and w not in body
+    ]
+    optimizer = build("optimizer", settings["optimizer"], rest)
+    optimizer.add_param_group({"params": list(body), "lr": encoder.lr_factor * optimizer.defaults["lr"]})
+    return EntailmentTask(split, model, objective, regularizer, optimizer, schedule, batch_size, settings["seed"])

@@ -1,0 +1,20 @@
+"""Any run's model."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from boxexp.runs.model import Model
+from boxexp.runs.storage import named_model, opened
+
+if TYPE_CHECKING:
+    from boxexp.runs.sentences import SentenceModel
+
+
+def load(run: str | PathLike[str]) -> "Model | SentenceModel":
+    """The trained model in a run folder. It needs neither the training data nor a network."""
+    with opened(run) as (folder, description):
+        if description["model"] == "sentences":
+            from boxexp.runs.sentences import load_sentence_model  # only this kind needs torch
+
+            return load_sentence_model(folder, description)
+        return named_model(folder, description)

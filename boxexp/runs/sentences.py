@@ -1,0 +1,145 @@
+"""A trained model of entailment between any two sentences."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from boxexp.data.tables.table import tidy
+from boxexp.encoders import LSTMEncoder, SentenceEncoder, TransformerEncoder
+from boxexp.errors import require
+from boxexp.geometries import Embedded, Geometry, Score, convert
+from boxexp.objectives.classifier import PairNetwork
+from boxexp.runs.descriptions import describe, rebuild
+from boxexp.runs.storage import read_numbers, write_model
+
+log = logging.getLogger(__name__)
+
+_TOKENS_AT_ONCE, _PAIRS_AT_ONCE = 2048, 20_000
+_ENCODERS: dict[str, Any] = {"lstm": LSTMEncoder, "transformer": TransformerEncoder}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """How two sentences become a child and a parent.
+
+    The child is the `denominator` of P = Vol(premise ∩ hypothesis) / Vol(child). With separate `heads`
+    the encoder is twice as wide, and each role reads its own half; entailment is then not transitive.
+    """
+
+    denominator: str = "premise"
+    heads: str = "shared"
+
+    def __post_init__(self) -> None:
+        require(self.denominator in ("premise", "hypothesis"), "denominator is 'premise' or 'hypothesis'.")
+        require(self.heads in ("shared", "separate"), "heads is 'shared' or 'separate'.")
+
+    def width(self, geometry: Geometry) -> int:
+        return geometry.width * (2 if self.heads == "separate" else 1)
+
+
+class SentenceModel(nn.Module):
+    def __init__(self, encoder: SentenceEncoder, geometry: Geometry, scorer: Score, roles: Roles) -> None:
+        super().__init__()
+        self.encoder, self.geometry, self.scorer, self.roles = encoder, geometry, scorer, roles
+        self.threshold = 0.0
+
+    def embed(self, sentences: str | Iterable[str], role: str = "premise") -> Embedded:
+        """The box or point of a sentence, or of several, in NumPy. The role matters only with separate heads."""
+        require(role in ("premise", "hypothesis"), f"role is 'premise' or 'hypothesis', not {role!r}.")
+        vectors = self._vectors(_texts(sentences)).cpu()
+        return convert(self._as_role(vectors[0] if isinstance(sentences, str) else vectors, role), Tensor.numpy)
+
+    @torch.no_grad()
+    def score(self, premise: str | Iterable[str], hypothesis: str | Iterable[str]) -> NDArray[np.float64]:
+        """How strongly each premise entails its hypothesis; higher is better. One sentence goes with any number."""
+        premises, hypotheses = _texts(premise), _texts(hypothesis)
+        premises *= len(hypotheses) if isinstance(premise, str) else 1
+        hypotheses *= len(premises) if isinstance(hypothesis, str) else 1
+        require(
+            len(premises) == len(hypotheses), f"There are {len(premises)} premises for {len(hypotheses)} hypotheses."
+        )
+        scores = np.empty(len(premises))
+        for start in range(0, len(premises), _PAIRS_AT_ONCE):
+            part = slice(start, start + _PAIRS_AT_ONCE)
+            vectors = self._vectors(premises[part] + hypotheses[part])
+            scores[part] = self.scorer(*self.child_and_parent(*vectors.chunk(2))).cpu()
+        return scores[0] if isinstance(premise, str) and isinstance(hypothesis, str) else scores
+
+    def holds(self, premise: str | Iterable[str], hypothesis: str | Iterable[str]) -> NDArray[np.bool_]:
+        return self.score(premise, hypothesis) >= self.threshold
+
+    def child_and_parent(self, premises: Tensor, hypotheses: Tensor) -> tuple[Embedded, Embedded]:
+        """From the encoder's outputs."""
+        pair = self._as_role(premises, "premise"), self._as_role(hypotheses, "hypothesis")
+        return pair if self.roles.denominator == "premise" else (pair[1], pair[0])
+
+    def _as_role(self, vectors: Tensor, role: str) -> Embedded:
+        width = self.geometry.width
+        return self.geometry(vectors[..., :width] if role == "premise" else vectors[..., -width:])
+
+    @torch.no_grad()
+    def _vectors(self, sentences: list[str]) -> Tensor:
+        """Encodes each distinct sentence once, among others of its length."""
+        numbers = {sentence: number for number, sentence in enumerate(dict.fromkeys(sentences))}
+        tokens, cut = self.encoder.tokenize(list(numbers))
+        if cut:
+            log.warning(
+                f"{cut:,} of {len(tokens):,} sentences were cut to their first {self.encoder.max_length} tokens."
+            )
+        unread = sum(
+            not text or set(found) == {self.encoder.unknown} for text, found in zip(numbers, tokens, strict=True)
+        )
+        if unread:
+            log.warning(
+                f"{unread:,} of {len(tokens):,} sentences have no word that the model knows; their scores mean little."
+            )
+
+        vectors = torch.empty(len(tokens), self.encoder.width, device=next(self.parameters()).device)
+        waiting = sorted(range(len(tokens)), key=lambda number: len(tokens[number]))
+        while waiting:
+            size = max(1, _TOKENS_AT_ONCE // len(tokens[waiting[-1]]))
+            batch, waiting[-size:] = waiting[-size:], []
+            vectors[batch] = self.encoder([tokens[number] for number in batch])
+        return vectors[[numbers[sentence] for sentence in sentences]]
+
+
+def _texts(sentences: str | Iterable[str]) -> list[str]:
+    texts = [sentences] if isinstance(sentences, str) else list(sentences)
+    require(all(isinstance(text, str) for text in texts), "Sentences must be text.")
+    return [tidy(text) for text in texts]
+
+
+def save_sentence_model(model: SentenceModel, weights: dict[str, Tensor], threshold: float, folder: Path) -> None:
+    """`weights` are saved in place of the model's own of the same names."""
+    kind = next((kind for kind, known in _ENCODERS.items() if type(model.encoder) is known), None)
+    scorer = model.scorer
+    description = {
+        "model": "sentences",
+        "roles": vars(model.roles),
+        "geometry": describe(model.geometry),
+        "score": {"kind": "classifier", "dim": scorer.dim, "hidden": scorer.hidden}
+        if type(scorer) is PairNetwork
+        else describe(scorer),
+        "encoder": {"kind": kind, **model.encoder.blueprint()} if kind else describe(model.encoder),
+    }
+    numbers = {name: tensor.cpu().numpy() for name, tensor in (model.state_dict() | weights).items()}
+    write_model(folder, description, numbers, threshold)
+
+
+def load_sentence_model(folder: Path, description: dict[str, Any]) -> SentenceModel:
+    kinds = {kind: known.rebuild for kind, known in _ENCODERS.items()} | {"classifier": PairNetwork}
+    with torch.random.fork_rng([]):  # building draws weights, which must not disturb the caller's seed
+        encoder, geometry, scorer = (rebuild(description[key], kinds) for key in ("encoder", "geometry", "score"))
+    if not isinstance(encoder, SentenceEncoder):
+        encoder()  # a stand-in, which says whose class it was
+    model = SentenceModel(encoder, geometry, scorer, Roles(**description["roles"]))
+    numbers, model.threshold = read_numbers(folder)
+    model.load_state_dict({name: torch.from_numpy(array) for name, array in numbers.items()})
+    return model.eval()

@@ -1,0 +1,7 @@
+_target_: boxexp.encoders.LSTMEncoder
+embedding_dim: 128
+hidden: 128  # in each direction
+dropout: 0.1
+min_count: 2
+max_length: 128
+vectors: null  # a GloVe or word2vec text file, or a hub model whose input embeddings to start from

@@ -1,0 +1,6 @@
+_target_: boxexp.encoders.TransformerEncoder
+name: FacebookAI/roberta-base  # any hub name or local folder
+frozen_layers: 0
+dropout: true
+lr_factor: 0.02  # the transformer's learning rate, as a share of optimizer.lr
+max_length: 128

@@ -1,0 +1,34 @@
+# @package _global_
+# Chheda et al. 2021, section 3.3: a sentence is a box, and entailment is containment.
+#
+# Departures: the premise's volume is the denominator, as in the authors' code and not their paper; one
+# head serves both sentences; word vectors start at random unless encoder.vectors names some.
+defaults:
+  - override /data: mnli
+  - override /encoder: lstm
+
+dim: 128
+parameterization:
+  beta: 1.0
+volume:
+  volume_temperature: 1.0
+optimizer:
+  lr: 2.0e-3
+schedule:
+  decay_share: 0.7
+  validate_every: 1
+trainer:
+  max_epochs: 4
+  accelerator: auto
+  precision: ${if_gpu:${mixed_precision:},32-true}
+
+published:
+  source: Chheda et al. 2021, Table 6, trained on all 392,702 pairs of MNLI
+  metric: test/accuracy
+  when: {choices.objective: containment}
+  rows_by: [choices.encoder]
+  columns_by: []
+  columns: [[]]
+  rows:
+    - [lstm, [73]]
+    - [roberta, [78]]
