@@ -46,6 +46,11 @@ hydra:
   sweep:
     dir: outputs/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}
   hydra_logging:
+    root:
+      level: WARNING
+    loggers:
+      hydra:
+        level: INFO
     handlers:
       console:
         stream: ext://sys.stderr

@@ -25,6 +25,7 @@ def boxexp_says(capsys):
 
     def run(*arguments):
         error = None
+        capsys.readouterr()
         try:
             main([str(argument) for argument in arguments])
         except SystemExit as stop:

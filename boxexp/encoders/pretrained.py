@@ -15,11 +15,14 @@ def transformers() -> Any:
     return library
 
 
-def load_pretrained(name: str) -> tuple[Any, Any]:
-    """The model, in float32, and its `tokenizers.Tokenizer`."""
+def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:
+    """The model, in float32 and with only its lowest `layers`, and its `tokenizers.Tokenizer`."""
     library = transformers()
     try:
-        model = library.AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
+        config = library.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if layers is not None:
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+        model = library.AutoModel.from_pretrained(name, config=config, use_safetensors=True, trust_remote_code=False)
         tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
     except (OSError, ValueError, AttributeError) as error:
         raise UserError(

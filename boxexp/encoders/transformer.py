@@ -13,28 +13,33 @@ _CHARACTERS_A_TOKEN = 100  # bounds the work on a huge input, of which only the 
 
 
 class TransformerEncoder(SentenceEncoder):
-    """`name` is a hub name or a folder. With `frozen_layers`, the embeddings and that many layers stay as they are."""
+    """`name` is a hub name or a folder. With `layers`, those above are left out.
+
+    With `frozen_layers`, the embeddings and that many layers stay as they are.
+    """
 
     def __init__(
         self,
         width: int,
         sentences: Sequence[str],
         name: str = "FacebookAI/roberta-base",
+        layers: int | None = None,
         frozen_layers: int = 0,
         dropout: bool = True,
         lr_factor: float = 0.02,
         max_length: int = 128,
     ) -> None:
-        self._setup(width, *load_pretrained(name), max_length)
+        require(layers is None or layers >= 1, f"layers must be at least 1, not {layers}.")
+        self._setup(width, *load_pretrained(name, layers), max_length)
         self.lr_factor, self._dropout = lr_factor, dropout
         count = self.body.config.num_hidden_layers
         require(0 <= frozen_layers <= count, f"{name} has {count} layers, so frozen_layers cannot be {frozen_layers}.")
         if frozen_layers:
             stacks = (m for m in self.body.modules() if isinstance(m, nn.ModuleList) and len(m) == count)
-            layers = next(stacks, None)
-            require(layers, f"the layers of {name} cannot be told apart. Use encoder.frozen_layers=0.")
+            stack = next(stacks, None)
+            require(stack, f"the layers of {name} cannot be told apart. Use encoder.frozen_layers=0.")
             self.body.requires_grad_(False)
-            layers[frozen_layers:].requires_grad_(True)
+            stack[frozen_layers:].requires_grad_(True)
 
     def _setup(self, width: int, body: Any, tokenizer: Any, max_length: int) -> None:
         require(not body.config.is_encoder_decoder, "this takes an encoder, not an encoder-decoder model.")

@@ -31,7 +31,7 @@ def entailment_task(settings: Settings, schedule: Schedule) -> EntailmentTask:
 
     batch_size = check_value("data.batch_size", settings["data"]["batch_size"], int)
     split = build("data", without(settings["data"], "batch_size"), seed=settings["seed"])
-    sentences = [*dict.fromkeys(split.train.premises + split.train.hypotheses)]
+    sentences = split.train.premises + split.train.hypotheses
     encoder = build("encoder", settings["encoder"], roles.width(geometry), sentences)
     model = SentenceModel(encoder, geometry, objective.score, roles).train()
 

@@ -36,7 +36,8 @@ def _graph_in_words(data: dict[str, Any]) -> str:
 
 def _sentences_in_words(result: Result) -> str:
     data, hardware, frozen = (result["data"], result["hardware"], _setting(result["config"], "encoder.frozen_layers"))
-    tuned = "" if frozen is None else f", with the lowest {frozen} layers frozen" if frozen else ", tuning every layer"
+    layers = _setting(result["config"], "encoder.layers") or "all the"
+    tuned = "" if frozen is None else f", through {layers} layers, {frozen} of them frozen"
     return (
         f"Trained on {data['train']:,} of the {data['available']:,} pairs given; validated on {data.get('val', 0):,}; "
         f"tested on {data.get('test', 0):,}.\nRan on the {hardware['device']} in {hardware['precision']}{tuned}."

@@ -11,7 +11,7 @@ dim: 128
 parameterization:
   beta: 1.0
 volume:
-  volume_temperature: 1.0
+  volume_temperature: 0.3
 optimizer:
   lr: 2.0e-3
 schedule:

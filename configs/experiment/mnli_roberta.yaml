@@ -1,17 +1,18 @@
 # @package _global_
 # Table 6's RoBERTa row. With a GPU it tunes every layer on all the pairs, as the paper does.
-# Without one it makes a single pass over some of the pairs, with the lower layers frozen.
+# Without one it makes a single pass over some of the pairs, through the lowest eight layers, four of them frozen.
 defaults:
   - mnli_lstm
   - override /encoder: roberta
   - override /optimizer: adam
 
 data:
-  max_pairs: ${if_gpu:null,16000}
-  validation_pairs: ${if_gpu:5000,1500}
-  batch_size: 32
+  max_pairs: ${if_gpu:null,12000}
+  validation_pairs: ${if_gpu:5000,1200}
+  batch_size: ${if_gpu:32,16}
 encoder:
-  frozen_layers: ${if_gpu:0,8}
+  layers: ${if_gpu:null,8}
+  frozen_layers: ${if_gpu:0,4}
   dropout: ${if_gpu:true,false}
   lr_factor: ${if_gpu:0.02,0.1}
 optimizer:

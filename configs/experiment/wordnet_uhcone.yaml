@@ -15,6 +15,7 @@ dim: 5
 data:
   subtree: mammal
   hide_directions: true
+  batch_size: 30000  # with many more steps an epoch, hubs drift outwards unless optimizer.lr is lowered
   min_batches: 10
   negatives: 5
 geometry:

@@ -89,8 +89,8 @@ def main() -> None:
     peer_epochs, peer_f1, peer_seconds = train_peer(task, asked.peer_epochs)
     print(f"boxexp:         F1 {result['val/f1']:.1%} in {epochs} epochs and {result['seconds']:.1f} s")
     print(f"box-embeddings: F1 {peer_f1:.1%} in {peer_epochs} epochs and {peer_seconds:.1f} s")
-    if result["val/f1"] < PUBLISHED_F1:
-        print(f"boxexp did not reach {PUBLISHED_F1:.1%}, so there is no ratio of epochs.")
+    if result["val/f1"] < PUBLISHED_F1 or (peer_f1 < PUBLISHED_F1 and peer_epochs <= epochs):
+        print(f"They did not both reach {PUBLISHED_F1:.1%}, so there is no ratio of epochs.")
     else:
         bound = "" if peer_f1 >= PUBLISHED_F1 else "over "
         print(f"Recipe, epochs to a validation F1 of {PUBLISHED_F1:.1%}: {bound}{peer_epochs / epochs:.1f} times fewer")

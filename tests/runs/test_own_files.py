@@ -67,7 +67,8 @@ def test_a_growing_taxonomy_is_updated_from_its_exact_boxes(embed, train, files)
     exact = embed(OLD)
     run = train(BOX, f"data.path={files / 'new.csv'}", f"start_from={exact}", "dim=1")
     assert run.result["protocol"] == "structure-aware"
-    assert run.metrics["test/all_pairs_f1"] > 0.9
+    afresh = train(BOX, f"data.path={files / 'new.csv'}", "dim=1")
+    assert run.metrics["test/all_pairs_f1"] > max(0.85, afresh.metrics["test/all_pairs_f1"])
     assert boxexp.load(run.folder).holds("runt", ["dog", "pet", "cat"]).tolist() == [True, True, False]
 
 

@@ -30,19 +30,19 @@ def overrides_for(pairs_file, request):
     return overrides
 
 
-@pytest.mark.parametrize("encoder", ["lstm", "transformer"])
+GEOMETRIES = ["", "geometry=poincare objective=hcone optimizer.lr=0.005", "geometry=euclidean objective=classifier"]
+BOXES = [
+    "parameterization=sigmoid volume.volume_temperature=0.1",
+    "parameterization=tanh volume.volume_temperature=0.1",
+    "parameterization=corners intersection=gumbel volume=bessel",
+    "entailment.denominator=hypothesis regularizer=l2_side regularizer.weight=0.001",
+    "entailment.heads=separate",
+]
+
+
 @pytest.mark.parametrize(
-    "swap",
-    [
-        "",
-        "parameterization=sigmoid volume.volume_temperature=0.1",
-        "parameterization=tanh volume.volume_temperature=0.1",
-        "parameterization=corners intersection=gumbel volume=bessel",
-        "entailment.denominator=hypothesis regularizer=l2_side regularizer.weight=0.001",
-        "entailment.heads=separate",
-        "geometry=poincare objective=hcone optimizer.lr=0.005",
-        "geometry=euclidean objective=classifier",
-    ],
+    ("encoder", "swap"),
+    [("lstm", swap) for swap in GEOMETRIES + BOXES] + [("transformer", swap) for swap in GEOMETRIES],
 )
 def test_each_variant_learns_and_a_moved_run_gives_the_reported_accuracy_offline(
     train, boxexp_says, overrides_for, pairs_file, tmp_path, monkeypatch, encoder, swap

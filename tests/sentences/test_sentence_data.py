@@ -94,7 +94,7 @@ def test_the_user_says_which_of_0_and_1_entails():
 def test_the_real_files_are_read_or_refused(shared_data):
     found = {}
     for path in (shared_data / "mnli" / "formats").glob("*/*"):
-        if path.name.startswith("test_"):
+        if path.name.startswith(("test_", "no_gold_label")):
             with pytest.raises(UserError, match="cannot train or test"):
                 load_sentences(0, str(path))
         else:

@@ -61,7 +61,8 @@ def assert_parity(task, vectors, tolerance=2e-5):
 def test_loss_and_gradient_agree_to_float32_accuracy(task_of, model):
     task = task_of(model)
     vectors = torch.randn(task.fused.vectors().shape, generator=torch.Generator().manual_seed(0))
-    assert_parity(task, vectors * (0.3 if BOX in model else vectors.shape[1] ** -0.5))
+    tolerance = 2e-4 if model == CONE else 2e-5  # its wide cones saturate, and the slope of asin has a pole there
+    assert_parity(task, vectors * (0.3 if BOX in model else vectors.shape[1] ** -0.5), tolerance)
 
 
 @pytest.mark.parametrize("model", MODELS[:2])
