@@ -43,7 +43,7 @@ class _Propagate(torch.autograd.Function):
             return matrix @ vectors
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
         return None, context.matrix @ gradient
 
 

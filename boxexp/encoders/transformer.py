@@ -25,18 +25,18 @@ class TransformerEncoder(SentenceEncoder):
         name: str = "FacebookAI/roberta-base",
         layers: int | None = None,
         frozen_layers: int = 0,
-        dropout: bool = True,
+        keep_dropout: bool = True,
         lr_factor: float = 0.02,
         max_length: int = 128,
     ) -> None:
         require(layers is None or layers >= 1, f"layers must be at least 1, not {layers}.")
         self._setup(width, *load_pretrained(name, layers), max_length)
-        self.lr_factor, self._dropout = lr_factor, dropout
+        self.lr_factor, self._dropout = lr_factor, keep_dropout
         count = self.body.config.num_hidden_layers
         require(0 <= frozen_layers <= count, f"{name} has {count} layers, so frozen_layers cannot be {frozen_layers}.")
         if frozen_layers:
             stacks = (m for m in self.body.modules() if isinstance(m, nn.ModuleList) and len(m) == count)
-            stack = next(stacks, None)
+            stack: Any = next(stacks, None)
             require(stack, f"the layers of {name} cannot be told apart. Use encoder.frozen_layers=0.")
             self.body.requires_grad_(False)
             stack[frozen_layers:].requires_grad_(True)

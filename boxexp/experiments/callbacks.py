@@ -28,7 +28,7 @@ class Keeper(pl.callbacks.Checkpoint):
     def on_train_start(self, trainer: pl.Trainer, task: Any) -> None:
         write_config(self._folder, self._yaml)
 
-    def on_train_batch_end(self, trainer: pl.Trainer, task: Any, *_: Any, **__: Any) -> None:
+    def on_train_batch_end(self, trainer: pl.Trainer, task: Any, loss: Any, batch: Any, index: int) -> None:
         if time.monotonic() - self._saved_at >= WITHIN_AN_EPOCH and not trainer.is_last_batch:
             self._checkpoint(trainer, task)
 

@@ -12,6 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 from boxexp.errors import UserError, require
 from boxexp.experiments.hardware import register_resolvers
 from boxexp.experiments.settings import Settings, drop_leftovers
+from boxexp.runs.storage import load_model
 
 _PACKAGE = Path(__file__).parents[1]
 CONFIGS = next(folder for folder in (_PACKAGE / "configs", _PACKAGE.parent / "configs") if folder.is_dir())
@@ -46,6 +47,8 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
             else:
                 raw[group] = {}
         raw.pop("hydra", None)
+        if raw["start_from"] and "dim" not in typed:
+            raw["dim"] = load_model(str(config.start_from)).geometry.dim
         settings: Any = OmegaConf.to_container(OmegaConf.create(raw), resolve=True, throw_on_missing=True)
     except OmegaConfBaseException as error:
         raise UserError(f"{error.full_key}: {str(error).splitlines()[0]}") from error

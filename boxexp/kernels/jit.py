@@ -43,5 +43,5 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
 def inline(function: Callable[..., Any]) -> Any:
     """A piece of a kernel: compiled into its callers, and never called from Python. It cannot allocate."""
     # No wrappers halves the time to compile; no runtime spares an atomic count of references for each array.
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return numba.njit(function, forceinline=True, error_model="numpy", **options)

@@ -9,14 +9,16 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16  # for formulas: two AVX2 registers, which hide each other's latency
 BLOCK = 8  # for the rows of a table, which are padded to a multiple of it
 
 Lanes = Any  # for annotations; the values exist only inside kernels
+
+intrinsic: Any = extending.intrinsic  # Numba's annotations miss that the first argument is not the caller's
 
 _INDEX = ir.IntType(32)
 _INTEGERS = ir.VectorType(_INDEX, LANES)

@@ -4,6 +4,7 @@ A set of pairs comes as compressed rows `(starts, targets)`. Results are written
 """
 
 from heapq import heappop, heappush
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ def walk(children: Rows, wrong: Rows, ties: NDArray, waiting: NDArray, cost: NDA
     `waiting` starts as the number of each node's parents, and `steps`, the time of each visit, as -1.
     """
     nodes = len(steps)
-    ready = [(0, 0, 0) for _ in range(0)]  # empty, but of a type that Numba can tell
+    ready: list[Any] = [(0, 0, 0) for _ in range(0)]  # empty, but of a type that Numba can tell
     for node in range(nodes):
         if not waiting[node]:
             heappush(ready, (cost[node], ties[node], node))

@@ -1,15 +1,16 @@
 """What a finished run prints."""
 
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
 Result = dict[str, Any]
 
 
-def _setting(config: dict[str, Any], key: str) -> Any:
-    return reduce(lambda node, name: node.get(name) if isinstance(node, dict) else None, key.split("."), config)
+def _setting(config: Any, key: str) -> Any:
+    for name in key.split("."):
+        config = config.get(name) if isinstance(config, dict) else None
+    return config
 
 
 def published_figure(config: dict[str, Any]) -> float | None:

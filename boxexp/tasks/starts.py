@@ -46,22 +46,23 @@ def continue_from(
     require(placed.any(), "start_from: that run shares no name with this data.")
     log.info(f"Starting from an earlier run: {placed.sum():,} nodes are known and {(~placed).sum():,} are new.")
 
-    known = convert(earlier.embeddings, lambda table: table[rows].astype(np.float64))
+    start, known = convert(fresh, np.copy), earlier.embeddings[rows[placed]]
     parents = Adjacency.of(split.train, len(rows))
-    generations = layers(split.train, len(rows)) if split.directed else [np.arange(len(rows))]
-    if isinstance(fresh, BoxTensor):
-        start = BoxTensor.from_zZ(*(np.where(placed[:, None], *pair) for pair in zip(known.zZ, fresh.zZ, strict=True)))
+    generations = layers(split.train, len(rows)) if split.directed else [np.arange(len(rows), dtype=np.int32)]
+    if isinstance(start, BoxTensor):
+        start.z[placed], start.Z[placed] = known.zZ
         for nodes in reversed(generations):  # a new node above known ones covers them
             edges = parents.leaving(nodes[placed[nodes]])
             _cover(start, edges[rows[edges[:, 1]] < 0], placed)
     else:
-        start = np.where(placed[:, None], known, fresh)
+        start[placed] = known
     for nodes in generations:
         edges = parents.leaving(nodes[~placed[nodes]])
         edges = edges[placed[edges[:, 1]]]
-        _inside_boxes(start, edges, rng) if isinstance(start, BoxTensor) else _beyond_points(
-            start, edges, geometry, rng
-        )
+        if isinstance(start, BoxTensor):
+            _inside_boxes(start, edges, rng)
+        else:
+            _beyond_points(start, edges, geometry, rng)
         placed[nodes] = True
     return start
 

@@ -13,7 +13,7 @@ data:
 encoder:
   layers: ${if_gpu:null,8}
   frozen_layers: ${if_gpu:0,4}
-  dropout: ${if_gpu:true,false}
+  keep_dropout: ${if_gpu:true,false}
   lr_factor: ${if_gpu:0.02,0.1}
 optimizer:
   lr: 1.0e-3

@@ -65,7 +65,7 @@ def test_new_points_go_inside_their_parents_cones(assembled, train, files):
 
 def test_a_growing_taxonomy_is_updated_from_its_exact_boxes(embed, train, files):
     exact = embed(OLD)
-    run = train(BOX, f"data.path={files / 'new.csv'}", f"start_from={exact}", "dim=1")
+    run = train(BOX, f"data.path={files / 'new.csv'}", f"start_from={exact}")
     assert run.result["protocol"] == "structure-aware"
     afresh = train(BOX, f"data.path={files / 'new.csv'}", "dim=1")
     assert run.metrics["test/all_pairs_f1"] > max(0.85, afresh.metrics["test/all_pairs_f1"])
@@ -75,7 +75,7 @@ def test_a_growing_taxonomy_is_updated_from_its_exact_boxes(embed, train, files)
 @pytest.mark.parametrize(
     ("experiment", "text", "words"),
     [
-        (BOX, OLD, "geometry=box dim=1"),
+        (f"{BOX} dim=5", OLD, "geometry=box dim=1"),
         (CONE, OLD, "geometry=box"),
         (f"{BOX} dim=1", "child,parent\na,b\n", "shares no name"),
     ],
