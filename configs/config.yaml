@@ -13,6 +13,7 @@ defaults:
   - trainer: default
   - logger: csv
   - experiment: null
+  - optional tuned: ${experiment}_${encoder}
   # A run folder holds only what boxexp writes there.
   - override hydra/job_logging: none
 

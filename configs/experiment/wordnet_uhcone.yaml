@@ -8,8 +8,6 @@
 #   - the paper's Eq. 2, 5, 8, 11 and 12 are read as docs/departures.md lists;
 #   - the cone term starts half way, and every method's epoch is chosen from the last 40% of the run.
 defaults:
-  - _self_
-  - optional /tuned: wordnet_uhcone_${encoder}
   - override /geometry: poincare
   - override /objective: uhcone
 
