@@ -18,7 +18,7 @@ schedule:
   decay_share: 0.7
   validate_every: 1
 trainer:
-  max_epochs: 4
+  max_epochs: 3
   accelerator: auto
   precision: ${if_gpu:${mixed_precision:},32-true}
 

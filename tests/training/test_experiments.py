@@ -1,6 +1,5 @@
 """The experiments from the command line, on WordNet's mammals."""
 
-import csv
 import json
 import shutil
 
@@ -16,16 +15,12 @@ from boxexp.experiments import callbacks
 from boxexp.experiments.composition import options, settings_for
 from boxexp.experiments.train import make_trainer
 from boxexp.report.summary import published_figure
+from boxexp.runs.folder import read_history
 from boxexp.tasks import metrics
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
 MAMMAL_BOXES = BOX, "data.subtree=mammal"
 MAMMAL_CONES = CONE, "data.subtree=mammal"
-
-
-def history(run):
-    with (run.folder / "metrics.csv").open() as file:
-        return [{key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)]
 
 
 def test_the_main_job_beats_the_published_figure_and_knows_that_a_dog_is_a_mammal(boxexp_says, tmp_path):
@@ -56,10 +51,10 @@ def test_a_moved_and_reloaded_model_gives_the_reported_score(train, tmp_path, ov
 
 def test_the_best_validation_epoch_is_kept(train):
     run = train(*MAMMAL_BOXES)
-    best = max(history(run), key=lambda row: (row.get("val/f1", 0), row["epoch"]))
+    best = max(read_history(run.folder), key=lambda row: (row.get("val/f1", 0), row["epoch"]))
     assert run.result["best_epoch"] == best["epoch"]
     assert run.metrics["val/f1"] == pytest.approx(best["val/f1"], abs=0.005)
-    assert not any(key.startswith("test/") for row in history(run) for key in row)
+    assert not any(key.startswith("test/") for row in read_history(run.folder) for key in row)
 
 
 SWAPS = [
@@ -73,14 +68,17 @@ TABLE_1 = [
     for encoder in ("shallow", "gnn")
     for row in ("geometry=euclidean objective=link", *(f"objective={x}" for x in ("link", "hcone", "ghcone", "uhcone")))
 ]
-OTHERS = [f"{CONE} encoder=gnn", f"{BOX} geometry=poincare objective=hcone regularizer=none"]
+OTHERS = [
+    f"{CONE} encoder=gnn objective.K=0.1 optimizer.lr=0.02",
+    f"{BOX} geometry=poincare objective=hcone regularizer=none",
+]
 
 
 @pytest.mark.parametrize("swap", SWAPS + TABLE_1 + OTHERS)
 def test_every_component_swaps_in_by_one_override_and_learns(train, mammals_file, swap):
     short = "trainer.max_epochs=6", "schedule.warmup_share=0", "data.min_batches=4"
     run = train(*swap.split(), f"data.path={mammals_file}", *short)
-    losses = [row["train/loss"] for row in history(run)[1:]]
+    losses = [row["train/loss"] for row in read_history(run.folder)[1:]]
     assert np.isfinite(losses).all()
     if swap not in (f"{BOX} volume=hard", f"{BOX} optimizer=sgd"):  # no gradient when apart; a rate meant for Adam
         assert losses[-1] < losses[0]
@@ -113,7 +111,7 @@ def test_the_epoch_is_chosen_after_the_cone_term_has_acted_and_baselines_share_t
     )
     ruinous = ["objective.weight=1000"] if objective == "uhcone" else []
     run = train(LINK, f"data.path={mammals_file}", f"objective={objective}", *late, *ruinous)
-    rows = history(run)
+    rows = read_history(run.folder)
     assert run.result["best_epoch"] == max(rows[30:], key=lambda row: (row["val/auc"], row["epoch"]))["epoch"]
     if ruinous:
         assert rows[20]["val/auc"] > run.metrics["val/auc"]
@@ -148,8 +146,9 @@ def test_the_graph_encoder_sums_three_hops_and_has_their_gradient():
     torch.testing.assert_close(*(torch.autograd.grad((x**2).sum(), encoder.table) for x in (found, expected)))
 
 
-def test_levels_from_degree_find_the_direction(train):
-    norm, degree = (train(LINK, "trainer.max_epochs=60", *level).metrics for level in ([], ["objective.level=degree"]))
+def test_levels_from_degree_find_the_direction_that_the_usual_decoder_misses(train):
+    usual = "link.radius=2", "link.temperature=1", "link.negative_weight=1", "optimizer.lr=0.02"
+    norm, degree = (train(LINK, *usual, f"objective.level={level}").metrics for level in ("norm", "degree"))
     assert degree["test/direction_accuracy"] > 0.85 > norm["test/direction_accuracy"]
     assert degree["test/auc"] > 0.9
 
