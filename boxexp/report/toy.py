@@ -22,12 +22,12 @@ def _before_and_after(before: Model, after: Model, folder: Path) -> None:
     """Each dimension of each box as an interval, at the start of training and at its end."""
     figure = Figure(figsize=(9, 4), layout="constrained")
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
+    panels[0].use_sticky_edges = panels[1].use_sticky_edges = False  # or a bar would touch the frame
     for axes, model, title in zip(panels, (before, after), ("Before training", "After training"), strict=True):
         dimensions = np.arange(1, model.geometry.dim + 1)
         for name, colour, height in (("X", "#f0a04b", 0.8), ("Y", "#2a7f62", 0.35)):
             axes.barh(dimensions, model[name].sides, height, model[name].z, color=colour, label=name)
         axes.set(title=title, xlabel="coordinate", yticks=dimensions[:: 1 + len(dimensions) // 20])
-        axes.use_sticky_edges = False
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("dimension")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", frameon=False)

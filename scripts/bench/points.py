@@ -50,15 +50,17 @@ def gensim_pairs_a_second(task) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
-    threads = parser.parse_args().threads
+    parser.add_argument("--batch-size", type=int, help="edges a batch (default: the experiment's)")
+    asked = parser.parse_args()
+    threads, batch = asked.threads, [f"data.batch_size={asked.batch_size}"] if asked.batch_size else []
     for objective in ("link", "uhcone"):
         overrides = ["experiment=wordnet_uhcone", "data.subtree=null", f"objective={objective}", f"threads={threads}"]
-        task = assemble(settings_for([*overrides, "engine=fused"]))
+        task = assemble(settings_for([*overrides, *batch, "engine=fused"]))
         if objective == "uhcone":
             task.read_levels()
-        ours = pairs_a_second(fused_step(task), task.sampler, 500)
+        ours = pairs_a_second(fused_step(task), task.sampler, 15_000_000 // task.sampler.most_pairs + 1)
         torch.set_num_threads(threads)
-        theirs = pairs_a_second(geoopt_step(task), task.sampler, 100)
+        theirs = pairs_a_second(geoopt_step(task), task.sampler, 3_000_000 // task.sampler.most_pairs + 1)
         print(f"{objective}, {threads} threads: boxexp {ours:,.0f}; geoopt {theirs:,.0f}; {ours / theirs:.1f} times")
     print(f"gensim, its own loss, 1 thread: {gensim_pairs_a_second(task):,.0f}")
 

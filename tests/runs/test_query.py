@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 import boxexp
 from boxexp.errors import UserError
 from boxexp.geometries import ConeSlack, FermiDirac, Poincare
 from boxexp.hyperbolic import EntailmentCones
+from boxexp.runs.folder import read_history
 from boxexp.runs.model import Model
 from boxexp.runs.names import Names
 from boxexp.runs.storage import save_model
@@ -155,3 +157,16 @@ def test_runs_stored_in_format_1_still_answer_as_they_did(boxexp_says, tmp_path,
     assert [row[3] for row in found] == [row[3] for row in expected]
     assert [float(row[2]) for row in found[1:]] == pytest.approx([float(row[2]) for row in expected[1:]])
     assert json.loads((run / "result.json").read_text())["format"] == 1
+
+
+def test_a_checkpoint_of_format_1_carries_on_to_the_history_stored_beside_it(monkeypatch, tmp_path):
+    from boxexp.experiments.assemble import assemble
+    from boxexp.experiments.train import make_trainer
+
+    monkeypatch.chdir(FIXTURES)
+    settings = yaml.safe_load(Path("gumbel/config.yaml").read_text())
+    task = assemble(settings)
+    make_trainer(settings, tmp_path, None).fit(
+        task, datamodule=task.steps, ckpt_path="gumbel/last.ckpt", weights_only=True
+    )
+    assert task.history[-1] == pytest.approx(read_history(Path("gumbel"))[-1], rel=0.01)

@@ -111,4 +111,5 @@ choices:
   parameterization: min_delta
   geometry: poincare
   data: wordnet
+  tuned: wordnet_hcone_shallow
   initializer: poincare

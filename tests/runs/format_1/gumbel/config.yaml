@@ -136,4 +136,5 @@ choices:
   parameterization: min_delta
   geometry: box
   data: wordnet
+  tuned: wordnet_box_shallow
   initializer: box

@@ -209,4 +209,5 @@ choices:
   parameterization: min_delta
   geometry: poincare
   data: wordnet
+  tuned: wordnet_uhcone_shallow
   initializer: poincare
