@@ -61,16 +61,16 @@ def _collect(
             found += (_owner(ends[end, pair], parts) == part) & (labels[0, pair] != 0)
 
     count = 0
-    for node in range(len(marks) if every_row else 0):
-        if _owner(node, parts) == part:
-            rows[count], waited[0, count], marks[node, 0], marks[node, 1] = node, 1, step, count
+    for row in range(len(marks) if every_row else 0):
+        if _owner(row, parts) == part:
+            rows[count], waited[0, count], marks[row, 0], marks[row, 1] = row, 1, step, count
             count += 1
     slots = np.empty(found, np.int32)
     for i in range(found):
         prefetch(marks, nodes[mine[i + _AHEAD]], 0)
         node = np.uint32(nodes[mine[i]])
         last, slot = marks[node, 0], marks[node, 1]
-        new = np.int64(last != step)
+        new = int(last != step)
         rows[count], waited[0, count] = node, step - last
         slots[i] = slot + new * (count - slot)
         marks[node, 0], marks[node, 1] = step, slots[i]
