@@ -149,7 +149,7 @@ def test_the_graph_encoder_sums_three_hops_and_has_their_gradient():
 def test_levels_from_degree_find_the_direction_that_the_usual_decoder_misses(train):
     usual = "link.radius=2", "link.temperature=1", "link.negative_weight=1", "optimizer.lr=0.02"
     norm, degree = (train(LINK, *usual, f"objective.level={level}").metrics for level in ("norm", "degree"))
-    assert degree["test/direction_accuracy"] > 0.85 > norm["test/direction_accuracy"]
+    assert degree["test/direction_accuracy"] > norm["test/direction_accuracy"] + 0.1
     assert degree["test/auc"] > 0.9
 
 
