@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from boxexp.box import BoxTensor, HardIntersection, HardVolume
-from boxexp.data.exact import exact_boxes
+from boxexp.data.exact import MAX_DIM, exact_boxes
 from boxexp.data.readers import ReaderOptions
 from boxexp.data.sources import read_hierarchy
 from boxexp.errors import require
@@ -21,7 +21,6 @@ from boxexp.runs.storage import save_model
 
 log = logging.getLogger(__name__)
 
-MAX_DIM = 128
 # Corners are whole numbers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
 NESTED = -1e-9
 

@@ -68,8 +68,8 @@ def factory(key: str, node: Settings) -> Callable[..., Any]:
         if isinstance(value, dict) and "_target_" in value:
             settings[name] = build(name, value)
         elif not name.startswith("_"):
-            hint = suggestion(name, arguments)
-            require(takes_any or name in arguments, f"{key}: {make.__name__} has no setting {name!r}.{hint}")
+            if not (takes_any or name in arguments):
+                raise UserError(f"{key}: {make.__name__} has no setting {name!r}.{suggestion(name, arguments)}")
             settings[name] = check_value(f"{key}.{name}", value, arguments.get(name))
     return partial(make, **settings)
 
