@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run install test bench
+.PHONY: run install test bench reproduce-tables
 
 run: install
 	$(BIN)/boxexp train experiment=wordnet_box $(ARGS)
@@ -17,6 +17,11 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# make reproduce-tables BUDGET=smoke DATA=DIR TABLES=box-table5 OUT=DIR
+reproduce-tables: .venv/installed-transformers
+	$(BIN)/boxexp reproduce $(TABLES) --budget $(or $(BUDGET),laptop) $(if $(DATA),--data "$(DATA)") \
+		$(if $(OUT),--out "$(OUT)") $(ARGS)
 
 bench: .venv/installed-bench
 	$(BIN)/python -m scripts.bench $(ARGS)

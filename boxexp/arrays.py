@@ -59,3 +59,8 @@ def length(x: Array) -> Array:
     """The Euclidean norm over the last axis, which is kept. Its gradient at zero is zero."""
     xp, square = namespace(x), dot(x, x)
     return xp.where(square == 0, 0, xp.sqrt(xp.where(square == 0, 1, square)))
+
+
+def interval_95(outcomes: np.ndarray) -> float:
+    """Half the width of the 95% interval of their mean."""
+    return float(1.96 * outcomes.std() / np.sqrt(len(outcomes)))

@@ -28,5 +28,15 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
+    write_text(path, json.dumps(content, indent=indent, allow_nan=False) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=indent, allow_nan=False) + "\n", encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def remove_scratch(folder: Path) -> None:
+    """Clears away what `atomic` was writing when its process was killed."""
+    for path in folder.glob(".*.tmp"):
+        path.unlink()

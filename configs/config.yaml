@@ -14,6 +14,9 @@ defaults:
   - logger: csv
   - experiment: null
   - optional tuned: ${experiment}_${encoder}
+  - recipe: default
+  - optional variant: ${experiment}_${recipe}
+  - search: null
   # A run folder holds only what boxexp writes there.
   - override hydra/job_logging: none
 
@@ -21,7 +24,8 @@ seed: 0
 dim: 5  # of the geometry: a box has 2 * dim parameters
 engine: auto  # auto, autograd or fused
 threads: null  # all cores
-start_from: null  # a run folder whose embeddings training starts from, matched by name
+start_from: null  # a run folder whose embeddings to start from, matched by name; or exact, for nested boxes
+testing: end  # or never, as in a search; or always, which adds test metrics to the history for display
 
 schedule:
   _target_: boxexp.tasks.schedule.Schedule
@@ -29,6 +33,8 @@ schedule:
   settle_share: 0.0
   ramp_share: 0.0
   decay_share: 0.5
+  step_every: null
+  step_factor: 1.0
   validate_every: 10
 
 # The Fermi-Dirac loss of points: the task's own without directions, and the warm-up with them.
@@ -39,6 +45,9 @@ link:
   negative_weight: 1.0
 
 hydra:
+  callbacks:
+    begun:
+      _target_: boxexp.experiments.sweeps.Begun
   output_subdir: null
   job:
     name: boxexp

@@ -23,7 +23,7 @@ def run(overrides: list[str], test: bool) -> dict:
     logging.getLogger("boxexp").setLevel(logging.ERROR)
     settings = settings_for([*overrides, "trainer.enable_progress_bar=false"])
     task = assemble(settings)
-    trainer, started = make_trainer(settings, Path(), None), time.monotonic()
+    trainer, started = make_trainer(settings, task, Path(), None), time.monotonic()
     with suppress(Diverged):
         trainer.fit(task, datamodule=task.steps)
     seconds = time.monotonic() - started

@@ -2,6 +2,10 @@ import json
 import os
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +19,40 @@ os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
+pytest_plugins = ["fixtures.images", "fixtures.sentences"]
+
 QUIET = ["threads=1", "trainer.enable_progress_bar=false"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["BOXEXP_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def warnings_logged(capsys):
+    """Gives what the command would have printed to stderr."""
+    from boxexp.cli.main import show_messages
+
+    show_messages()
+    return lambda: capsys.readouterr().err
+
+
+@pytest.fixture
+def served(monkeypatch):
+    """Serves a folder on loopback for the length of a block, which gets the address."""
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+
+    @contextmanager
+    def serve(folder):
+        with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+            threading.Thread(target=server.serve_forever, args=[0.01]).start()
+            try:
+                yield f"http://127.0.0.1:{server.server_port}"
+            finally:
+                server.shutdown()
+
+    return serve
 
 
 @pytest.fixture

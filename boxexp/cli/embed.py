@@ -18,6 +18,6 @@ def main(arguments: list[str]) -> None:
     asked = parser.parse_args(arguments)
 
     from boxexp.experiments.embed import embed
-    from boxexp.report.summary import print_embedding
+    from boxexp.report.summary import print_result
 
-    print_embedding(embed(asked.file, reader_options(asked), asked.dim, asked.seed, asked.out, started), asked.out)
+    print_result(embed(asked.file, reader_options(asked), asked.dim, asked.seed, asked.out, started), asked.out)

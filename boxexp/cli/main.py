@@ -4,6 +4,7 @@ import argparse
 import io
 import logging
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -13,11 +14,14 @@ from boxexp.errors import UserError, suggestion
 # Each is a module of this package with `main(arguments)`.
 COMMANDS = {
     "train": "run an experiment, or a sweep of them",
+    "resume": "carry on a run that was stopped",
+    "reproduce": "make the papers' tables and figures",
     "embed": "build boxes that are exactly a hierarchy",
     "inspect": "say how a hierarchy file is read",
     "query": "ask a trained model about names",
     "export": "write a run's embeddings to a file",
     "plot": "draw a run",
+    "compare": "give the paired difference between two few-shot runs",
 }
 
 
@@ -31,7 +35,7 @@ def command_parser(name: str, *examples: str) -> argparse.ArgumentParser:
 
 
 def _overview() -> str:
-    commands = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+    commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
     return (
         "usage: boxexp COMMAND ...\n\nEmbeddings that model hierarchy as containment.\n\n"
         f"commands:\n{commands}\n\nexample:\n  boxexp train experiment=wordnet_box\n\n"
@@ -70,6 +74,7 @@ def main(arguments: list[str] | None = None) -> None:
     # An OpenMP thread spins for milliseconds by default, which on a busy machine starves the one that it awaits.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     show_messages()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that it is tidied up after, as Ctrl-C is
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

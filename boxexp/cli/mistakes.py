@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
 
 from boxexp.errors import UserError, suggestion
 from boxexp.experiments.composition import CONFIGS, options, settings_for
@@ -38,8 +40,11 @@ def _unknown_key(key: str, overrides: list[str]) -> str:
     return f"There is no key {key!r}.{hint or ' `--cfg job` lists the keys, and +key=value adds one.'}"
 
 
-def explain(error: Exception, overrides: list[str]) -> UserError:
+def _explain(error: Exception, overrides: list[str]) -> UserError:
     text = str(error).strip()
+    for plugin, extra in {"hydra/sweeper/optuna": "search", "hydra/launcher/submitit": "slurm"}.items():
+        if plugin in text:
+            return UserError(f'This needs the {extra!r} extra. In boxexp\'s folder: pip install ".[{extra}]"')
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
         hint = suggestion(name, error.options) or f" Choose from {', '.join(error.options)}."
@@ -53,3 +58,11 @@ def explain(error: Exception, overrides: list[str]) -> UserError:
     if isinstance(error, OSError) and error.strerror:
         return UserError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
     return UserError(" ".join(text.split("\n\n")[0].split()))
+
+
+@contextmanager
+def explained(overrides: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, YAMLError, OSError) as error:
+        raise _explain(error, overrides) from error

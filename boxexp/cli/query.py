@@ -3,6 +3,7 @@
 import logging
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from boxexp.data.tables.text import read_text
 from boxexp.errors import UserError, require
 from boxexp.runs.loading import load
 from boxexp.runs.model import Match, Model
-from boxexp.runs.storage import load_model
+from boxexp.runs.storage import NO_NAMES, load_model
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +45,12 @@ def _score_names(model: Model, path: Path, pairs: list[tuple[int, list[str]]]) -
 
 
 def _answer_pairs(run: str, path: Path) -> None:
-    pairs, model = _read_pairs(path), load(run)
+    pairs = _read_pairs(path)
+    model: Any = load(run)
     if isinstance(model, Model):
         header, scores = _HEADERS[0], _score_names(model, path, pairs)
     else:
+        require(hasattr(model, "score"), f"{run}: {NO_NAMES['images']}")
         header, scores = _HEADERS[1], model.score(*([cells[side] for _, cells in pairs] for side in (0, 1)))
     _print(*header, "score", "holds")
     for (_, cells), score in zip(pairs, scores.tolist(), strict=True):

@@ -58,6 +58,10 @@ class ExactBoxes:
     def recall(self) -> float:
         return 1 - self.missed / self.true if self.missed else 1.0
 
+    @property
+    def f1(self) -> float:
+        return 2 * self.precision * self.recall / (self.precision + self.recall)
+
 
 def exact_boxes(graph: Graph, dim: int | None = None, seed: int = 0, progress: Progress | None = None) -> ExactBoxes:
     """Boxes with `dim` dimensions, or else with as many as it takes to be exact, up to `MAX_DIM`.

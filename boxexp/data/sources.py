@@ -39,7 +39,7 @@ def load_split(
     require(path or options == ReaderOptions(), "The keys that say how to read a file need data.path.")
     require(not (path and split_dir), "Give data.path or data.split_dir, not both.")
     if split_dir:
-        published = read_split(Path(split_dir).expanduser(), subtree, 0 if hide_directions else closure_percent)
+        published = read_split(split_dir, subtree, 0 if hide_directions else closure_percent)
         if not hide_directions:
             return published
         graph = published.graph

@@ -33,6 +33,7 @@ class Split:
     test: Examples | None
     origin: str
     directed: bool = True
+    caveat: str | None = None  # how it falls short of the published split
 
     def summary(self) -> dict[str, Any]:
         """What a result records about its data."""
@@ -40,7 +41,7 @@ class Split:
         counts = {"nodes": len(self.graph), "train": len(self.train) // (1 if self.directed else 2)}
         for name, examples in {"val": self.valid, "test": self.test}.items() if self.test else ():
             counts |= {name: len(examples.positives), f"{name}_negatives": len(examples.negatives)}
-        return counts | {"split": self.origin, "fingerprint": fingerprint}
+        return counts | {"split": self.origin, "caveat": self.caveat, "fingerprint": fingerprint}
 
 
 class _Strangers:

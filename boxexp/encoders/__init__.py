@@ -1,8 +1,18 @@
 """An encoder is told a width, and maps inputs to tensors of shape (..., width)."""
 
+from boxexp.encoders.images import Conv4Encoder, ImageEncoder
 from boxexp.encoders.lstm import LSTMEncoder
 from boxexp.encoders.nodes import GraphEncoder, NodeEncoder, ShallowEncoder
 from boxexp.encoders.sentences import SentenceEncoder
 from boxexp.encoders.transformer import TransformerEncoder
 
-__all__ = ["GraphEncoder", "LSTMEncoder", "NodeEncoder", "SentenceEncoder", "ShallowEncoder", "TransformerEncoder"]
+__all__ = [
+    "Conv4Encoder",
+    "GraphEncoder",
+    "ImageEncoder",
+    "LSTMEncoder",
+    "NodeEncoder",
+    "SentenceEncoder",
+    "ShallowEncoder",
+    "TransformerEncoder",
+]

@@ -34,6 +34,7 @@ class LSTMEncoder(SentenceEncoder):
     Vectors wider than `embedding_dim` keep their principal components.
     """
 
+    body: nn.Embedding
     unknown = 0
 
     def __init__(
@@ -46,14 +47,21 @@ class LSTMEncoder(SentenceEncoder):
         min_count: int = 2,
         max_length: int = 128,
         vectors: str | None = None,
+        head_hidden: int = 0,
     ) -> None:
         require(min(embedding_dim, hidden, min_count) >= 1, "embedding_dim, hidden and min_count must be at least 1.")
-        super().__init__(width, 2 * hidden, 2 * hidden, max_length)
+        require(head_hidden >= 0, f"head_hidden cannot be negative, as {head_hidden} is.")
+        super().__init__(width, 2 * hidden, head_hidden, max_length)
         counts = Counter(word for sentence in sentences for word in _words(sentence))
         pretrained = _pretrained(vectors, counts) if vectors else {}
         words = [word for word, count in counts.items() if count >= min_count or word in pretrained]
         self.numbers = {word: number for number, word in enumerate(words, start=1)}
-        self._sizes = {"embedding_dim": embedding_dim, "hidden": hidden, "max_length": max_length}
+        self._sizes = {
+            "embedding_dim": embedding_dim,
+            "hidden": hidden,
+            "head_hidden": head_hidden,
+            "max_length": max_length,
+        }
         self.body = nn.Embedding(1 + len(words), embedding_dim, sparse=True)
         self.dropout = nn.Dropout(dropout)
         # Two LSTMs on padded batches are several times faster on a CPU than one on packed sequences.
@@ -69,10 +77,10 @@ class LSTMEncoder(SentenceEncoder):
         return {"width": self.width, "words": list(self.numbers), **self._sizes}
 
     @classmethod
-    def rebuild(cls, width: int, words: list[str], embedding_dim: int, hidden: int, max_length: int) -> Self:
-        encoder = cls(width, [], embedding_dim, hidden, max_length=max_length)
+    def rebuild(cls, width: int, words: list[str], **sizes: Any) -> Self:
+        encoder = cls(width, [], **sizes)
         encoder.numbers = {word: number for number, word in enumerate(words, start=1)}
-        encoder.body = nn.Embedding(1 + len(words), embedding_dim)
+        encoder.body = nn.Embedding(1 + len(words), encoder.body.embedding_dim)
         return encoder
 
     def tokenize(self, sentences: Sequence[str]) -> tuple[list[list[int]], int]:

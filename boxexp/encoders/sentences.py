@@ -15,8 +15,9 @@ _WORTH_A_CALL = 100  # tokens of padding
 
 
 class SentenceEncoder(nn.Module, ABC):
-    """Is built from a width and the training sentences. Pools a sentence's tokens, then has a two-layer head.
+    """Is built from a width and the training sentences. Pools a sentence's tokens, then has a head.
 
+    The head has a layer of `hidden` units, or none if that is 0.
     `body` is what may be pretrained; its learning rate is `lr_factor` times the optimiser's.
     """
 
@@ -27,7 +28,8 @@ class SentenceEncoder(nn.Module, ABC):
     def __init__(self, width: int, pooled: int, hidden: int, max_length: int) -> None:
         super().__init__()
         require(max_length >= 4, f"max_length must be at least 4, not {max_length}.")
-        self.head = nn.Sequential(nn.Linear(pooled, hidden), nn.ReLU(), nn.Linear(hidden, width))
+        layer = [nn.Linear(pooled, hidden), nn.ReLU()] if hidden else []
+        self.head = nn.Sequential(*layer, nn.Linear(hidden or pooled, width))
         self.width, self.max_length = width, max_length
 
     @abstractmethod

@@ -5,6 +5,7 @@ import torch
 
 from boxexp.errors import require
 from boxexp.experiments.graphs import graph_task
+from boxexp.experiments.images import fewshot_task
 from boxexp.experiments.sentences import entailment_task
 from boxexp.experiments.settings import Settings, build, check_value
 from boxexp.tasks.base import Task
@@ -18,12 +19,21 @@ def assemble(settings: Settings) -> Task:
     require(0 <= seed < 2**63, f"seed is from 0 to 2**63 - 1, not {seed}.")
     require(threads is None or threads >= 1, f"threads must be at least 1, not {threads}.")
     require(settings["engine"] in ("auto", "autograd", "fused"), "engine is auto, autograd or fused.")
-    require(settings["trainer"]["devices"] == 1, "A run trains on one device: trainer.devices=1.")
+    require(settings["testing"] in ("end", "never", "always"), "testing is end, never or always.")
+    processes = check_value("trainer.devices", settings["trainer"]["devices"], int)
+    require(1 <= processes <= 64, f"trainer.devices is from 1 to 64, not {processes}.")
+    require(settings["trainer"].get("num_nodes", 1) == 1, "A run's devices must be in one machine.")
     cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    numba.set_num_threads(threads := min(threads or cores, cores))
+    numba.set_num_threads(threads := min(threads or max(1, cores // processes), cores))
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
 
     epochs = check_value("trainer.max_epochs", settings["trainer"]["max_epochs"], int)
     schedule = build("schedule", settings["schedule"], epochs=epochs)
-    return (entailment_task if "entailment" in settings else graph_task)(settings, schedule)
+    if not {"entailment", "episodes"} & set(settings):
+        require(processes == 1, "A graph trains on one device: trainer.devices=1.")
+        return graph_task(settings, schedule)
+    require(settings["engine"] != "fused", "engine=fused is for graphs. Use engine=auto.")
+    require(not settings["start_from"], "start_from matches nodes by name, so it is for graphs.")
+    require(settings["testing"] != "always", "testing=always is for graphs.")
+    return (entailment_task if "entailment" in settings else fewshot_task)(settings, schedule, processes)

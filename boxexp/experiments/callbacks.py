@@ -1,6 +1,9 @@
 """What happens around training: saving it, and showing its progress."""
 
+import signal
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,47 +11,54 @@ import pytorch_lightning as pl
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from boxexp.files import atomic
-from boxexp.runs.folder import CHECKPOINT, write_config, write_history
+from boxexp.errors import UserError
+from boxexp.runs.folder import CHECKPOINT, write_history
 
-CHECKPOINT_FORMAT = 1
 BETWEEN_EPOCHS, WITHIN_AN_EPOCH = 5.0, 300.0  # seconds from one checkpoint to the next
 
 
 class Keeper(pl.callbacks.Checkpoint):
-    """Writes what a stopped run needs: its config, its history, a checkpoint and its best model."""
+    """Writes what a stopped run needs: a checkpoint, its history and its best model. Counts its seconds too."""
 
-    def __init__(self, folder: Path, yaml: str) -> None:
-        self._folder, self._yaml = folder, yaml
-        self._saved_at = time.monotonic()
+    def __init__(self, folder: Path, started: float) -> None:
+        self._folder, self._saved_at = folder, time.monotonic()
+        self._since = {"train": self._saved_at, "total": started}
+        self._on_sigterm = signal.getsignal(signal.SIGTERM)
 
-    def on_save_checkpoint(self, trainer: pl.Trainer, task: Any, checkpoint: dict[str, Any]) -> None:
-        checkpoint["format"] = CHECKPOINT_FORMAT
+    def seconds(self) -> dict[str, float]:
+        return {name: time.monotonic() - since for name, since in self._since.items()}
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.seconds()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._since = {name: since - state[name] for name, since in self._since.items()}
 
     def on_train_start(self, trainer: pl.Trainer, task: Any) -> None:
-        write_config(self._folder, self._yaml)
+        # Lightning's own handler ends a run with status 0, and would stop submitit from requeueing it.
+        if self._on_sigterm is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, self._on_sigterm)
 
     def on_train_batch_end(self, trainer: pl.Trainer, task: Any, loss: Any, batch: Any, index: int) -> None:
-        if time.monotonic() - self._saved_at >= WITHIN_AN_EPOCH and not trainer.is_last_batch:
-            self._checkpoint(trainer, task)
+        self._checkpoint_if(time.monotonic() - self._saved_at >= WITHIN_AN_EPOCH and not trainer.is_last_batch, task)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, task: Any) -> None:
-        if trainer.current_epoch == 0 or time.monotonic() - self._saved_at >= BETWEEN_EPOCHS:
-            self._checkpoint(trainer, task)
+        self._checkpoint_if(trainer.current_epoch == 0 or time.monotonic() - self._saved_at >= BETWEEN_EPOCHS, task)
 
     def on_exception(self, trainer: pl.Trainer, task: Any, exception: BaseException) -> None:
-        self.save_best(task)
+        with suppress(UserError):  # as on a full disk, which must not hide the first error
+            self.save_best(task)
 
     def save_best(self, task: Any) -> None:
-        if task.best:
+        if task.best and not task.global_rank:
             write_history(self._folder, task.history)
             task.save_best(self._folder)
 
-    def _checkpoint(self, trainer: pl.Trainer, task: Any) -> None:
-        with atomic(self._folder / CHECKPOINT) as scratch:
-            trainer.save_checkpoint(scratch, weights_only=False)
-        self.save_best(task)
-        self._saved_at = time.monotonic()
+    def _checkpoint_if(self, due: bool, task: Any) -> None:
+        if task.trainer.strategy.broadcast(due):  # the first process's clock decides for all
+            task.trainer.save_checkpoint(self._folder / CHECKPOINT, weights_only=False)
+            self.save_best(task)
+            self._saved_at = time.monotonic()
 
 
 class EpochBar(pl.callbacks.ProgressBar):

@@ -6,10 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from boxexp.box import BoxTensor, HardIntersection, HardVolume
-from boxexp.data.exact import MAX_DIM, exact_boxes
+from boxexp.data.exact import MAX_DIM, ExactBoxes, exact_boxes
+from boxexp.data.graph import Graph
 from boxexp.data.readers import ReaderOptions
 from boxexp.data.sources import read_hierarchy
 from boxexp.errors import require
@@ -23,6 +22,11 @@ log = logging.getLogger(__name__)
 
 # Corners are whole numbers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
 NESTED = -1e-9
+
+
+def nested_model(graph: Graph, boxes: ExactBoxes) -> Model:
+    corners, score = BoxTensor.from_zZ(boxes.z, boxes.Z), LogContainment(HardIntersection(), HardVolume())
+    return Model(Names.of(graph), Boxes(boxes.z.shape[1]), corners, score, NESTED)
 
 
 def embed(
@@ -43,13 +47,9 @@ def embed(
             log.warning(f"Gave up at dim {found}, with {boxes.wrong:,} pairs still wrong.")
 
         settings = {"dim": found, "seed": seed, "data": {"path": path} | asdict(options)}
-        write_config(folder, yaml.safe_dump(settings, sort_keys=False))
-        names, corners = Names.of(graph), BoxTensor.from_zZ(boxes.z, boxes.Z)
-        save_model(
-            Model(names, Boxes(found), corners, LogContainment(HardIntersection(), HardVolume()), NESTED), folder
-        )
-        precision, recall = boxes.precision, boxes.recall
-        measured = {"f1": 2 * precision * recall / (precision + recall), "precision": precision, "recall": recall}
+        write_config(folder, settings)
+        save_model(nested_model(graph, boxes), folder)
+        measured = {"f1": boxes.f1, "precision": boxes.precision, "recall": boxes.recall}
         counts = {"nodes": len(graph), "edges": len(graph.edges), "closure": boxes.true}
         return write_result(
             folder,

@@ -10,7 +10,9 @@ from boxexp.data.sampling import PairSampler
 from boxexp.data.splits import Split
 from boxexp.encoders import NodeEncoder
 from boxexp.errors import require
+from boxexp.experiments.data import SAMPLING, load_data
 from boxexp.experiments.settings import Settings, build, check_value, target, without
+from boxexp.experiments.solve import exact_model
 from boxexp.geometries import Boxes, Geometry, Points
 from boxexp.runs.storage import load_model
 from boxexp.tasks import fused
@@ -22,7 +24,6 @@ from boxexp.tasks.starts import continue_from
 log = logging.getLogger(__name__)
 
 MAX_PARAMETERS = 500_000_000
-SAMPLING = {"batch_size": int, "min_batches": int, "negatives": int, "filter_negatives": bool}
 # The fused engine runs whole epochs by itself, so it would silently ignore any other.
 _FUSED_TRAINER = {"_target_", "max_epochs", "accelerator", "devices", "enable_progress_bar", "max_time"}
 
@@ -33,8 +34,9 @@ def _initial_vectors(settings: Settings, geometry: Geometry, split: Split) -> to
     require(nodes * geometry.width <= MAX_PARAMETERS, too_many)
     start = build("initializer", settings["initializer"])(nodes, geometry.dim, rng)
     require(isinstance(start, BoxTensor) == isinstance(geometry, Boxes), "The initializer is for another geometry.")
-    if settings["start_from"]:
-        start = continue_from(load_model(settings["start_from"]), start, geometry, split, rng)
+    if source := settings["start_from"]:
+        earlier = exact_model(split, geometry.dim, settings["seed"]) if source == "exact" else load_model(source)
+        start = continue_from(earlier, start, geometry, split, rng)
     return torch.from_numpy(geometry.invert(start)).float()
 
 
@@ -69,7 +71,7 @@ def graph_task(settings: Settings, schedule: Schedule) -> GraphTask:
     link = build("link", settings["link"], geometry=geometry) if isinstance(geometry, Points) else None
     penalty = _penalty(settings["regularizer"])
 
-    split = build("data", without(settings["data"], *SAMPLING), seed=seed)
+    split = load_data(settings)
     if not split.test:
         log.info("The graph is too small to split, so training uses all of it and no figure is held out.")
     sampling = {key: check_value(f"data.{key}", settings["data"][key], kind) for key, kind in SAMPLING.items()}
@@ -82,4 +84,6 @@ def graph_task(settings: Settings, schedule: Schedule) -> GraphTask:
     if engine:  # torch only evaluates, and on one thread its rounding cannot depend on their number
         torch.set_num_threads(1)
     structure_aware = encoder.structure_aware or bool(settings["start_from"])
-    return GraphTask(split, sampler, model, optimizer, schedule, engine, structure_aware)
+    return GraphTask(
+        split, sampler, model, optimizer, schedule, engine, structure_aware, settings["testing"] == "always"
+    )

@@ -2,6 +2,7 @@
 
 from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
+from boxexp.experiments.data import load_data
 from boxexp.experiments.settings import Settings, build, check_value, target, without
 from boxexp.geometries import Boxes
 from boxexp.runs.sentences import SentenceModel
@@ -9,13 +10,11 @@ from boxexp.tasks.entailment import EntailmentTask
 from boxexp.tasks.schedule import Schedule
 
 
-def entailment_task(settings: Settings, schedule: Schedule) -> EntailmentTask:
+def entailment_task(settings: Settings, schedule: Schedule, processes: int) -> EntailmentTask:
     require(
         issubclass(target("encoder", settings["encoder"]), SentenceEncoder),
         "Sentences need encoder=lstm or encoder=roberta.",
     )
-    require(settings["engine"] != "fused", "engine=fused is for graphs. Use engine=auto.")
-    require(not settings["start_from"], "start_from matches nodes by name, so it is for graphs.")
     require(not schedule.warmup_share, "schedule.warmup_share is for the link loss of graphs.")
     geometry, roles = build("geometry", settings["geometry"]), build("entailment", settings["entailment"])
     objective = build("objective", settings["objective"], geometry=geometry)
@@ -30,7 +29,7 @@ def entailment_task(settings: Settings, schedule: Schedule) -> EntailmentTask:
         regularizer = build("regularizer", without(settings["regularizer"], "lazy"))
 
     batch_size = check_value("data.batch_size", settings["data"]["batch_size"], int)
-    split = build("data", without(settings["data"], "batch_size"), seed=settings["seed"])
+    split = load_data(settings)
     sentences = split.train.premises + split.train.hypotheses
     encoder = build("encoder", settings["encoder"], roles.width(geometry), sentences)
     model = SentenceModel(encoder, geometry, objective.score, roles).train()
@@ -41,4 +40,6 @@ def entailment_task(settings: Settings, schedule: Schedule) -> EntailmentTask:
     ]
     optimizer = build("optimizer", settings["optimizer"], rest)
     optimizer.add_param_group({"params": list(body), "lr": encoder.lr_factor * optimizer.defaults["lr"]})
-    return EntailmentTask(split, model, objective, regularizer, optimizer, schedule, batch_size, settings["seed"])
+    return EntailmentTask(
+        split, model, objective, regularizer, optimizer, schedule, batch_size, settings["seed"], processes
+    )

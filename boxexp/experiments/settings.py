@@ -21,6 +21,14 @@ def without(node: Settings, *keys: str) -> Settings:
     return {key: value for key, value in node.items() if key not in keys}
 
 
+def flattened(node: Settings, prefix: str = "") -> dict[str, Any]:
+    """Each value by its dotted key."""
+    flat: dict[str, Any] = {}
+    for key, value in node.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
+
+
 def target(key: str, node: Settings) -> Any:
     logging.getLogger("hydra.utils").disabled = True  # it would log a traceback
     try:

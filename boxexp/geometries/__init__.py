@@ -1,6 +1,6 @@
 """What an encoder's output means, and how a pair of embeddings is scored. None of it needs torch."""
 
-from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Score
+from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Nearness, Score
 from boxexp.geometries.spaces import Boxes, Embedded, Euclidean, Geometry, Poincare, Points, convert
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "FermiDirac",
     "Geometry",
     "LogContainment",
+    "Nearness",
     "Poincare",
     "Points",
     "Score",

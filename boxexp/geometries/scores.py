@@ -47,3 +47,19 @@ class FermiDirac:
 
     def __call__(self, child: Array, parent: Array) -> Array:
         return (self.radius - self.geometry.distance(child, parent) ** 2) / self.temperature
+
+
+@dataclass(frozen=True)
+class Nearness:
+    """-d / temperature, or -d² / temperature. It is symmetric."""
+
+    geometry: Points
+    temperature: float = 1.0
+    squared: bool = False
+
+    def __post_init__(self) -> None:
+        require(self.temperature > 0, f"temperature must be positive, not {self.temperature}.")
+
+    def __call__(self, child: Array, parent: Array) -> Array:
+        distance = self.geometry.distance(child, parent)
+        return (distance**2 if self.squared else distance) / -self.temperature

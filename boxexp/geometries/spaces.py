@@ -63,6 +63,10 @@ class Points(Geometry):
     @abstractmethod
     def distance(self, x: Array, y: Array) -> Array: ...
 
+    @abstractmethod
+    def midpoint(self, points: Array) -> Array:
+        """(..., count, dim) to (..., dim)."""
+
     def norm(self, x: Array) -> Array:
         return self.distance(x, 0 * x)
 
@@ -77,6 +81,9 @@ class Euclidean(Points):
 
     def distance(self, x: Array, y: Array) -> Array:
         return length(x - y)[..., 0]
+
+    def midpoint(self, points: Array) -> Array:
+        return points.mean(-2)
 
 
 @dataclass(frozen=True)
@@ -102,3 +109,6 @@ class Poincare(Points):
 
     def distance(self, x: Array, y: Array) -> Array:
         return self.ball.distance(x, y)
+
+    def midpoint(self, points: Array) -> Array:
+        return self.ball.midpoint(points)

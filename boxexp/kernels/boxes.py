@@ -25,6 +25,8 @@ class Containment(NamedTuple):
     shrinkage: float  # 0 for the soft volume
     negative_weight: float
     negative_cap: float
+    stiffness: float
+    parent_pull: float
 
 
 class VolumePenalty(NamedTuple):
@@ -83,8 +85,10 @@ def _cross_entropy(log_p: Lanes, label: Lanes, s: Containment) -> tuple[Lanes, L
     """The loss, and its slope in log P."""
     p, p_minus_1 = exp_and_expm1(log_p)
     room = s.negative_cap - p_minus_1
-    loss = where(label > 0, -log_p, -s.negative_weight * log(room * (1 / (1 + s.negative_cap))))
-    slope = where(label > 0, -1, s.negative_weight * where(p < _NEGLIGIBLE, 0, p) / room)
+    loss = where(
+        label > 0, log_p * (s.stiffness / 2 * log_p - 1), -s.negative_weight * log(room * (1 / (1 + s.negative_cap)))
+    )
+    slope = where(label > 0, s.stiffness * log_p - 1, s.negative_weight * where(p < _NEGLIGIBLE, 0, p) / room)
     return loss * absolute(label), slope * absolute(label)
 
 
@@ -104,12 +108,14 @@ def _containment(
             log_p = spread(0)
             for k in range(s.dim):
                 log_p += _add_dimension(child, parent, child_slopes, parent_slopes, k, column, s)
-            loss, slope = _cross_entropy(minimum(0, log_p), load(labels, 0, first + column), s)
+            label = load(labels, 0, first + column)
+            loss, slope = _cross_entropy(minimum(0, log_p), label, s)
             store(losses, 0, first + column, weight * loss)
             slope *= weight / s.volume_temperature
+            at_parent = slope * where(label > 0, s.parent_pull, 1)
             for k in range(2 * s.dim):
                 store(child_slopes, k, column, slope * load(child_slopes, k, column))
-                store(parent_slopes, k, column, slope * load(parent_slopes, k, column))
+                store(parent_slopes, k, column, at_parent * load(parent_slopes, k, column))
         scatter(child_slopes, gradients, first)
         scatter(parent_slopes, gradients, pairs + first)
 

@@ -5,5 +5,17 @@ from boxexp.objectives.classifier import Classifier
 from boxexp.objectives.cones import ConeObjective, GHCone, HCone, UHCone
 from boxexp.objectives.containment import Containment
 from boxexp.objectives.link import Link
+from boxexp.objectives.prototype import Prototype
 
-__all__ = ["Classifier", "ConeObjective", "Containment", "GHCone", "HCone", "Link", "Objective", "Pairs", "UHCone"]
+__all__ = [
+    "Classifier",
+    "ConeObjective",
+    "Containment",
+    "GHCone",
+    "HCone",
+    "Link",
+    "Objective",
+    "Pairs",
+    "Prototype",
+    "UHCone",
+]

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from boxexp.box import BoxTensor, HardVolume
 from boxexp.errors import require
-from boxexp.geometries import Boxes, Geometry, LogContainment
+from boxexp.geometries import Boxes, Geometry, LogContainment, convert
 from boxexp.objectives.base import Objective, Pairs
 
 _SMALLEST_CAP = 1e-7  # keeps log(1 - P) finite at P = 1
@@ -18,7 +18,11 @@ _SMALLEST_CAP = 1e-7  # keeps log(1 - P) finite at P = 1
 class Containment(Objective):
     """Cross-entropy on P(parent | child): -log P for an edge, and -log(1 - P / (1 + cap)) for a negative.
 
-    The paper has no cap. One bounds a negative's gradient in log P, which is P / (1 + cap - P).
+    The paper has none of these:
+    - `negative_cap` bounds a negative's gradient in log P, which is P / (1 + cap - P).
+    - `stiffness` adds stiffness (log P)² / 2 for an edge, so that its pull grows with the gap as a spring's does.
+    - `early_negatives` multiplies the negatives' weight at first, and goes geometrically to 1 by the last epoch.
+    - `early_pull` does the same for an edge's gradient at its parent. Below 1, children come to their parents.
     """
 
     score: LogContainment
@@ -30,6 +34,9 @@ class Containment(Objective):
         volume: Callable[[BoxTensor], Tensor],
         negative_weight: float = 1.0,
         negative_cap: float = 0.0,
+        stiffness: float = 0.0,
+        early_negatives: float = 1.0,
+        early_pull: float = 1.0,
     ) -> None:
         require(isinstance(geometry, Boxes), "containment needs geometry=box. For points, try objective=hcone.")
         require(getattr(volume, "log_scale", True), "containment needs volumes in logs.")
@@ -38,15 +45,34 @@ class Containment(Objective):
             getattr(volume, "intersection_temperature", beta) == beta,
             "set the Gumbel temperature only as intersection.intersection_temperature; the volume follows it.",
         )
-        require(min(negative_weight, negative_cap) >= 0, "negative_weight and negative_cap cannot be negative.")
+        require(
+            min(negative_weight, negative_cap, stiffness) >= 0,
+            "negative_weight, negative_cap and stiffness cannot be negative.",
+        )
+        require(min(early_negatives, early_pull) > 0, "early_negatives and early_pull must be positive.")
         super().__init__(LogContainment(intersection, volume))
-        self.negative_weight, self.negative_cap = negative_weight, max(negative_cap, _SMALLEST_CAP)
+        self.negative_cap, self.stiffness = max(negative_cap, _SMALLEST_CAP), stiffness
+        self._negative_weight, self._early_negatives, self._early_pull = negative_weight, early_negatives, early_pull
         if isinstance(volume, HardVolume):
             logging.getLogger(__name__).warning(
                 "With the hard volume disjoint boxes get no gradient, and may never meet. volume=soft has one."
             )
 
+    @property
+    def negative_weight(self) -> float:
+        return self._negative_weight * self._early_negatives ** (1 - self.progress)
+
+    @property
+    def parent_pull(self) -> float:
+        return self._early_pull ** (1 - self.progress)
+
     def forward(self, pairs: Pairs) -> Tensor:
-        log_p = self.score(pairs.child, pairs.parent)
+        parent = pairs.parent
+        if self.parent_pull != 1:
+            share = 1 + (self.parent_pull - 1) * pairs.holds[..., None].to(parent.z.dtype)
+            parent = convert(parent, lambda corner: corner.detach() + share * (corner - corner.detach()))
+        log_p = self.score(pairs.child, parent)
         negative = math.log1p(self.negative_cap) - torch.log(self.negative_cap - torch.expm1(log_p))
-        return torch.where(pairs.holds, -log_p, self.negative_weight * negative).mean()
+        return torch.where(
+            pairs.holds, log_p * (self.stiffness / 2 * log_p - 1), self.negative_weight * negative
+        ).mean()

@@ -31,24 +31,35 @@ def _short(folder: Path) -> Path:
     return folder
 
 
-def _graph_in_words(data: dict[str, Any]) -> str:
-    return f"Nodes: {data['nodes']:,}. Training edges: {data['train']:,}. Split: {data['split']}."
+def data_in_words(result: Result) -> str:
+    data, shape = result["data"], result["config"]["data"]
+    if "nodes" in data:
+        return f"{data['nodes']:,} nodes and {data['train']:,} training edges; split {data['split']}."
+    if "available" in data:
+        held = f"validated on {data.get('val', 0):,}; tested on {data.get('test', 0):,}"
+        return f"Trained on {data['train']:,} of the {data['available']:,} pairs given; {held}."
+    classes = " / ".join(str(data[f"{part}_classes"]) for part in ("train", "val", "test"))
+    episodes = f"{result['config']['episodes']['test']:,} {shape['ways']}-way {shape['shots']}-shot test episodes"
+    return f"{episodes}; {classes} classes, {data['split']}."
 
 
-def _sentences_in_words(result: Result) -> str:
-    data, hardware, frozen = (result["data"], result["hardware"], _setting(result["config"], "encoder.frozen_layers"))
-    layers = _setting(result["config"], "encoder.layers") or "all the"
+def _hardware_in_words(result: Result) -> str:
+    hardware, encoder = result["hardware"], result["config"]["encoder"]
+    frozen, layers = encoder.get("frozen_layers"), encoder.get("layers") or "all the"
     tuned = "" if frozen is None else f", through {layers} layers, {frozen} of them frozen"
-    return (
-        f"Trained on {data['train']:,} of the {data['available']:,} pairs given; validated on {data.get('val', 0):,}; "
-        f"tested on {data.get('test', 0):,}.\nRan on the {hardware['device']} in {hardware['precision']}{tuned}."
-    )
+    return f"Ran on the {hardware['device']} in {hardware['precision']}{tuned}."
 
 
-def print_summary(result: Result, folder: Path) -> None:
+def _print_training(result: Result, folder: Path) -> None:
     config, data, figure = result["config"], result["data"], published_figure(result["config"])
+    if "drawn" in data.get("split", "") and "episodes" in config:  # not CUB
+        figure = None
     print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
-    print(_graph_in_words(data) if "nodes" in data else _sentences_in_words(result))
+    print(data_in_words(result))
+    if "hardware" in result:
+        print(_hardware_in_words(result))
+    if data.get("caveat"):
+        print(data["caveat"])
     if _setting(config, "objective.level") == "degree":
         print("Levels from degree are boxexp's addition, not the paper's method.")
 
@@ -60,15 +71,20 @@ def print_summary(result: Result, folder: Path) -> None:
             print(f"  {metric + sampled:<32}{100 * value:8.1f}{beside}")
 
     print(f"\nPublished: {config['published']['source']}." if figure else "")
-    epochs = f"epoch {result['best_epoch']} of {config['trainer']['max_epochs']}"
-    print(f"Trained in {result['seconds']['train']:.1f} s on the {result['engine']} engine; kept {epochs}.")
+    if "best_epoch" in result:
+        epochs = f"epoch {result['best_epoch']} of {config['trainer']['max_epochs']}"
+        print(f"Trained in {result['seconds']['train']:.1f} s on the {result['engine']} engine; kept {epochs}.")
     print(f"Run folder: {_short(folder)}")
 
 
-def print_embedding(result: Result, folder: Path) -> None:
+def _print_embedding(result: Result, folder: Path) -> None:
     nodes, wrong, metrics = result["data"]["nodes"], result["wrong_pairs"], result["metrics"]
     verdict = "Not exact" if wrong else "Exact"
     print(f"{verdict} at dim {result['config']['dim']}: {wrong:,} wrong of {nodes * (nodes - 1):,} ordered pairs.")
     print(f"Precision {metrics['test/all_pairs_precision']:.8g}, recall {metrics['test/all_pairs_recall']:.8g}.")
     print(f"{nodes:,} nodes in {result['seconds']['train']:.1f} s; structure-aware, unlike a learned model.")
     print(f"Run folder: {folder}")
+
+
+def print_result(result: Result, folder: Path) -> None:
+    (_print_embedding if "wrong_pairs" in result else _print_training)(result, folder)

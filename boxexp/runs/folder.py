@@ -1,6 +1,7 @@
 """The run folder, and the rule that no run writes over another."""
 
 import csv
+import json
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,37 +9,42 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import yaml
 from filelock import FileLock, Timeout
 
 from boxexp import __version__
 from boxexp.errors import UserError, require
-from boxexp.files import atomic, write_json
+from boxexp.files import atomic, remove_scratch, write_json, write_text
 from boxexp.runs.storage import DESCRIPTION, NUMBERS
 
 FORMAT = 1
 CONFIG, HISTORY, CHECKPOINT, RESULT = "config.yaml", "metrics.csv", "last.ckpt", "result.json"
+PREVIOUS, EPISODES = "previous.ckpt", "episodes.json"
 
 _LIBRARIES = ("torch", "pytorch-lightning", "hydra-core", "numba", "numpy")
 
 History = list[dict[str, float]]
 
 
+class AnotherRun(UserError):
+    """The folder holds a run of other settings, data or code."""
+
+
 @contextmanager
-def claim(folder: Path) -> Iterator[None]:
-    """Holds `folder` for one new run. A run that fails before it writes anything leaves no folder."""
-    fix = "Choose another folder, or delete that one."
+def hold(folder: Path) -> Iterator[None]:
+    """Keeps other processes from writing there. A folder that is still empty at the end is removed."""
     lock = FileLock(folder / ".lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise UserError(f"Another process is writing a run to {folder}. Choose another folder.") from None
+        raise UserError(
+            f"Another process is writing a run to {folder}. Wait for it, or choose another folder."
+        ) from None
     except OSError as error:
         raise UserError(f"Cannot write a run to {folder}: {error.strerror or error}.") from error
     try:
-        require(not (folder / RESULT).exists(), f"{folder} holds a finished run. {fix}")
-        for name in (CONFIG, HISTORY, CHECKPOINT, DESCRIPTION, NUMBERS):
-            require(not (folder / name).exists(), f"{folder} already holds {name}. {fix}")
+        remove_scratch(folder)
         yield
     finally:
         with suppress(OSError):
@@ -48,9 +54,32 @@ def claim(folder: Path) -> Iterator[None]:
             folder.rmdir()
 
 
-def write_config(folder: Path, yaml: str) -> None:
-    with atomic(folder / CONFIG) as scratch:
-        scratch.write_text(yaml, encoding="utf-8")
+def require_new(folder: Path) -> None:
+    fix = "Choose another folder, or delete that one."
+    require(not (folder / RESULT).exists(), f"{folder} holds a finished run. {fix}")
+    for name in (CONFIG, HISTORY, CHECKPOINT, DESCRIPTION, NUMBERS):
+        require(not (folder / name).exists(), f"{folder} already holds {name}. {fix} `boxexp resume` carries a run on.")
+
+
+@contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Holds `folder` for one new run."""
+    with hold(folder):
+        require_new(folder)
+        yield
+
+
+def write_config(folder: Path, settings: dict[str, Any]) -> None:
+    write_text(folder / CONFIG, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.safe_load((folder / CONFIG).read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"{folder / CONFIG} is damaged: {' '.join(str(error).split())}") from error
+    require(isinstance(settings, dict), f"{folder / CONFIG} is damaged: it holds no settings.")
+    return settings
 
 
 def write_history(folder: Path, history: History) -> None:
@@ -69,6 +98,29 @@ def read_history(folder: Path) -> History:
             return [{key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)]
     except (OSError, ValueError, TypeError, csv.Error) as error:
         raise UserError(f"{path} is damaged: {error}.") from error
+
+
+def write_episodes(folder: Path, accuracies: list[float]) -> None:
+    """The accuracy of each test episode, from which paired differences are taken."""
+    write_json(folder / EPISODES, {"format": FORMAT, "accuracies": [round(a, 6) for a in accuracies]}, indent=None)
+
+
+def read_stored(path: Path) -> dict[str, Any]:
+    """One of a run's JSON files."""
+    try:
+        content = json.loads(path.read_bytes())
+        version = int(content["format"])
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, LookupError, TypeError) as error:
+        raise UserError(f"{path} is damaged: {error}.") from error
+    require(version <= FORMAT, f"The format of {path} is {version}, which needs a newer boxexp.")
+    return content
+
+
+def read_result(folder: Path) -> dict[str, Any]:
+    require((folder / RESULT).is_file(), f"There is no finished run in {folder}: it has no {RESULT}.")
+    return read_stored(folder / RESULT)
 
 
 def write_result(folder: Path, **content: Any) -> dict[str, Any]:

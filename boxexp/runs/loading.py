@@ -7,14 +7,19 @@ from boxexp.runs.model import Model
 from boxexp.runs.storage import named_model, opened
 
 if TYPE_CHECKING:
+    from boxexp.runs.images import ImageModel
     from boxexp.runs.sentences import SentenceModel
 
 
-def load(run: str | PathLike[str]) -> "Model | SentenceModel":
+def load(run: str | PathLike[str]) -> "Model | SentenceModel | ImageModel":
     """The trained model in a run folder. It needs neither the training data nor a network."""
     with opened(run) as (folder, description):
         if description["model"] == "sentences":
-            from boxexp.runs.sentences import load_sentence_model  # only this kind needs torch
+            from boxexp.runs.sentences import load_sentence_model  # only networks need torch
 
             return load_sentence_model(folder, description)
+        if description["model"] == "images":
+            from boxexp.runs.images import load_image_model
+
+            return load_image_model(folder, description)
         return named_model(folder, description)

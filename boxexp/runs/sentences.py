@@ -17,7 +17,7 @@ from boxexp.errors import require
 from boxexp.geometries import Embedded, Geometry, Score, convert
 from boxexp.objectives.classifier import PairNetwork
 from boxexp.runs.descriptions import describe, rebuild
-from boxexp.runs.storage import read_numbers, write_model
+from boxexp.runs.networks import load_weights, write_network
 
 log = logging.getLogger(__name__)
 
@@ -117,7 +117,6 @@ def _texts(sentences: str | Iterable[str]) -> list[str]:
 
 
 def save_sentence_model(model: SentenceModel, weights: dict[str, Tensor], threshold: float, folder: Path) -> None:
-    """`weights` are saved in place of the model's own of the same names."""
     kind = next((kind for kind, known in _ENCODERS.items() if type(model.encoder) is known), None)
     scorer = model.scorer
     description = {
@@ -129,8 +128,7 @@ def save_sentence_model(model: SentenceModel, weights: dict[str, Tensor], thresh
         else describe(scorer),
         "encoder": {"kind": kind, **model.encoder.blueprint()} if kind else describe(model.encoder),
     }
-    numbers = {name: tensor.cpu().numpy() for name, tensor in (model.state_dict() | weights).items()}
-    write_model(folder, description, numbers, threshold)
+    write_network(folder, description, model, weights, threshold)
 
 
 def load_sentence_model(folder: Path, description: dict[str, Any]) -> SentenceModel:
@@ -140,6 +138,5 @@ def load_sentence_model(folder: Path, description: dict[str, Any]) -> SentenceMo
     if not isinstance(encoder, SentenceEncoder):
         encoder()  # a stand-in, which says whose class it was
     model = SentenceModel(encoder, geometry, scorer, Roles(**description["roles"]))
-    numbers, model.threshold = read_numbers(folder)
-    model.load_state_dict({name: torch.from_numpy(array) for name, array in numbers.items()})
+    model.threshold = load_weights(folder, model)
     return model.eval()

@@ -22,11 +22,18 @@ DESCRIPTION, NUMBERS = "model.json", "model.safetensors"
 
 Numbers = dict[str, np.ndarray]
 
+NO_NAMES = {
+    "sentences": "This model encodes any sentence, so it has no fixed set of names to list, export, draw or start "
+    "from. It answers `boxexp query RUN --pairs FILE`, and boxexp.load(RUN).embed(sentences) gives their embeddings.",
+    "images": "This model encodes any image, so it has no fixed set of names to query, export, draw or start from. "
+    "boxexp.load(RUN) has embed(images) and classify(images, examples), and the run drew norms.png.",
+}
+
 
 def write_model(folder: Path, description: dict[str, Any], numbers: Numbers, threshold: float) -> None:
     """All that changes in training is in one file, so a crash between the two writes leaves a whole model."""
     write_json(folder / DESCRIPTION, {"format": FORMAT} | description, indent=None)
-    contiguous = {key: np.ascontiguousarray(array) for key, array in numbers.items()}
+    contiguous = {key: np.require(array, requirements="C") for key, array in numbers.items()}
     with atomic(folder / NUMBERS) as scratch:
         scratch.write_bytes(safetensors.numpy.save(contiguous | {"threshold": np.array([threshold])}))
 
@@ -75,11 +82,7 @@ def save_model(model: Model, folder: Path) -> None:
 
 
 def named_model(folder: Path, description: dict[str, Any]) -> Model:
-    require(
-        description["model"] == "names",
-        "This model encodes any sentence, so it has no fixed set of names to list, export, draw or start from. "
-        "It answers `boxexp query RUN --pairs FILE`, and boxexp.load(RUN).embed(sentences) gives their embeddings.",
-    )
+    require(description["model"] == "names", NO_NAMES.get(description["model"], "It needs a newer boxexp."))
     geometry, scorer = rebuild(description["geometry"]), rebuild(description["score"])
     names = Names(*(description[key] for key in ("names", "labels", "aliases", "codes")))
     numbers, threshold = read_numbers(folder)

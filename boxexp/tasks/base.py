@@ -1,5 +1,6 @@
 """What every task does: follow a schedule, stop if it diverges, and keep its best epoch on validation data."""
 
+import logging
 import math
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -12,6 +13,8 @@ from boxexp.errors import UserError
 from boxexp.runs.folder import History
 from boxexp.tasks.optimizers import LazyAdam
 from boxexp.tasks.schedule import Schedule
+
+log = logging.getLogger(__name__)
 
 
 class Diverged(UserError):
@@ -34,13 +37,15 @@ class Task(pl.LightningModule, ABC):
 
     chosen_on: str  # the metric by which an epoch is chosen
     steps: Steps
+    split: Any  # whose `summary()` has a fingerprint
 
     def __init__(self, optimizer: torch.optim.Optimizer, schedule: Schedule, batches: int) -> None:
         super().__init__()
         self.schedule, self._optimizer, self._batches = schedule, optimizer, batches
         self.history: History = []
         self.best: dict[str, float] = {}
-        self._threshold = self._epoch_loss = 0.0
+        self._threshold = 0.0
+        self._means: dict[str, float] = {}  # over the steps of this epoch
 
     @abstractmethod
     def validate(self) -> tuple[dict[str, float], float]:
@@ -54,18 +59,18 @@ class Task(pl.LightningModule, ABC):
     def save_best(self, folder: Path) -> None: ...
 
     @abstractmethod
-    def conclude(self) -> dict[str, float]:
-        """The best epoch's metrics, with the test's."""
+    def test(self) -> dict[str, float]:
+        """The test metrics of the best epoch."""
 
     @abstractmethod
     def facts(self) -> dict[str, Any]:
         """What the result records beside the metrics: `engine`, `protocol` and `data` at least."""
 
     def get_extra_state(self) -> Any:
-        return self.history, self.best, self._threshold, self._epoch_loss
+        return self.history, self.best, self._threshold, self._means
 
     def set_extra_state(self, state: Any) -> None:
-        self.history, self.best, self._threshold, self._epoch_loss = state
+        self.history, self.best, self._threshold, self._means = state
 
     def configure_optimizers(self) -> Any:
         # A lambda, because the scheduler would put a bound method's attributes in the checkpoint.
@@ -79,11 +84,18 @@ class Task(pl.LightningModule, ABC):
                     parameter.grad = parameter.grad.to_dense()
 
     def on_train_epoch_end(self) -> None:
-        self.record({"epoch": self.current_epoch + 1} | self.training_metrics())
+        row = {"epoch": self.current_epoch + 1} | self.training_metrics()
+        if not self.global_rank:
+            self.record(row)
 
     def training_metrics(self) -> dict[str, float]:
-        loss, self._epoch_loss = self._epoch_loss, 0.0
-        return {"train/loss": loss}
+        means, self._means = self._means, {}
+        return dict(sorted(means.items(), key=lambda item: item[0] != "train/loss"))
+
+    @property
+    def progress(self) -> float:
+        """0 in the first epoch and 1 in the last."""
+        return self.current_epoch / (self.schedule.epochs - 1) if self.schedule.epochs > 1 else 1.0
 
     def lr_factor(self, batches_done: int) -> float:
         return self.schedule.lr_factor(batches_done / (self.schedule.epochs * self._batches))
@@ -93,8 +105,11 @@ class Task(pl.LightningModule, ABC):
             raise Diverged(f"{what} stopped being finite in epoch {self.current_epoch + 1}. Lower optimizer.lr.")
 
     def add_loss(self, loss: float) -> None:
-        self.require_finite(math.isfinite(loss), "The loss")
-        self._epoch_loss += loss / self._batches
+        self.add_to_mean("train/loss", loss)
+        self.require_finite(math.isfinite(self._means["train/loss"]), "The loss")
+
+    def add_to_mean(self, metric: str, value: float) -> None:
+        self._means[metric] = self._means.get(metric, 0.0) + value / self._batches
 
     def record(self, row: dict[str, float]) -> None:
         if self.schedule.validates(epoch := int(row["epoch"])):
@@ -108,5 +123,11 @@ class Task(pl.LightningModule, ABC):
         for logger in self.loggers:
             logger.log_metrics(row, step=epoch)
 
-    def best_metrics(self) -> dict[str, float]:
-        return {key: value for key, value in self.best.items() if key != "epoch"}
+    def restore_best(self) -> dict[str, float]:
+        """Makes the best epoch the one that is tested, and gives its metrics."""
+        return {key: value for key, value in self.best.items() if key != "epoch" and not key.startswith("test/")}
+
+    def conclude(self, test: bool = True) -> dict[str, float]:
+        if self.best.get("train/cone_share") == 0:
+            log.warning("The cone term acted on no pair in the chosen epoch: this is the plain hyperbolic model.")
+        return self.restore_best() | (self.test() if test else {})

@@ -45,15 +45,15 @@ class Evaluation:
 
     def validate(self, embedded: Embedded) -> tuple[dict[str, float], float]:
         """The validation metrics, and the threshold that they choose."""
-        return self._measure(embedded, self.split.valid, self._validation_name, None)
+        return self.measure(embedded, self.split.valid, self._validation_name, None)
 
     def test(self, embedded: Embedded, threshold: float) -> dict[str, float]:
-        measured = self._measure(embedded, self.split.test, "test", threshold)[0] if self.split.test else {}
+        measured = self.measure(embedded, self.split.test, "test", threshold)[0] if self.split.test else {}
         if self.split.directed:
             return measured | {"test/all_pairs_f1": self._all_pairs_f1(embedded, threshold)}
         return measured | (self._degree_baseline(self.split.test) if self.split.test else {})
 
-    def _measure(
+    def measure(
         self, embedded: Embedded, examples: Examples, name: str, threshold: float | None
     ) -> tuple[dict[str, float], float]:
         positives, negatives = (self.scores(embedded, pairs) for pairs in examples)

@@ -1,6 +1,7 @@
 """The fused engine: `GraphModel.loss`, its gradient and Adam's step, in compiled kernels on the CPU."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numba
@@ -69,8 +70,13 @@ class FusedEngine(nn.Module):
         room = model.nodes if self._every_row else min(model.nodes, 2 * most_pairs)
         self.touched = rows.Touched.empty(self._parts, room + 1, stride)
         self._levels = model.levels.numpy()
-        self._terms = {warming_up: _settings(model, warming_up) for warming_up in (False, True)}
+        self._settings = partial(_settings, model)
+        self.read_settings()
         self._penalty = _penalty_settings(model)
+
+    def read_settings(self) -> None:
+        """Those of the objective, which may change from epoch to epoch."""
+        self._terms = {warming_up: self._settings(warming_up) for warming_up in (False, True)}
 
     def vectors(self) -> Tensor:
         return torch.from_numpy(self._table)[:, : self._width]
@@ -107,7 +113,8 @@ def _settings(model: GraphModel, warming_up: bool) -> Any:
             assert isinstance(volume, box.SoftVolume)
             beta, shrinkage = (getattr(intersection, "intersection_temperature", 0), getattr(volume, "shrinkage", 0))
             shape = _sample_box(geometry).beta, beta, volume.volume_temperature, shrinkage
-            return boxes.Containment(geometry.dim, *_floats(*shape, term.negative_weight, term.negative_cap))
+            weights = term.negative_weight, term.negative_cap, term.stiffness, term.parent_pull
+            return boxes.Containment(geometry.dim, *_floats(*shape, *weights))
         if isinstance(term, Link):
             link = points.Link(*_floats(term.weight, term.score.radius, term.score.temperature, term.negative_weight))
         else:

@@ -1,6 +1,5 @@
 """Learning a graph from its edges, on either engine."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from torch import Tensor
 
 from boxexp.data.sampling import PairSampler
 from boxexp.data.splits import Split
-from boxexp.geometries import Points, convert
+from boxexp.geometries import Embedded, Points, convert
 from boxexp.hyperbolic import normalize_levels, relation
 from boxexp.objectives import ConeObjective, UHCone
 from boxexp.runs.model import Model
@@ -21,13 +20,14 @@ from boxexp.tasks.fused import FusedEngine
 from boxexp.tasks.model import GraphModel
 from boxexp.tasks.schedule import Schedule
 
-log = logging.getLogger(__name__)
-
 _FUSED_BATCHES_A_STEP = 1000  # a step of Lightning costs about as much as a fused batch
 
 
 class GraphTask(Task):
-    """`structure_aware` says that the model knows more of the graph than the pairs that it is given."""
+    """`structure_aware` says that the model knows more of the graph than the pairs that it is given.
+
+    With `shows_test` the history has the test metrics too, for display. They choose nothing.
+    """
 
     best_vectors: Tensor
 
@@ -40,11 +40,13 @@ class GraphTask(Task):
         schedule: Schedule,
         fused: FusedEngine | None,
         structure_aware: bool,
+        shows_test: bool = False,
     ) -> None:
         super().__init__(optimizer, schedule, sampler.batches)
         self.split, self.sampler, self.model, self.fused = split, sampler, model, fused
         self.evaluation, self._structure_aware = (Evaluation(split, model.geometry, model.score), structure_aware)
         self.chosen_on, self.automatic_optimization = self.evaluation.chosen_on, fused is None
+        self._shows_test = shows_test
         self._batches_a_step = _FUSED_BATCHES_A_STEP if fused else 1
         self.steps = Steps(-(-sampler.batches // self._batches_a_step))
         self.register_buffer("best_vectors", model.vectors().detach().clone())
@@ -60,6 +62,10 @@ class GraphTask(Task):
         epoch, warming_up = self.current_epoch, self.current_epoch < self.schedule.warmup_epochs
         if index == 0 and isinstance(self.model.objective, UHCone) and not warming_up:
             self.read_levels()
+        if self.model.objective.progress != self.progress:
+            self.model.objective.progress = self.progress
+            if self.fused:
+                self.fused.read_settings()
         loss = None
         for number in range(self.sampler.batches)[index * self._batches_a_step :][: self._batches_a_step]:
             batch, done = self.sampler.batch(epoch, number), epoch * self.sampler.batches + number
@@ -89,7 +95,10 @@ class GraphTask(Task):
         embedded = self.model.geometry(self._vectors())
         tables = getattr(embedded, "zZ", [embedded])
         self.require_finite(all(table.isfinite().all() for table in tables), "An embedding")
-        return self.evaluation.validate(embedded)
+        measured, threshold = self.evaluation.validate(embedded)
+        if self._shows_test and self.split.test:
+            measured |= self.evaluation.measure(embedded, self.split.test, "test", threshold)[0]
+        return measured, threshold
 
     def keep(self) -> None:
         self.best_vectors.copy_(self._vectors())
@@ -101,13 +110,16 @@ class GraphTask(Task):
     def save_best(self, folder: Path) -> None:
         save_model(self.best_model(), folder)
 
-    def conclude(self) -> dict[str, float]:
+    def restore_best(self) -> dict[str, float]:
         """The threshold is chosen again, in the float64 in which a loaded model scores."""
-        if self.best.get("train/cone_share") == 0:
-            log.warning("The cone term acted on no edge in the chosen epoch: this is the plain hyperbolic model.")
-        embedded = convert(self.model.geometry(self.best_vectors.cpu()), Tensor.double)
-        measured, self._threshold = self.evaluation.validate(embedded)
-        return self.best_metrics() | measured | self.evaluation.test(embedded, self._threshold)
+        measured, self._threshold = self.evaluation.validate(self._best_in_float64())
+        return super().restore_best() | measured
+
+    def test(self) -> dict[str, float]:
+        return self.evaluation.test(self._best_in_float64(), self._threshold)
+
+    def _best_in_float64(self) -> Embedded:
+        return convert(self.model.geometry(self.best_vectors.cpu()), Tensor.double)
 
     def facts(self) -> dict[str, Any]:
         sampled = {"all_pairs_sampled": self.evaluation.samples_all_pairs} if self.split.directed else {}

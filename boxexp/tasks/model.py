@@ -58,6 +58,7 @@ class GraphModel(nn.Module):
             not isinstance(objective.score, nn.Module),
             f"{name} scores with weights of its own, so it is for sentences.",
         )
+        require(objective.with_directions or objective.without_directions, f"{name} is for images, not graphs.")
         require(
             objective.with_directions or not directed,
             f"{name} is for pairs with no direction. Use objective=hcone, or data.hide_directions=true.",

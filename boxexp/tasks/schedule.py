@@ -14,11 +14,15 @@ class Schedule:
     settle_share: float = 0.0  # after the warm-up, until an epoch may be chosen
     ramp_share: float = 0.0  # at the start, while the learning rate rises linearly
     decay_share: float = 0.0  # at the end, while the learning rate falls linearly to zero
+    step_every: int | None = None  # epochs, after which the learning rate is multiplied by step_factor
+    step_factor: float = 1.0
     validate_every: int = 1
 
     def __post_init__(self) -> None:
         require(self.epochs >= 1, f"trainer.max_epochs must be at least 1, not {self.epochs}.")
         require(self.validate_every >= 1, f"validate_every must be at least 1, not {self.validate_every}.")
+        require(self.step_every is None or self.step_every >= 1, "step_every must be at least 1, or null.")
+        require(0 < self.step_factor <= 1, f"step_factor is above 0 and at most 1, not {self.step_factor}.")
         shares = (
             self.warmup_share,
             self.settle_share,
@@ -42,4 +46,6 @@ class Schedule:
 
     def lr_factor(self, progress: float) -> float:
         rising = progress / self.ramp_share if self.ramp_share else 1.0
-        return min(1.0, rising, (1 - progress) / self.decay_share if self.decay_share else 1.0)
+        falling = (1 - progress) / self.decay_share if self.decay_share else 1.0
+        steps = int(round(progress * self.epochs, 9)) // self.step_every if self.step_every else 0
+        return min(1.0, rising, falling) * self.step_factor**steps

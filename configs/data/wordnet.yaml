@@ -1,6 +1,6 @@
 _target_: boxexp.data.sources.load_split
 path: null  # your own hierarchy file, in place of WordNet
-split_dir: null  # a folder with the published split (Ganea et al. 2018), in place of one drawn from the seed
+split_dir: null  # published, to download the split of Ganea et al. 2018, or a folder of it; else drawn from the seed
 subtree: null  # a part of WordNet, such as mammal
 closure_percent: 10  # of the indirect edges, given to training beside the basic ones
 hide_directions: false  # true: predict links in the closure, with no directions in training
@@ -9,6 +9,7 @@ train_percent: 90  # of the edges, given to training when directions are hidden
 batch_size: 5000  # edges, at most
 min_batches: 25  # an epoch; a small graph gets smaller batches
 negatives: 2  # for each edge
+wrong_parents: 0.5  # the share of them that replace the parent; the others replace the child
 filter_negatives: true  # a negative is never a training edge
 
 # How to read data.path, where the file leaves a doubt.

@@ -1,6 +1,7 @@
 _target_: boxexp.encoders.LSTMEncoder
 embedding_dim: 128
 hidden: 128  # in each direction
+head_hidden: 0  # the width of a hidden layer after pooling, or 0 for none
 dropout: 0.1
 min_count: 2
 max_length: 128

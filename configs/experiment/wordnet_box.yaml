@@ -1,13 +1,12 @@
 # @package _global_
 # Chheda et al. 2021, section 3.2: min-delta boxes, hard intersection, soft volume and a volume regulariser.
 #
-# Departures from the recipe of Patel et al. 2020, which the paper follows. They save epochs, and the
-# overrides in brackets undo them:
-#   - a negative's gradient is capped and halved (objective.negative_cap=0 objective.negative_weight=1);
-#   - the regulariser and Adam are lazy (regularizer.lazy=false optimizer=adam);
-#   - a negative is never a training edge (data.filter_negatives=false);
-#   - boxes start closer together (initializer.maximum=1), and batches are smaller (data.batch_size=5000);
-#   - the learning rate is higher, and falls to zero (schedule.decay_share=0).
+# Departures from the recipe of Patel et al. 2020, which the paper follows. They save epochs, and
+# recipe=published undoes them:
+#   - a negative's gradient is capped and halved, and a negative is never a training edge;
+#   - the regulariser and Adam are lazy;
+#   - boxes start closer together, and batches are smaller;
+#   - the learning rate is higher, and falls to zero.
 # As in that recipe, training draws two negatives an edge, where the paper says ten.
 defaults:
   - override /regularizer: volume

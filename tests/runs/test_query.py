@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 
 import boxexp
 from boxexp.errors import UserError
@@ -159,14 +158,7 @@ def test_runs_stored_in_format_1_still_answer_as_they_did(boxexp_says, tmp_path,
     assert json.loads((run / "result.json").read_text())["format"] == 1
 
 
-def test_a_checkpoint_of_format_1_carries_on_to_the_history_stored_beside_it(monkeypatch, tmp_path):
-    from boxexp.experiments.assemble import assemble
-    from boxexp.experiments.train import make_trainer
-
-    monkeypatch.chdir(FIXTURES)
-    settings = yaml.safe_load(Path("gumbel/config.yaml").read_text())
-    task = assemble(settings)
-    make_trainer(settings, tmp_path, None).fit(
-        task, datamodule=task.steps, ckpt_path="gumbel/last.ckpt", weights_only=True
-    )
-    assert task.history[-1] == pytest.approx(read_history(Path("gumbel"))[-1], rel=0.01)
+def test_a_stopped_run_of_format_1_resumes_to_the_history_stored_beside_it(boxexp_says, tmp_path):
+    run = shutil.copytree(FIXTURES / "gumbel", tmp_path / "run", ignore=shutil.ignore_patterns("result.json", "m*"))
+    assert boxexp_says("resume", run, "--data", FIXTURES / "garden.csv").error is None
+    assert read_history(run)[-1] == pytest.approx(read_history(FIXTURES / "gumbel")[-1], rel=0.01)

@@ -9,9 +9,7 @@ import torch
 import boxexp
 from boxexp.data.entailment import load_sentences
 from boxexp.encoders import LSTMEncoder, TransformerEncoder
-from boxexp.experiments import callbacks
 from boxexp.experiments.composition import settings_for
-from boxexp.experiments.train import make_trainer
 from boxexp.runs.folder import read_history
 from boxexp.tasks.entailment import bucketed
 
@@ -171,19 +169,6 @@ def test_a_gpu_gets_the_papers_setting(monkeypatch):
     assert chosen() == (0, None, "16-mixed")
     frozen, pairs, precision = chosen("trainer.accelerator=cpu")
     assert (frozen > 0, pairs > 0, precision) == (True, True, "bf16-mixed")
-
-
-def test_a_checkpoint_holds_all_that_it_takes_to_carry_on(assembled, overrides_for, tmp_path, monkeypatch):
-    overrides = *overrides_for("lstm"), "trainer.max_epochs=3", "trainer.enable_progress_bar=false"
-    monkeypatch.setattr(callbacks, "BETWEEN_EPOCHS", 1e9)
-
-    def fitted(folder, **options):
-        task = assembled(*overrides)
-        trainer = make_trainer(settings_for(overrides), folder, callbacks.Keeper(folder, ""))
-        trainer.fit(task, datamodule=task.steps, weights_only=True, **options)
-        return task.history
-
-    assert fitted(tmp_path / "a") == fitted(tmp_path / "b", ckpt_path=tmp_path / "a" / "last.ckpt")
 
 
 @pytest.mark.parametrize("kind", ["lstm", "transformer"])

@@ -14,6 +14,7 @@ from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
+BEST = "experiment=wordnet_box_best"
 MODELS = [
     f"{BOX}",
     f"{BOX} intersection=gumbel volume=bessel",
@@ -22,6 +23,7 @@ MODELS = [
     f"{BOX} regularizer.lazy=false optimizer=adam regularizer.reduction=sum regularizer.relative=false",
     f"{BOX} regularizer.lazy=false regularizer.threshold=3",
     f"{BOX} dim=60",
+    f"{BEST} objective.stiffness=2 objective.early_negatives=3 objective.early_pull=0.1",
     f"{CONE}",
     f"{CONE} dim=2 geometry.curvature=0.3 objective.K=0.4 objective.margin=2 objective.negative_weight=3",
     f"{LINK}",
@@ -47,6 +49,8 @@ def fused_gradient(task):
 def assert_parity(task, vectors, tolerance=2e-5):
     task.fused.vectors().copy_(vectors)
     task.model.levels.uniform_(generator=torch.Generator().manual_seed(0))
+    task.model.objective.progress = 0.3
+    task.fused.read_settings()
     reference = copy.deepcopy(task.model).double()
     reference.encoder.table.data.copy_(vectors)
     expected = reference.loss(task.sampler.batch(0, 0), 7, warming_up=False)

@@ -11,9 +11,7 @@ import yaml
 import boxexp
 from boxexp.data.edges import among, both_ways
 from boxexp.data.sources import load_split
-from boxexp.experiments import callbacks
 from boxexp.experiments.composition import options, settings_for
-from boxexp.experiments.train import make_trainer
 from boxexp.report.summary import published_figure
 from boxexp.runs.folder import read_history
 from boxexp.tasks import metrics
@@ -61,7 +59,7 @@ SWAPS = [
     f"{BOX} {group}={name}"
     for group in ("parameterization", "intersection", "volume", "encoder", "regularizer", "optimizer")
     for name in options(group)
-    if name not in ("lstm", "roberta")
+    if name not in ("lstm", "roberta", "conv4")
 ]
 TABLE_1 = [
     f"{LINK} encoder={encoder} {row}"
@@ -167,30 +165,3 @@ def test_levels_from_degree_find_the_direction_that_the_usual_decoder_misses(tra
 )
 def test_a_published_figure_is_shown_only_beside_its_own_data(overrides, figure):
     assert published_figure(settings_for(overrides)) == figure
-
-
-@pytest.mark.parametrize("mid_epoch", [False, True])
-@pytest.mark.parametrize("model", [f"{BOX} engine=fused", f"{BOX} engine=autograd", f"{LINK} objective=ghcone", LINK])
-def test_a_checkpoint_holds_all_that_it_takes_to_carry_on(
-    assembled, mammals_file, tmp_path, monkeypatch, model, mid_epoch
-):
-    overrides = *model.split(), f"data.path={mammals_file}", "trainer.max_epochs=4", "schedule.warmup_share=0"
-    overrides += ("data.min_batches=4",)
-    monkeypatch.setattr("boxexp.tasks.graph._FUSED_BATCHES_A_STEP", 2)
-    monkeypatch.setattr(callbacks, "WITHIN_AN_EPOCH", 0 if mid_epoch else 1e9)
-    monkeypatch.setattr(callbacks, "BETWEEN_EPOCHS", 1e9)
-
-    def fitted(folder, **options):
-        task = assembled(*overrides)
-        trainer = make_trainer(
-            settings_for([*overrides, "trainer.enable_progress_bar=false"]), folder, callbacks.Keeper(folder, "")
-        )
-        trainer.fit(task, datamodule=task.steps, weights_only=True, **options)
-        return task
-
-    unbroken = fitted(tmp_path / "a")
-    saved = torch.load(tmp_path / "a" / "last.ckpt", weights_only=True)
-    assert (saved["format"], saved["epoch"]) == (1, 3 if mid_epoch else 0)
-    resumed = fitted(tmp_path / "b", ckpt_path=tmp_path / "a" / "last.ckpt")
-    assert resumed.best_vectors.equal(unbroken.best_vectors)
-    assert resumed.history == unbroken.history

@@ -1,0 +1,56 @@
+"""What `boxexp train -m` does beyond a single run."""
+
+import logging
+import shlex
+import uuid
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from boxexp.experiments.composition import resolve
+from boxexp.experiments.jobs import attempt
+from boxexp.experiments.runs import ensure
+from boxexp.experiments.sweeps import jobs_in, tabulate, write_winner
+from boxexp.report.tables.formats import as_text
+
+log = logging.getLogger(__name__)
+
+
+class Sweep:
+    """A launcher may send this to other processes, so all that a job learns comes back through its folder."""
+
+    def __init__(self) -> None:
+        self.stamp, self.searching = uuid.uuid4().hex, False
+        self.folder: Path | None = None
+
+    def begin(self, config: Any) -> None:
+        self.folder, self.searching = Path(config.hydra.sweep.dir).absolute(), "optuna" in config.hydra.sweeper._target_
+
+    def job(self, config: DictConfig, started: float) -> float:
+        """Gives a sweeper the validation metric, which is 0 for a job that fails."""
+        hydra = HydraConfig.get()
+        folder = Path(hydra.runtime.output_dir)
+
+        def run() -> dict[str, Any]:
+            settings = resolve(config, hydra)
+            if "group" in settings["logger"]:
+                settings["logger"]["group"] = settings["logger"]["group"] or Path(hydra.sweep.dir).name
+            return ensure(settings, folder, started)
+
+        if not (result := attempt(run, folder, hydra.overrides.task, self.stamp)):
+            return 0.0
+        log.info(f"{result['chosen_on']} {result['metrics'][result['chosen_on']]:.2%}")
+        return result["metrics"][result["chosen_on"]]
+
+    def report(self) -> int:
+        """Prints the jobs that have ended. Gives how many failures should count against the command."""
+        if not self.folder or not (jobs := jobs_in(self.folder, self.stamp)):
+            return 0
+        print(f"\n{as_text(tabulate(self.folder, jobs, ranked=self.searching))}")
+        print(f"Sweep folder, with this table as table.md, table.csv and table.tex: {self.folder}")
+        if self.searching and write_winner(self.folder, jobs):
+            print(f"Run the winner: boxexp train --config-dir {shlex.quote(str(self.folder))} experiment=winner")
+            return 0  # a search is expected to try settings that diverge
+        return sum(bool(job.error) for job in jobs)

@@ -1,0 +1,91 @@
+"""Every image of a data set, decoded once into a file in the user's cache and read from there as memory.
+
+The file holds the pixels, then a JSON index, then the index's length in eight bytes.
+"""
+
+import hashlib
+import json
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boxexp.data.archives import files_in, listing
+from boxexp.data.download import cache_folder
+from boxexp.data.images.layouts import find_images
+from boxexp.data.images.pixels import Pixels, decode
+from boxexp.errors import UserError, require
+from boxexp.files import atomic
+
+log = logging.getLogger(__name__)
+
+MAX_IMAGES = 1_000_000
+_FORMAT, _DEPTH = 1, 5
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Images are numbered in the order of their names."""
+
+    names: list[str]
+    classes: list[str]
+    digests: list[str]  # of each one's file
+    places: list[list[int]]  # each one's first byte, height and width
+    listed: int | None  # how many images CUB's list names, if this is CUB
+    side: int
+    pixels: np.ndarray
+
+    def __getitem__(self, number: int) -> Pixels:
+        start, height, width = self.places[number]
+        return self.pixels[start : start + height * width * 3].reshape(height, width, 3)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _read(cache: Path, stamp: str) -> Gallery | None:
+    with suppress(OSError, ValueError, TypeError, KeyError):  # missing or damaged, and so to be made again
+        content = np.asarray(np.memmap(cache, np.uint8, "r"))
+        length = int.from_bytes(content[-8:].tobytes(), "little")
+        index = json.loads(content[-8 - length : -8].tobytes())
+        if index.pop("stamp") == stamp:
+            return Gallery(**index, pixels=content)
+    return None
+
+
+def _write(cache: Path, stamp: str, path: Path, side: int) -> None:
+    with listing(path, _DEPTH) as files:
+        if files is None:
+            raise UserError(f"{path} is neither a folder nor a .zip, .tar or .tgz archive.")
+        classes, listed = find_images(files)
+        require(classes, f"{path} holds no classes of images. It needs a subfolder for each class, and several.")
+        require(len(classes) <= MAX_IMAGES, f"{path} holds over {MAX_IMAGES:,} images, which is the limit.")
+        log.info(f"Decoding {len(classes):,} images into {cache}")
+        rows = []
+        with atomic(cache) as scratch, scratch.open("wb") as file:
+            for name, label in classes.items():
+                image = decode(content := files[name](), path / name, side)
+                rows.append((name, label, _digest(content), [file.tell(), *image.shape[:2]]))
+                file.write(image.tobytes())
+            index: dict[str, Any] = {"stamp": stamp, "listed": listed, "side": side}
+            index |= zip(("names", "classes", "digests", "places"), zip(*sorted(rows), strict=True), strict=True)
+            file.write(file.write(json.dumps(index).encode()).to_bytes(8, "little"))
+
+
+def open_gallery(path: Path, side: int) -> Gallery:
+    """The images in a folder or an archive, with short sides of at most `side`. A changed file renews the cache."""
+    require(path.exists(), f"There is no file or folder {path}.")
+    if path.name == "images" and path.with_suffix(".txt").is_file():  # within CUB's own folder
+        path = path.parent
+    states = [(file, file.stat()) for file in (files_in(path.resolve(), _DEPTH) if path.is_dir() else [path.resolve()])]
+    stamp = _digest(ascii([_FORMAT, *((str(file), s.st_size, s.st_mtime_ns) for file, s in states)]).encode())
+    cache = cache_folder() / f"images-{_digest(bytes(path.resolve()))}-{side}.bin"
+    if not (gallery := _read(cache, stamp)):
+        _write(cache, stamp, path, side)
+        gallery = _read(cache, stamp)
+    assert gallery
+    return gallery

@@ -1,0 +1,55 @@
+"""One job among many. It leaves a record of how it ended, and its failure stops no other."""
+
+import logging
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from boxexp.errors import UserError
+from boxexp.files import write_json
+from boxexp.runs.folder import FORMAT, read_stored
+
+RECORD = "job.json"
+
+
+class Job(NamedTuple):
+    folder: Path
+    overrides: list[str]
+    stamp: str  # says which launch, or which state of the inputs, this was for
+    error: str | None
+
+
+def attempt(
+    run: Callable[[], dict[str, Any]], folder: Path, overrides: Sequence[str], stamp: str
+) -> dict[str, Any] | None:
+    """The result of `run`, or None if it fails."""
+    result, error = None, None
+    try:
+        result = run()
+    except UserError as mistake:
+        error = str(mistake)
+    except Exception as fault:
+        traceback.print_exc()
+        error = f"{type(fault).__name__}: {fault}"
+    if error:
+        logging.getLogger(__name__).warning(f"This job failed, and the others go on. {error}")
+    write_job(Job(folder, list(overrides), stamp, error))
+    return result
+
+
+def write_job(job: Job) -> None:
+    with suppress(UserError):  # on a full disk; a job with no record counts as unfinished
+        write_json(
+            job.folder / RECORD, {"format": FORMAT, "overrides": job.overrides, "stamp": job.stamp, "error": job.error}
+        )
+
+
+def read_job(folder: Path, stamp: str) -> Job | None:
+    """The record in that folder, if it has one with that stamp."""
+    with suppress(UserError, KeyError):
+        record = read_stored(folder / RECORD)
+        if record["stamp"] == stamp:
+            return Job(folder, record["overrides"], stamp, record["error"])
+    return None

@@ -1,0 +1,1 @@
+"""From declared tables to runs, and from the runs to a report."""

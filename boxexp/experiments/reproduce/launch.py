@@ -1,0 +1,108 @@
+"""Carrying out a plan with one of Hydra's launchers."""
+
+import itertools
+import logging
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.callbacks import Callbacks
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
+from hydra.errors import HydraException
+from hydra.types import HydraContext, RunMode
+from omegaconf import DictConfig
+
+from boxexp.errors import UserError
+from boxexp.experiments.composition import hydra_for, quoted, resolve, settings_for
+from boxexp.experiments.jobs import RECORD, Job, attempt, read_job, write_job
+from boxexp.experiments.reproduce.plan import Run
+from boxexp.experiments.runs import ensure
+from boxexp.runs.folder import AnotherRun
+
+
+class _Job:
+    """Goes to whichever process the launcher chooses."""
+
+    def __init__(self, runs: Sequence[Run], out: Path) -> None:
+        self._stamps = {(out / run.name).resolve(): run.stamp for run in runs}
+
+    def __call__(self, config: DictConfig) -> None:
+        own, started = HydraConfig.get(), time.monotonic()
+        folder = Path(own.runtime.output_dir).resolve()
+
+        def run() -> dict[str, Any]:
+            settings = resolve(config, own)
+            if "group" in settings["logger"]:
+                settings["logger"]["group"] = settings["logger"]["group"] or folder.parent.name
+            try:
+                return ensure(settings, folder, started)
+            except AnotherRun:  # it is out of date, but hours may have gone into it
+                names = (folder.with_name(f"{folder.name}.old{number}") for number in itertools.count(1))
+                folder.rename(next(name for name in names if not name.exists()))
+                return ensure(settings, folder, started)
+
+        logging.disable(logging.WARNING)  # the report says what there is to say
+        try:
+            attempt(run, folder, own.overrides.task, self._stamps[folder])
+        finally:
+            logging.disable(logging.NOTSET)
+
+
+@contextmanager
+def _progress(runs: Sequence[Run], out: Path) -> Iterator[None]:
+    """Says when each run ends. It watches their folders, so it does not matter where they run."""
+    waiting, over, started = list(runs), threading.Event(), time.monotonic()
+
+    def watch() -> None:
+        while waiting:
+            last = over.wait(1)
+            for run in list(waiting):
+                if job := read_job(out / run.name, run.stamp):
+                    waiting.remove(run)
+                    count, minutes = f"{len(runs) - len(waiting)}/{len(runs)}", (time.monotonic() - started) / 60
+                    print(
+                        f"[{count}, {minutes:.1f} min] {run.name}{f' failed: {job.error}' if job.error else ''}",
+                        file=sys.stderr,
+                    )
+            if last:
+                return
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield
+    finally:
+        over.set()
+        watcher.join()
+
+
+def _composing(runs: Sequence[Run], out: Path, config_dir: Path | None) -> list[Run]:
+    """Those whose configs compose. A launcher would stop at any other, so it fails here, by itself."""
+    checked: dict[tuple[str, ...], str | None] = {}
+    for run in runs:
+        if (cell := run.overrides[:-1]) not in checked:  # all but the seed
+            try:
+                settings_for(cell, config_dir)
+                checked[cell] = None
+            except (UserError, HydraException) as error:
+                checked[cell] = " ".join(str(error).split("\n\n")[0].split())
+        (out / run.name / RECORD).unlink(missing_ok=True)
+        if checked[cell]:
+            write_job(Job(out / run.name, list(run.overrides), run.stamp, checked[cell]))
+    return [run for run in runs if not checked[run.overrides[:-1]]]
+
+
+def launch(runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: Path | None) -> None:
+    """`launcher` holds the overrides that choose and set it. The longest runs go first."""
+    ready = sorted(_composing(runs, out, config_dir), key=lambda run: -run.seconds)
+    jobs = [[*run.overrides, "trainer.enable_progress_bar=false", f"hydra.sweep.subdir={run.name}"] for run in ready]
+    own = [f"hydra.sweep.dir={quoted(str(out.absolute()))}", "hydra.hydra_logging.loggers.hydra.level=ERROR"]
+    with hydra_for(config_dir) as hydra, _progress(runs, out):
+        config = hydra.compose_config("config", [*launcher, *own], RunMode.MULTIRUN)
+        context = HydraContext(config_loader=hydra.config_loader, callbacks=Callbacks())
+        if jobs:
+            Plugins.instance().instantiate_launcher(context, _Job(runs, out), config).launch(jobs, initial_job_idx=0)

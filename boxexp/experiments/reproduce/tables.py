@@ -1,0 +1,56 @@
+"""Finding and reading the yamls that declare tables."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from boxexp.errors import UserError, require, suggestion
+from boxexp.experiments.composition import CONFIGS, options
+from boxexp.report.tables.declared import Table
+
+
+def table_file(name: str) -> Path:
+    if name.endswith((".yaml", ".yml")):
+        require(Path(name).is_file(), f"There is no file {name}.")
+        return Path(name)
+    known = options("tables")
+    hint = suggestion(name, known) or f" Choose from {', '.join(known)}, or name a .yaml of your own."
+    require(name in known, f"There is no table {name!r}.{hint}")
+    return CONFIGS / "tables" / f"{name}.yaml"
+
+
+def tuned_file(path: Path) -> Path:
+    """Holds the rules that tuning chose for the table in `path`."""
+    return path.parent / "tuned" / path.name
+
+
+def read_table(path: Path, tuned: bool = True) -> Table:
+    try:
+        content: Any = yaml.safe_load(path.read_bytes())
+        require(isinstance(content, dict), "it must hold keys such as title, metric and rows.")
+        if tuned and tuned_file(path).is_file():
+            content["rules"] = [*content.get("rules", []), *yaml.safe_load(tuned_file(path).read_bytes())]
+        schema = OmegaConf.structured(Table)
+        if isinstance(content.get("columns"), dict):  # in place of the default, and a name may look like a number
+            schema.columns, content["columns"] = {}, {str(name): words for name, words in content["columns"].items()}
+        table: Any = OmegaConf.to_object(OmegaConf.merge(schema, content))
+        table.check()
+    except (yaml.YAMLError, OSError, UserError, TypeError) as error:
+        raise UserError(f"{path}: {' '.join(str(error).split())}") from error
+    except OmegaConfBaseException as error:
+        raise UserError(f"{path}: {error.full_key}: {str(error).splitlines()[0]}") from error
+    return table
+
+
+def read_tables(names: list[str]) -> dict[str, Table]:
+    """All the built-in ones, if none is named."""
+    paths = [table_file(name) for name in dict.fromkeys(names or options("tables"))]
+    tables = {re.sub(r"[^A-Za-z0-9_-]", "-", path.stem): read_table(path) for path in paths}
+    require(
+        len(tables) == len(paths) and "report" not in tables, "Each table needs a name of its own, and not 'report'."
+    )
+    return tables

@@ -1,0 +1,112 @@
+"""A table as its yaml declares it. docs/reproduce.md describes each key."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from boxexp.errors import require
+
+BUDGETS = ("smoke", "laptop", "paper")
+
+
+@dataclass
+class Row:
+    """Measured if it has `overrides`; a paired difference if it has `gain`; and otherwise only quoted."""
+
+    name: str
+    overrides: list[str] | None = None
+    published: list[float | None] = field(default_factory=list)  # in percent, for each column
+    metric: str | None = None
+    gain: list[str] = field(default_factory=list)  # of one row over another
+    relative: bool = False
+
+
+@dataclass
+class Rule:
+    """Applies to the cells that have all the overrides in `when`, at the budgets listed. Later rules win."""
+
+    when: list[str] = field(default_factory=list)
+    budgets: list[str] = field(default_factory=lambda: list(BUDGETS))
+    overrides: list[str] = field(default_factory=list)
+    seeds: list[int] | None = None
+    seconds: float | None = None  # of one run on one core, for the estimate
+    note: str | None = None  # marks the cells
+
+
+@dataclass
+class Claim:
+    says: str
+    row: str
+    above: list[str]
+
+
+@dataclass
+class Step:
+    """Of tuning: alternatives, each of overrides with spaces between, for the cells that have all those in `when`."""
+
+    choose: list[str]
+    when: list[str] = field(default_factory=list)
+
+
+class Cell(NamedTuple):
+    overrides: tuple[str, ...]
+    seeds: tuple[int, ...]
+    seconds: float
+    notes: tuple[str, ...]
+
+    @property
+    def folder(self) -> str:
+        """Cells with the same overrides share their runs, in whichever table they are."""
+        values = "-".join(override.partition("=")[2] for override in self.overrides[:6])
+        digest = hashlib.sha256("\0".join(sorted(self.overrides)).encode()).hexdigest()[:8]
+        return f"runs/{re.sub(r'[^A-Za-z0-9_.]+', '-', values)[:60]}-{digest}"
+
+
+@dataclass
+class Table:
+    title: str
+    metric: str
+    rows: list[Row]
+    columns: dict[str, list[str]] = field(default_factory=lambda: {"": []})
+    overrides: list[str] = field(default_factory=list)
+    seeds: list[int] = field(default_factory=lambda: [0, 1, 2])
+    rules: list[Rule] = field(default_factory=list)
+    data: str | None = None  # the folder that it needs under --data
+    also: list[str] = field(default_factory=list)  # further metrics to show
+    digits: int = 1
+    source: str | None = None  # of the published figures
+    published_on: dict[str, int] = field(default_factory=dict)  # counts of the data behind them
+    protocol: str = ""
+    departures: list[str] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    figure: str | None = None  # curves, or the name of a picture that the first run draws
+    tune: list[Step] = field(default_factory=list)
+
+    def check(self) -> None:
+        measured = [row.name for row in self.rows if row.overrides is not None]
+        require(measured and self.columns, "it needs a column, and a row with overrides.")
+        require(len({row.name for row in self.rows}) == len(self.rows), "two rows have the same name.")
+        for row in self.rows:
+            fits = len(row.published) in (0, len(self.columns))
+            require(fits, f"row {row.name!r} needs a published figure, or null, for each column.")
+            require(len(row.gain) in (0, 2), f"the gain of row {row.name!r} names two rows.")
+        named = [name for claim in self.claims for name in (claim.row, *claim.above)]
+        for name in named + [name for row in self.rows for name in row.gain]:
+            require(name in measured, f"there is no measured row {name!r}.")
+        for budget in (budget for rule in self.rules for budget in rule.budgets):
+            require(budget in BUDGETS, f"a budget is one of {', '.join(BUDGETS)}, not {budget!r}.")
+        require(all(seeds != [] for seeds in (self.seeds, *(rule.seeds for rule in self.rules))), "seeds is empty.")
+
+    def cell(self, row: Row, column: str, budget: str) -> Cell:
+        own = [*self.overrides, *(row.overrides or []), *self.columns[column]]
+        rules = [rule for rule in self.rules if budget in rule.budgets and set(rule.when) <= set(own)]
+        by_key = {word.partition("=")[0]: word for word in own + [word for rule in rules for word in rule.overrides]}
+        seeds = [self.seeds, *(rule.seeds for rule in rules if rule.seeds)][-1]
+        seconds = [0.0, *(rule.seconds for rule in rules if rule.seconds)][-1]
+        return Cell(tuple(by_key.values()), tuple(seeds), seconds, tuple(rule.note for rule in rules if rule.note))
+
+    def cells(self, budget: str) -> dict[tuple[str, str], Cell]:
+        """By the names of its row and column."""
+        rows = (row for row in self.rows if row.overrides is not None)
+        return {(row.name, column): self.cell(row, column, budget) for row in rows for column in self.columns}

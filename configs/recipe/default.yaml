@@ -1,0 +1,3 @@
+# @package _global_
+# The settings in the experiment's own file, which suit a laptop.
+{}

@@ -1,0 +1,111 @@
+"""Seconds for a training episode: boxexp's, and a plain float32 one that decodes each image as it goes."""
+
+import argparse
+import multiprocessing
+import os
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import torch
+from PIL import Image, ImageEnhance, ImageFilter
+from torch import nn
+
+from boxexp.data.images.episodes import draw_episodes
+from boxexp.experiments.assemble import assemble
+from boxexp.experiments.composition import settings_for
+from boxexp.experiments.settings import build
+
+EPISODES, TO_WARM_UP = 8, 2
+
+
+def generate(folder: Path) -> None:
+    """Blurred noise, in JPEGs of the size of CUB's."""
+    rng = np.random.default_rng(0)
+    for label in range(20):
+        (folder / str(label)).mkdir(parents=True)
+        for number in range(20):
+            noise = Image.fromarray(rng.integers(256, size=(375, 500, 3), dtype=np.uint8))
+            noise.filter(ImageFilter.BoxBlur(1)).save(folder / str(label) / f"{number}.jpg", quality=90)
+
+
+def plain_image(path: Path, size: int, rng: np.random.Generator) -> torch.Tensor:
+    image = Image.open(path).convert("RGB")
+    side = rng.uniform(0.5, 1) * min(image.size)
+    left, top = (rng.uniform(0, length - side) for length in image.size)
+    image = image.resize((size, size), Image.Resampling.BILINEAR, (left, top, left + side, top + side))
+    for enhance in (ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color):
+        image = enhance(image).enhance(rng.uniform(0.6, 1.4))
+    return torch.from_numpy(np.array(image)).permute(2, 0, 1).contiguous() / 255
+
+
+def plain_step(settings: dict):
+    """The textbook network and loop, on the same episodes and crop size."""
+    split, rng = build("data", settings["data"], seed=0), np.random.default_rng(0)
+    shape, root = split.training, Path(settings["data"]["path"])
+    blocks = (
+        nn.Sequential(nn.Conv2d(a, b, 3, padding=1), nn.BatchNorm2d(b), nn.ReLU(), nn.MaxPool2d(2))
+        for a, b in pairwise([3, 64, 64, 64, settings["dim"]])
+    )
+    network = nn.Sequential(*blocks, nn.AdaptiveMaxPool2d(1), nn.Flatten())
+    optimizer = torch.optim.Adam(network.parameters())
+
+    def step(_: int) -> None:
+        numbers = draw_episodes(list(split.parts["train"].values()), shape, 1, rng).ravel()
+        images = [plain_image(root / split.gallery.names[n], settings["episodes"]["train_size"], rng) for n in numbers]
+        points = network(torch.stack(images)).unflatten(0, (shape.ways, -1))
+        distances = torch.cdist(points[:, shape.shots :].flatten(0, 1), points[:, : shape.shots].mean(1))
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(-distances, torch.arange(shape.ways).repeat_interleave(shape.queries)).backward()
+        optimizer.step()
+
+    return step
+
+
+def our_step(settings: dict):
+    task = assemble(settings)
+    [optimizer], _ = task.configure_optimizers()
+
+    def step(number: int) -> None:
+        optimizer.zero_grad()
+        with torch.autocast("cpu", enabled=settings["trainer"]["precision"] == "bf16-mixed"):
+            loss = task.training_step(None, number)
+        loss.backward()
+        optimizer.step()
+
+    return step
+
+
+def seconds(make_step, overrides: list[str]) -> float:
+    settings = settings_for(["experiment=cub_protonet", "trainer.accelerator=cpu", *overrides])
+    torch.set_num_threads(settings["threads"])
+    step, times = make_step(settings), []
+    for number in range(TO_WARM_UP + EPISODES):
+        started = time.perf_counter()
+        step(number)
+        times.append(time.perf_counter() - started)
+    return median(times[TO_WARM_UP:])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--images", type=Path, help="CUB's folder, or another of classes (default: generated JPEGs)")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if not asked.images:
+            os.environ["BOXEXP_CACHE"] = scratch
+            generate(Path(scratch, "images"))
+        data = f"data.path='{asked.images or Path(scratch, 'images')}'", f"threads={asked.threads}"
+        for name, more in {"default": [], "published": ["recipe=published"]}.items():
+            # A process each, since boxexp changes how its process allocates memory.
+            with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+                ours, plain = (pool.apply(seconds, (step, [*data, *more])) for step in (our_step, plain_step))
+            print(f"{name} episode: boxexp {ours:.3f} s; plain {plain:.3f} s; {plain / ours:.1f} times", flush=True)
+
+
+if __name__ == "__main__":
+    main()

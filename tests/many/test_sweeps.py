@@ -1,0 +1,106 @@
+import csv
+import json
+import statistics
+
+import pytest
+import yaml
+
+from boxexp.experiments import train as training
+from boxexp.experiments.composition import options, settings_for
+from boxexp.runs.folder import read_result
+from boxexp.tasks.evaluation import Evaluation
+
+
+@pytest.fixture
+def sweep(boxexp_says, mammals_file, tmp_path):
+    def run(*overrides, experiment="wordnet_box"):
+        short = f"data.path={mammals_file}", "trainer.max_epochs=2", "threads=1", "trainer.enable_progress_bar=false"
+        return boxexp_says("train", f"experiment={experiment}", *short, *overrides, f"hydra.sweep.dir={tmp_path}")
+
+    return run
+
+
+def test_a_sweep_ends_with_a_table_over_seeds_and_a_failure_loses_no_other_job(sweep, tmp_path):
+    said = sweep("-m", "dim=2,0,3", "seed=0,1")
+    assert "2 of the sweep's jobs failed" in said.error
+    assert "Failed at dim=0: geometry: dim is from 1" in said.out
+    rows = list(csv.DictReader((tmp_path / "table.csv").open(encoding="utf-8")))
+    assert [(row["dim"], row["seeds"]) for row in rows] == [("2", "2"), ("0", "0, 2 failed"), ("3", "2")]
+    scores = [100 * read_result(tmp_path / job)["metrics"]["test/f1"] for job in "45"]
+    assert rows[2]["test/f1"] == f"{statistics.mean(scores):.2f} ± {statistics.stdev(scores):.2f}"
+    assert all(rows[2]["test/f1"] in text for text in (said.out, (tmp_path / "table.md").read_text("utf-8")))
+
+
+def test_a_sweep_run_again_reuses_resumes_and_overwrites_nothing(sweep, tmp_path):
+    first = sweep("-m", "seed=0,1")
+    (tmp_path / "1" / "result.json").unlink()  # as when a job is preempted, and its launcher starts it again
+    again = sweep("-m", "seed=0,1")
+    assert (again.out, again.error) == (first.out, None)
+    assert f"Reusing {tmp_path / '0'}" in again.err
+    assert f"Resuming {tmp_path / '1'}" in again.err
+    assert "holds a run with another seed" in sweep("-m", "seed=5").out
+    assert read_result(tmp_path / "0")["config"]["seed"] == 0
+
+
+@pytest.mark.parametrize("launcher", ["joblib hydra.launcher.n_jobs=2", "submitit_local"])
+def test_launchers_give_what_one_process_gives(sweep, train, mammals_file, tmp_path, launcher):
+    alone = train("experiment=wordnet_box", f"data.path={mammals_file}", "trainer.max_epochs=2")
+    said = sweep("-m", "dim=5,0", *f"hydra/launcher={launcher}".split())
+    assert "1 of the sweep's jobs failed" in said.error
+    assert read_result(tmp_path / "0")["metrics"] == alone.metrics
+
+
+def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep, boxexp_says, tmp_path, monkeypatch):
+    trained, train = [], training.train
+
+    def counted(settings, *rest):
+        trained.append(settings["optimizer"]["lr"])
+        if len(trained) == 3:
+            raise KeyboardInterrupt
+        return train(settings, *rest)
+
+    search = "search=boxes", "hydra.sweeper.n_trials=4"
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "train", counted)
+        patch.setattr(Evaluation, "test", None)
+        assert sweep(*search, experiment="wordnet_box_best").error == 130
+        assert "best of 2 trials" in (tmp_path / "experiment" / "winner.yaml").read_text()
+        said = sweep(*search, experiment="wordnet_box_best")
+    assert said.error is None
+    assert len(trained) == 5 == 1 + len(set(trained))
+    assert "test/" not in said.out
+
+    best = max((read_result(tmp_path / job) for job in "0123"), key=lambda result: result["metrics"]["val/f1"])
+    again = f"seed={best['config']['seed']}", f"hydra.run.dir={tmp_path / 'again'}"
+    assert boxexp_says("train", "--config-dir", tmp_path, "experiment=winner", *again).error is None
+    metrics = read_result(tmp_path / "again")["metrics"]
+    assert metrics["val/f1"] == best["metrics"]["val/f1"]
+    assert "test/f1" in metrics
+
+
+@pytest.mark.parametrize("space", options("search"))
+def test_every_key_of_a_search_space_exists(space):
+    from boxexp.experiments.composition import CONFIGS
+    from boxexp.experiments.settings import flattened
+
+    searched = yaml.safe_load((CONFIGS / "search" / f"{space}.yaml").read_text())["hydra"]["sweeper"]["params"]
+    experiment = {"boxes": "wordnet_box_best", "cones": "wordnet_hcone"}[space]
+    assert set(searched) <= set(flattened(settings_for([f"experiment={experiment}"])))
+
+
+def test_each_job_is_its_own_wandb_run_in_the_sweeps_group(sweep, tmp_path, monkeypatch):
+    import wandb
+
+    seen, finish = [], wandb.sdk.wandb_run.Run.finish
+
+    def noted(run, *given, **named):
+        seen.append((run.id, run.group, json.loads(json.dumps(dict(run.config)))))
+        finish(run, *given, **named)
+
+    monkeypatch.setattr(wandb.sdk.wandb_run.Run, "finish", noted)
+    assert sweep("-m", "seed=0,1", "logger=wandb", "logger.offline=true").error is None
+    assert len({run for run, *_ in seen}) == 2
+    assert [(group, config) for _, group, config in seen] == [
+        (tmp_path.name, read_result(tmp_path / job)["config"]) for job in "01"
+    ]
+    assert all(list((tmp_path / job).glob("wandb/offline-run-*/*.wandb")) for job in "01")
