@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run install test bench reproduce-tables
+.PHONY: run install test coverage docs bench reproduce-tables
 
 run: install
 	$(BIN)/boxexp train experiment=wordnet_box $(ARGS)
@@ -22,6 +22,12 @@ test: .venv/installed-test
 reproduce-tables: .venv/installed-transformers
 	$(BIN)/boxexp reproduce $(TABLES) --budget $(or $(BUDGET),laptop) $(if $(DATA),--data "$(DATA)") \
 		$(if $(OUT),--out "$(OUT)") $(ARGS)
+
+coverage: .venv/installed-test
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --cov $(ARGS)
+
+docs: .venv/installed-test
+	$(BIN)/mkdocs build
 
 bench: .venv/installed-bench
 	$(BIN)/python -m scripts.bench $(ARGS)

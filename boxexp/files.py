@@ -11,14 +11,16 @@ from boxexp.errors import UserError
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yields a scratch path to write, which replaces `path` only if the block succeeds."""
+def atomic(path: Path, old: Path | None = None) -> Iterator[Path]:
+    """Yields a scratch path to write, which replaces `path` if the block succeeds. What was there moves to `old`."""
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if old and path.exists():
+            path.replace(old)
         scratch.replace(path)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror or error}.") from error

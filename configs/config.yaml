@@ -71,7 +71,20 @@ hydra:
       Run an experiment, or with -m a sweep of them.
 
       groups, as in volume=bessel:
-      $APP_CONFIG_GROUPS
+        experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_exact,
+                          wordnet_search, mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
+        geometry          box, poincare, euclidean
+        parameterization  min_delta, corners, sigmoid, tanh
+        intersection      hard, gumbel
+        volume            soft, bessel, hard
+        regularizer       none, volume, l2_side
+        encoder           shallow, gnn, lstm, roberta, conv4
+        objective         containment, link, prototype, hcone, ghcone, uhcone, classifier
+        optimizer         lazy_adam, adam, sgd
+        logger            csv, wandb
+        recipe            default, published
+        search            boxes, cones
+
       examples:
         boxexp train experiment=wordnet_box
         boxexp train experiment=wordnet_box intersection=gumbel volume=bessel data.closure_percent=25

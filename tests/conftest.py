@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -84,6 +85,19 @@ def python():
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def wheel(python, tmp_path_factory):
+    """A folder outside the checkout, into which boxexp's wheel is unpacked as pip would."""
+    root, folder = Path(__file__).parents[1], tmp_path_factory.mktemp("wheel")
+    python("-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=root)
+    shutil.unpack_archive(next(folder.glob("*.whl")), folder, "zip")
+    if (compiled := root / "boxexp/kernels/__pycache__").is_dir():  # only to save time, and Numba goes by dates
+        shutil.copytree(compiled, folder / "boxexp/kernels/__pycache__")
+        for source in compiled.parent.glob("*.py"):
+            shutil.copystat(source, folder / "boxexp/kernels" / source.name)
+    return folder
 
 
 @pytest.fixture(scope="session")

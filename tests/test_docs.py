@@ -8,20 +8,24 @@ from pathlib import Path
 
 import pytest
 
+import boxexp
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "library.md"])
-def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["tutorial.md", "library.md", "extending.md", "reproduce.md"])
+def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, wheel, python):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PYTHONPATH", str(wheel))
+    assert python("-c", "import boxexp; print(boxexp.__file__)").startswith(str(wheel))
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
     assert blocks
     printed = ""
     for language, code in blocks:
         if language == "python":
-            exec(code, {})
+            exec(compile(code, page, "exec"), {})
         elif language == "sh":
             done = subprocess.run(["sh", "-ec", code], capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
@@ -31,6 +35,24 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch)
     if page == "tutorial.md":
         assert {"herb", "plant"} <= set(printed.split())
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
+    if page == "extending.md":
+        table = (tmp_path / "sweep" / "table.tex").read_text()
+        assert all(words in table for words in ("soft & containment & 1", "squareplus & hinge & 1"))
+        with pytest.raises(ValueError, match=r"needs ideas\.SquareplusVolume"):
+            boxexp.load("sweep/3").score("poodle.n.01", "corgi.n.01")
+        assert "ideas" not in sys.modules
+    if page == "reproduce.md":
+        assert "Gain" in printed
+
+
+def test_the_config_page_is_up_to_date(python):
+    check = "from scripts.write_config_page import PAGE, page; assert PAGE.read_text('utf-8') == page()"
+    assert python("-c", f"{check}; print('current')", cwd=ROOT) == "current\n"
+
+
+def test_the_manual_builds_with_no_warning(python, tmp_path):
+    python("-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path, cwd=ROOT)
+    assert (tmp_path / "extending" / "index.html").is_file()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,7 +1,7 @@
 """Box embeddings (Chheda et al. 2021, section 2), for use in any model.
 
-A box is the product of the intervals [z_i, Z_i]. Everything but `BoxEmbedding` takes torch tensors
-and NumPy arrays alike.
+A box is the product of the intervals [z_i, Z_i]. Everything but `BoxEmbedding` takes NumPy arrays,
+torch tensors and TensorFlow tensors alike.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,19 @@ from boxexp.box.volume import BesselApproxVolume, HardVolume, SoftVolume, Volume
 
 if TYPE_CHECKING:
     from boxexp.box.embedding import BoxEmbedding
+
+# The paper's names for TensorFlow (listings 6 to 10). The classes are the same.
+TFBoxTensor = BoxTensor
+TFMinDeltaBoxTensor = MinDeltaBoxTensor
+TFSigmoidBoxTensor = SigmoidBoxTensor
+TFTanhBoxTensor = TanhBoxTensor
+TFHardIntersection = HardIntersection
+TFGumbelIntersection = GumbelIntersection
+TFHardVolume = HardVolume
+TFSoftVolume = SoftVolume
+TFBesselApproxVolume = BesselApproxVolume
+TFHardIntersectionBoxPooler = HardIntersectionBoxPooler
+TFL2SideBoxRegularizer = L2SideBoxRegularizer
 
 __all__ = [
     "BesselApproxVolume",
@@ -32,6 +45,17 @@ __all__ = [
     "MinDeltaBoxTensor",
     "SigmoidBoxTensor",
     "SoftVolume",
+    "TFBesselApproxVolume",
+    "TFBoxTensor",
+    "TFGumbelIntersection",
+    "TFHardIntersection",
+    "TFHardIntersectionBoxPooler",
+    "TFHardVolume",
+    "TFL2SideBoxRegularizer",
+    "TFMinDeltaBoxTensor",
+    "TFSigmoidBoxTensor",
+    "TFSoftVolume",
+    "TFTanhBoxTensor",
     "TanhBoxTensor",
     "UniformBoxInitializer",
     "Volume",

@@ -5,7 +5,7 @@ A mask has the shape of the boxes without their last axis, and is true for the b
 
 from dataclasses import dataclass
 
-from boxexp.arrays import Array, namespace
+from boxexp.arrays import Array, floating, namespace, require_all
 from boxexp.box.tensors import BoxTensor
 from boxexp.errors import require
 
@@ -23,8 +23,9 @@ class _Pooler:
         if mask is None:
             return namespace(box.z).ones_like(box.z[..., :1]) > 0
         require(tuple(mask.shape) == shape, f"The mask must have shape {shape}, not {tuple(mask.shape)}.")
-        require((mask != 0).any(self.dim % (len(shape) + 1)).all(), "The mask leaves a pool with no box.")
-        return mask[..., None] != 0
+        counted = floating(mask)[..., None] != 0
+        require_all(namespace(counted).any(counted, self.dim), "The mask leaves a pool with no box.")
+        return counted
 
 
 class HardIntersectionBoxPooler(_Pooler):
@@ -47,7 +48,7 @@ class MeanBoxPooler(_Pooler):
         xp = namespace(z)
 
         def total(x: Array) -> Array:
-            return xp.where(counted, x, 0).sum(self.dim, keepdims=self.keepdim)
+            return xp.sum(xp.where(counted, x, 0), self.dim, keepdims=self.keepdim)
 
         count = total(xp.ones_like(z))
         return BoxTensor.from_zZ(total(z) / count, total(Z) / count)

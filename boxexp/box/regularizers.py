@@ -33,7 +33,8 @@ class BoxRegularizer(ABC):
 
     def __call__(self, box: BoxTensor) -> Array:
         penalties = self.penalty(box)
-        return self.weight_of_one(math.prod(penalties.shape)) * penalties.sum()
+        xp = namespace(penalties)
+        return self.weight * (xp.mean(penalties) if self.reduction == "mean" else xp.sum(penalties))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +47,7 @@ class L2SideBoxRegularizer(BoxRegularizer):
         sides = box.sides
         xp = namespace(sides)
         each = xp.log(xp.abs(sides) + 1e-23) if self.log_scale else sides**2
-        return each.mean(-1) if self.reduction == "mean" else each.sum(-1)
+        return xp.mean(each, -1) if self.reduction == "mean" else xp.sum(each, -1)
 
 
 @dataclass(frozen=True, kw_only=True)

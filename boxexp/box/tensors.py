@@ -1,10 +1,10 @@
 """Boxes, and the ways in which parameters become their corners (Tables 1 and 2)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any, Self
 
-from boxexp.arrays import Array, floating, namespace, sigmoid, softplus
+from boxexp.arrays import Array, floating, halves, namespace, require_all, sigmoid, softplus, take
 from boxexp.errors import require
 
 
@@ -21,7 +21,7 @@ class BoxTensor:
         if isinstance(data, tuple):
             z, Z = self._data = tuple(map(floating, data))
             shapes = f"{tuple(z.shape)} and {tuple(Z.shape)}"
-            require(z.shape == Z.shape and z.ndim, f"z and Z must have one shape (..., dim), not {shapes}.")
+            require(z.shape == Z.shape and len(z.shape), f"z and Z must have one shape (..., dim), not {shapes}.")
         else:
             theta = self._data = floating(data)
             shape = tuple(theta.shape)
@@ -35,9 +35,9 @@ class BoxTensor:
     @classmethod
     def from_vector(cls, vector: Array, **options: Any) -> Self:
         """Boxes from parameters of shape (..., 2 * dim), such as a network's output."""
-        *leading, width = vector.shape
+        width = vector.shape[-1]
         require(width % 2 == 0, f"A box needs an even number of parameters, not {width}.")
-        return cls(vector.reshape(*leading, 2, width // 2), **options)
+        return cls(halves(vector), **options)
 
     def corners(self, first: Array, second: Array) -> tuple[Array, Array]:
         """(z, Z) from the two halves of theta."""
@@ -87,8 +87,7 @@ class BoxTensor:
     def box_reshape(self, target_shape: Sequence[int]) -> Self:
         """The same boxes with `box_shape` equal to `target_shape`, which must keep the last axis."""
         self._require_dim(target_shape)
-        z, Z = self.zZ
-        return self._with_corners(z.reshape(*target_shape), Z.reshape(*target_shape))
+        return self._with_corners(*(namespace(x).reshape(x, tuple(target_shape)) for x in self.zZ))
 
     def broadcast(self, target_shape: Sequence[int]) -> Self:
         """Inserts axes of length 1, in place, so that `box_shape` broadcasts against `target_shape`.
@@ -96,21 +95,21 @@ class BoxTensor:
         Axes are matched from the right: against (4, 7, dim), (4, dim) becomes (4, 1, dim).
         """
         self._require_dim(target_shape)
-        *unplaced, dim = self.box_shape
-        shape = [dim]
+        unplaced = list(self.box_shape[:-1])
+        axes: list[slice | None] = []
         for room, wanted in reversed(list(enumerate(target_shape[:-1], start=1))):
             fits = unplaced and (unplaced[-1] in (1, wanted) or (wanted == 1 and room == len(unplaced)))
-            shape.insert(0, unplaced.pop() if fits else 1)
+            axes.insert(0, slice(None) if fits else None)
+            unplaced = unplaced[:-1] if fits else unplaced
         require(not unplaced, f"Boxes of shape {self.box_shape} do not broadcast to {tuple(target_shape)}.")
-        if self._holds_corners:
-            self._data = tuple(corner.reshape(*shape) for corner in self.zZ)
-        else:
-            self._data = self.theta.reshape(*shape[:-1], 2, dim)
+        self._data = tuple(x[(*axes, ...)] for x in self.zZ) if self._holds_corners else self.theta[(*axes, ...)]
         return self
 
     def __getitem__(self, index: Any) -> Self:
-        z, Z = self.zZ
-        return self._with_corners(z[index], Z[index])
+        return self._with_corners(*(take(corner, index) for corner in self.zZ))
+
+    def __iter__(self) -> Iterator[Self]:
+        return (self[number] for number in range(len(self)))
 
     def __len__(self) -> int:
         if len(self.box_shape) == 1:
@@ -143,7 +142,7 @@ class MinDeltaBoxTensor(BoxTensor):
 
     def parameters(self, z: Array, Z: Array) -> tuple[Array, Array]:
         xp = namespace(z)
-        require((z <= Z).all(), "Min-delta boxes need z <= Z.")
+        require_all(z <= Z, "Min-delta boxes need z <= Z.")
         side = xp.clip(self.beta * (Z - z), xp.finfo(z.dtype).tiny, None)
         return z, (side + xp.log(-xp.expm1(-side))) / self.beta
 
@@ -159,7 +158,7 @@ class SigmoidBoxTensor(BoxTensor):
 
     def parameters(self, z: Array, Z: Array) -> tuple[Array, Array]:
         xp = namespace(z)
-        require(((z >= 0) & (z <= Z) & (Z <= 1)).all(), f"{type(self).__name__} needs 0 <= z <= Z <= 1.")
+        require_all((z >= 0) & (z <= Z) & (Z <= 1), f"{type(self).__name__} needs 0 <= z <= Z <= 1.")
 
         def logit(part: Array, rest: Array) -> Array:
             part, rest = (xp.clip(x, xp.finfo(z.dtype).tiny, None) for x in (part, rest))
@@ -175,3 +174,11 @@ class TanhBoxTensor(SigmoidBoxTensor):
     """
 
     _slope = 2.0  # (tanh(x) + 1) / 2 = sigmoid(2x)
+
+
+PARAMETERIZATIONS: dict[str, type[BoxTensor]] = {  # by the names under which they are stored
+    "corners": BoxTensor,
+    "min_delta": MinDeltaBoxTensor,
+    "sigmoid": SigmoidBoxTensor,
+    "tanh": TanhBoxTensor,
+}

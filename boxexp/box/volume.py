@@ -13,9 +13,10 @@ _SHORTEST_SIDE = 1e-13
 
 
 def _soft_volume(sides: Array, temperature: float, log_scale: bool) -> Array:
+    xp = namespace(sides)
     if log_scale:
-        return (log_softplus(sides / temperature) + math.log(temperature)).sum(-1)
-    return (temperature * softplus(sides / temperature)).prod(-1)
+        return xp.sum(log_softplus(sides / temperature) + math.log(temperature), -1)
+    return xp.prod(temperature * softplus(sides / temperature), -1)
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class HardVolume:
         sides = box.sides
         xp = namespace(sides)
         if self.log_scale:
-            return xp.log(xp.clip(sides, _SHORTEST_SIDE, None)).sum(-1)
-        return xp.clip(sides, 0, None).prod(-1)
+            return xp.sum(xp.log(xp.clip(sides, _SHORTEST_SIDE, None)), -1)
+        return xp.prod(xp.clip(sides, 0, None), -1)
 
 
 @dataclass(frozen=True)

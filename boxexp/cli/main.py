@@ -22,16 +22,21 @@ COMMANDS = {
     "export": "write a run's embeddings to a file",
     "plot": "draw a run",
     "compare": "give the paired difference between two few-shot runs",
+    "check": "hold a component to the laws of its kind",
 }
 
 
 def command_parser(name: str, *examples: str) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(
         prog=f"boxexp {name}",
-        description=COMMANDS[name].capitalize() + ".",
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
         epilog="examples:\n" + "\n".join(f"  boxexp {name} {example}" for example in examples),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+
+
+def add_trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trust", action="store_true", help="import and run classes of your own that the run names")
 
 
 def _overview() -> str:
@@ -39,7 +44,7 @@ def _overview() -> str:
     return (
         "usage: boxexp COMMAND ...\n\nEmbeddings that model hierarchy as containment.\n\n"
         f"commands:\n{commands}\n\nexample:\n  boxexp train experiment=wordnet_box\n\n"
-        "`boxexp COMMAND --help` says more."
+        '`boxexp COMMAND --help` says more. For completion in bash: eval "$(boxexp -sc install=bash)"'
     )
 
 
@@ -63,6 +68,8 @@ def _dispatch(arguments: list[str]) -> None:
         print(_overview())
     elif name == "--version":
         print(f"boxexp {__version__}")
+    elif name in ("-sc", "--shell-completion"):
+        import_module("boxexp.cli.completion").main(arguments)
     elif name in COMMANDS:
         import_module(f"boxexp.cli.{name}").main(arguments[1:])
     else:

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from boxexp.cli.main import command_parser
+from boxexp.cli.main import add_trust, command_parser
 from boxexp.errors import require
 
 _FORMATS = (".png", ".svg", ".pdf", ".html")
@@ -17,7 +17,7 @@ def _draw_curves(run: Path, out: Path) -> None:
     save(curves(read_history(run)), out)
 
 
-def _draw_model(run: Path, out: Path, under: str | None, view: str | None) -> None:
+def _draw_model(run: Path, out: Path, under: str | None, view: str | None, trust: bool) -> None:
     from boxexp.report.outline import outline
     from boxexp.report.page import write_page
     from boxexp.report.picture import picture
@@ -25,7 +25,7 @@ def _draw_model(run: Path, out: Path, under: str | None, view: str | None) -> No
     from boxexp.report.scene import scene
     from boxexp.runs.storage import load_model
 
-    nodes = outline(load_model(run), under)
+    nodes = outline(load_model(run, trust), under)
     shapes = scene(nodes, view)
     if out.suffix.lower() == ".html":
         write_page(nodes, shapes, out)
@@ -44,6 +44,7 @@ def main(arguments: list[str]) -> None:
     add("--under", metavar="NAME", help="draw only this node and what lies in it")
     add("--view", help="nested, for the hierarchy alone; or dimensions counted from 0, as in 0 or 2,3")
     add("--curves", action="store_true", help="draw the loss and metrics by epoch")
+    add_trust(parser)
     asked = parser.parse_args(arguments)
 
     out = asked.out or asked.run / ("curves.png" if asked.curves else "plot.png")
@@ -54,5 +55,5 @@ def main(arguments: list[str]) -> None:
         require(out.suffix.lower() != ".html", "--curves draws to .png, .svg or .pdf.")
         _draw_curves(asked.run, out)
     else:
-        _draw_model(asked.run, out, asked.under, asked.view)
+        _draw_model(asked.run, out, asked.under, asked.view, asked.trust)
     logging.getLogger(__name__).info(f"Drew {out}")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from boxexp.cli.main import command_parser
+from boxexp.cli.main import add_trust, command_parser
 from boxexp.data.tables.text import read_text
 from boxexp.errors import UserError, require
 from boxexp.runs.loading import load
@@ -44,9 +44,9 @@ def _score_names(model: Model, path: Path, pairs: list[tuple[int, list[str]]]) -
     return model.score_rows(*np.array(rows, np.int64).reshape(-1, 2).T)
 
 
-def _answer_pairs(run: str, path: Path) -> None:
+def _answer_pairs(run: str, path: Path, trust: bool) -> None:
     pairs = _read_pairs(path)
-    model: Any = load(run)
+    model: Any = load(run, trust=trust)
     if isinstance(model, Model):
         header, scores = _HEADERS[0], _score_names(model, path, pairs)
     else:
@@ -77,12 +77,13 @@ def main(arguments: list[str]) -> None:
     ask("--both", metavar="NAME", nargs=2, help="what lies in both")
     ask("--nearest", metavar="NAME", help="what lies closest")
     parser.add_argument("--top", metavar="N", type=int, help="list only the best N (default: all, or the 10 nearest)")
+    add_trust(parser)
     asked = parser.parse_args(arguments)
     require(asked.top is None or (asked.top >= 1 and not asked.pairs), "--top is 1 or more, and not for --pairs.")
 
     if asked.pairs is not None:
-        return _answer_pairs(asked.run, Path("/dev/stdin" if asked.pairs == "-" else asked.pairs))
-    model = load_model(asked.run)
+        return _answer_pairs(asked.run, Path("/dev/stdin" if asked.pairs == "-" else asked.pairs), asked.trust)
+    model = load_model(asked.run, asked.trust)
     if asked.ancestors is not None:
         matches = model.ancestors(asked.ancestors)
     elif asked.descendants is not None:

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from boxexp.cli.main import command_parser
+from boxexp.cli.main import add_trust, command_parser
 
 
 def main(arguments: list[str]) -> None:
@@ -11,7 +11,7 @@ def main(arguments: list[str]) -> None:
     parser = command_parser("resume", "RUN", "RUN --data moved/taxonomy.csv")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder of a run that was stopped")
     parser.add_argument("--data", metavar="PATH", help="where the run's data is now, if it has moved")
-    parser.add_argument("--trust", action="store_true", help="import the classes of your own that its config names")
+    add_trust(parser)
     asked = parser.parse_args(arguments)
 
     from boxexp.experiments.runs import resume

@@ -48,7 +48,8 @@ def main(arguments: list[str]) -> None:
     ]
     overrides = [protected(word, sweeping) for word, wanted in zip(arguments, is_override, strict=True) if wanted]
     flags = [word for word, wanted in zip(arguments, is_override, strict=True) if not wanted]
-    sys.argv = ["boxexp train", *overrides, *flags]  # argparse cannot take a flag between two overrides
+    program = "boxexp" if {"-sc", "--shell-completion"} & set(flags) else "boxexp train"
+    sys.argv = [program, *overrides, *flags]  # argparse cannot take a flag between two overrides
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us whole
     warnings.filterwarnings("ignore", module="optuna")  # that its multivariate sampler is experimental
     sweep = Sweep()

@@ -20,7 +20,6 @@ class Batch(NamedTuple):
 class PairSampler:
     """Shuffles the given edges into batches of nearly equal size, and corrupts each `negatives` times.
 
-    `wrong_parents` is the share of negatives that keep the child; the others keep the parent.
     A small graph gets smaller batches, so that an epoch still has `min_batches` steps.
     With `filter_negatives` no negative is a given edge. Nothing else of the graph is consulted.
     """
@@ -34,13 +33,10 @@ class PairSampler:
         filter_negatives: bool,
         seed: int,
         min_batches: int = 1,
-        wrong_parents: float = 0.5,
     ) -> None:
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
         require(negatives >= 0, f"data.negatives cannot be negative, as {negatives} is.")
         self.edges, self.nodes, self.negatives, self.seed = (np.ascontiguousarray(edges), nodes, negatives, seed)
-        require(0 <= wrong_parents <= 1, f"data.wrong_parents is from 0 to 1, not {wrong_parents}.")
-        self._share = float(wrong_parents)
         self._known = hash_table(to_keys(edges if filter_negatives else edges[:0]))
         self.batches = max(-(-len(edges) // batch_size), min(min_batches, len(edges)))
         self.most_pairs = self._pairs(-(-len(edges) // self.batches))
@@ -60,7 +56,5 @@ class PairSampler:
         pairs = self._pairs(stop - first)
         batch = Batch(np.empty((2, pairs), np.int32), np.empty((1, pairs), np.float32))
         batch.ends[:, -TILE:] = batch.labels[:, -TILE:] = 0  # the padding
-        corrupt(
-            self._shuffled[first:stop], first, self.negatives, self._share, self._key, self.nodes, self._known, *batch
-        )
+        corrupt(self._shuffled[first:stop], first, self.negatives, self._key, self.nodes, self._known, *batch)
         return batch

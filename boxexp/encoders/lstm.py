@@ -20,7 +20,7 @@ from boxexp.errors import require
 log = logging.getLogger(__name__)
 
 _WORD = re.compile(r"n't\b|\w+?(?=n't\b)|\w+|[^\w\s]")
-_SCALE = 0.3  # of a coordinate of a word's first vector
+_SCALE = 0.1  # of a coordinate of a word's first vector
 
 
 def _words(sentence: str, most: int | None = None) -> list[str]:
@@ -42,8 +42,8 @@ class LSTMEncoder(SentenceEncoder):
         width: int,
         sentences: Sequence[str],
         embedding_dim: int = 128,
-        hidden: int = 128,
-        dropout: float = 0.1,
+        hidden: int = 64,
+        dropout: float = 0.0,
         min_count: int = 2,
         max_length: int = 128,
         vectors: str | None = None,

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -43,6 +43,10 @@ class SentenceEncoder(nn.Module, ABC):
     @abstractmethod
     def blueprint(self) -> dict[str, Any]:
         """JSON from which `rebuild` makes this encoder again, bar its weights."""
+
+    @classmethod
+    @abstractmethod
+    def rebuild(cls, *given: Any, **blueprint: Any) -> Self: ...
 
     def forward(self, sentences: Tokens) -> Tensor:
         """(batch, width), in float32."""

@@ -27,10 +27,8 @@ class Checkpoints(CheckpointIO):
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
         marked, content = checkpoint | {"format": FORMAT, "fingerprint": self._fingerprint}, io.BytesIO()
         torch.save(marked, content)  # on a file, it would garble the error of a full disk
-        with atomic(last := Path(path)) as scratch:
+        with atomic(Path(path), old=Path(path).with_name(PREVIOUS)) as scratch:
             scratch.write_bytes(content.getbuffer())
-            if last.exists():
-                last.replace(last.with_name(PREVIOUS))
 
     def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
         try:

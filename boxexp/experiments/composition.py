@@ -57,10 +57,20 @@ def _anchor_paths(settings: Settings) -> None:
             node[key] = str(Path(str(node[key])).absolute())
 
 
+def _require_no_namesake(choices: dict[str, str], sources: Any) -> None:
+    """Hydra would take the built-in file, and ignore the user's in silence."""
+    for source in (source for source in sources if source.schema == "file" and Path(source.path) != CONFIGS):
+        for file in (f"{group}/{name}.yaml" for group, name in choices.items()):
+            clash = (CONFIGS / file).is_file() and Path(source.path, file).is_file()
+            same = clash and Path(source.path, file).read_bytes() == (CONFIGS / file).read_bytes()
+            require(not clash or same, f"{Path(source.path, file)} has the name of a built-in file. Rename it.")
+
+
 def resolve(config: DictConfig, hydra: Any) -> Settings:
     """Every value resolved, with the choice of each group under `choices`. `hydra` is Hydra's own config."""
     choices = {group: name for group, name in hydra.runtime.choices.items() if not group.startswith("hydra/")}
     require(choices["experiment"], f"Choose an experiment, as in experiment=NAME: {', '.join(options('experiment'))}.")
+    _require_no_namesake(choices, hydra.runtime.config_sources)
     if choices["recipe"] == "published":
         known = [name.removesuffix("_published") for name in options("variant") if name.endswith("_published")]
         require(choices["experiment"] in known, f"recipe=published is for {', '.join(known)}.")

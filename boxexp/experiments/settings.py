@@ -1,16 +1,14 @@
 """Checking a composed config against the components that it names, and building them."""
 
 import inspect
-import logging
 import math
 import typing
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
-from hydra.utils import get_object
-
 from boxexp.errors import UserError, require, suggestion
+from boxexp.runs.descriptions import import_named
 
 Settings = dict[str, Any]  # a resolved config, or a part of one
 
@@ -30,11 +28,10 @@ def flattened(node: Settings, prefix: str = "") -> dict[str, Any]:
 
 
 def target(key: str, node: Settings) -> Any:
-    logging.getLogger("hydra.utils").disabled = True  # it would log a traceback
     try:
-        return get_object(node["_target_"])
-    except (ImportError, ValueError) as error:
-        raise UserError(f"{key}: cannot import {node['_target_']}. Is it installed, or on PYTHONPATH?") from error
+        return import_named(node["_target_"])
+    except UserError as error:
+        raise UserError(f"{key}: {error}") from error
 
 
 def check_value(key: str, value: Any, annotation: Any) -> Any:

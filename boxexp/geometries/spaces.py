@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from boxexp.arrays import Array, length
+from boxexp.arrays import Array, halves, length
 from boxexp.box import BoxTensor
 from boxexp.errors import require
 from boxexp.hyperbolic import PoincareBall
@@ -51,8 +51,7 @@ class Boxes(Geometry):
         return 2 * self.dim
 
     def __call__(self, vectors: Array) -> BoxTensor:
-        theta = vectors.reshape(*vectors.shape[:-1], 2, self.dim)
-        return BoxTensor.from_zZ(*self.parameterization(theta).zZ)
+        return BoxTensor.from_zZ(*self.parameterization(halves(vectors)).zZ)
 
     def invert(self, embedded: BoxTensor) -> Array:
         theta = self.parameterization(embedded.zZ).theta

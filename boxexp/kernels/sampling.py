@@ -25,9 +25,9 @@ def _random_node(key: int, counter: int, nodes: int) -> int:
 
 
 @inline
-def _pair(positives: Nodes, i: int, j: int, node: int, share: float) -> int:
-    """The key of the `j`th negative. `node` is the parent of that `share` of them, evenly spread, or else the child."""
-    child, parent = (positives[i, 0], node) if int((j + 1) * share) > int(j * share) else (node, positives[i, 1])
+def _pair(positives: Nodes, i: int, j: int, node: int) -> int:
+    """The key of a positive's `j`th negative, whose parent or child, in turn, is `node`."""
+    child, parent = (positives[i, 0], node) if j & 1 else (node, positives[i, 1])
     return (np.int64(child) << 32) | parent  # type: ignore[return-value]
 
 
@@ -63,7 +63,6 @@ def _corrupt(
     positives: Nodes,
     first: int,
     negatives: int,
-    share: float,
     key: int,
     nodes: int,
     known: Keys,
@@ -77,11 +76,11 @@ def _corrupt(
         soon = min(i + _AHEAD, len(positives) - 1)
         for j in range(1, width):
             node = _random_node(key, ((first + soon) * width + j) * _TRIES, nodes)
-            prefetch(known, 0, _home(known, _pair(positives, soon, soon * negatives + j, node, share)))
+            prefetch(known, 0, _home(known, _pair(positives, soon, soon * negatives + j, node)))
             pair, label = 0, VOID
             for attempt in range(_TRIES):
                 node = _random_node(key, ((first + i) * width + j) * _TRIES + attempt, nodes)
-                pair = _pair(positives, i, i * negatives + j, node, share)
+                pair = _pair(positives, i, i * negatives + j, node)
                 if pair >> 32 != pair & 0xFFFFFFFF and known[0, _place(known, pair)] == 0:
                     label = NEGATIVE
                     break
@@ -91,13 +90,12 @@ def _corrupt(
 
 @kernel(parallel=True)
 def corrupt(
-    positives: Nodes, first: int, negatives: int, share: float, key: int, nodes: int, known: Keys,
-    ends: Nodes, labels: Floats,
-) -> None:  # fmt: skip
+    positives: Nodes, first: int, negatives: int, key: int, nodes: int, known: Keys, ends: Nodes, labels: Floats
+) -> None:
     """Writes each positive, then its negatives, to `ends` (2, pairs) and `labels` (1, pairs).
 
     A draw that is a self-loop, or in the hash table `known`, is made again; after 16 tries the pair
     is void. `first` is the place of these positives in their epoch.
     """
     for chunk in prange((len(positives) + _CHUNK - 1) // _CHUNK):
-        _corrupt(positives, first, negatives, share, key, nodes, known, ends, labels, np.int64(chunk) * _CHUNK)
+        _corrupt(positives, first, negatives, key, nodes, known, ends, labels, np.int64(chunk) * _CHUNK)

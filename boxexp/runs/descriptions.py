@@ -1,11 +1,16 @@
-"""Geometries and scorers as JSON. Rebuilding makes only the classes listed here, and imports nothing."""
+"""Geometries and scorers as JSON. Rebuilding makes only the classes listed here, unless it is told to trust others."""
 
+import inspect
+import pkgutil
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn
 
 from boxexp import box, geometries, hyperbolic
+from boxexp.box.tensors import PARAMETERIZATIONS
 from boxexp.errors import UserError
 
 _KINDS: dict[str, Any] = {
@@ -25,41 +30,84 @@ _KINDS: dict[str, Any] = {
     "ball": hyperbolic.PoincareBall,
     "cones": hyperbolic.EntailmentCones,
 }
-_PARAMETERIZATIONS = {
-    "corners": box.BoxTensor,
-    "min_delta": box.MinDeltaBoxTensor,
-    "sigmoid": box.SigmoidBoxTensor,
-    "tanh": box.TanhBoxTensor,
-}
 
 
 @dataclass(frozen=True)
-class _Foreign:
-    """Stands in for a class that is not boxexp's own."""
+class Foreign:
+    """Stands in for code that is not boxexp's own, and says why when it is needed."""
 
-    name: str
+    reason: str
 
     def __call__(self, *_: Any) -> NoReturn:
-        raise UserError(f"This model scores with {self.name}, which loading does not import.")
+        raise UserError(self.reason)
+
+
+def require_rebuilt(*parts: Any) -> None:
+    for part in parts:
+        if isinstance(part, Foreign):
+            part()
+
+
+def import_named(name: str) -> Any:
+    """The object at a dotted name, whose module may be in the current folder."""
+    if not name.startswith(("boxexp.", "torch.", "pytorch_lightning.")) and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"cannot import {name} ({error}). It must be in this folder, or installed.") from error
+
+
+def _arguments(part: Any) -> dict[str, Any]:
+    """What its constructor was given, if it keeps each argument under the same name."""
+    named = (p.name for p in inspect.signature(type(part)).parameters.values() if p.kind < p.VAR_KEYWORD)
+    return {name: describe(getattr(part, name)) for name in named}
+
+
+def foreign(maker: Any, arguments: dict[str, Any] | None, method: str = "", called: bool = True) -> dict[str, Any]:
+    """`arguments` is None if they are not known. They are for `maker`, or for its class method of that name."""
+    name = f"{maker.__module__}.{maker.__qualname__}.{method}".rstrip(".")
+    return {"kind": "foreign", "name": name, "arguments": arguments, "called": called}
 
 
 def describe(part: Any) -> Any:
-    if part is None or isinstance(part, int | float):
+    if part is None or isinstance(part, int | float | str):
         return part
-    made_by = part.func if isinstance(part, partial) else part if isinstance(part, type) else type(part)
-    for kind, known in _KINDS.items():
-        if type(part) is known:
-            return {"kind": kind} | {field.name: describe(getattr(part, field.name)) for field in fields(part)}
-    for kind, known in _PARAMETERIZATIONS.items():
-        if made_by is known:
-            return {"kind": kind, **getattr(part, "keywords", {})}
-    return {"kind": "foreign", "name": f"{made_by.__module__}.{getattr(made_by, '__qualname__', '')}"}
+    if isinstance(part, list | tuple):
+        return [describe(item) for item in part]
+    if isinstance(part, partial | type) or inspect.isroutine(part):
+        maker, bound = getattr(part, "func", part), getattr(part, "keywords", {})
+        settings = {key: describe(value) for key, value in bound.items()}
+        kind = next((kind for kind, known in PARAMETERIZATIONS.items() if maker is known), None)
+        return {"kind": kind, **settings} if kind else foreign(maker, settings, called=False)
+    if kind := next((kind for kind, known in _KINDS.items() if type(part) is known), None):
+        return {"kind": kind} | _arguments(part)
+    try:
+        return foreign(type(part), _arguments(part))
+    except (AttributeError, ValueError):
+        return foreign(type(part), None)
 
 
-def rebuild(description: Any, more_kinds: dict[str, Callable[..., Any]] | None = None) -> Any:
+def _rebuild_foreign(description: dict[str, Any], trust: bool) -> Any:
+    name, arguments = description["name"], description["arguments"]
+    if not trust:
+        return Foreign(
+            f"This model needs {name}, which loading does not import. If you trust it, add --trust or trust=True."
+        )
+    if arguments is None:
+        return Foreign(f"{name} cannot be rebuilt, as it did not keep each argument in an attribute of the same name.")
+    make = partial(import_named(name), **{key: rebuild(value, trust) for key, value in arguments.items()})
+    return make() if description["called"] else make
+
+
+def rebuild(description: Any, trust: bool = False, more_kinds: dict[str, Callable[..., Any]] | None = None) -> Any:
+    if isinstance(description, list):
+        return [rebuild(item, trust) for item in description]
     if not isinstance(description, dict) or "kind" not in description:
         return description
-    settings = {key: rebuild(value) for key, value in description.items()}
-    if (kind := settings.pop("kind")) in _PARAMETERIZATIONS:
-        return partial(_PARAMETERIZATIONS[kind], **settings)
-    return (_KINDS | {"foreign": _Foreign} | (more_kinds or {}))[kind](**settings)
+    if description["kind"] == "foreign":
+        return _rebuild_foreign(description, trust)
+    settings = {key: rebuild(value, trust) for key, value in description.items()}
+    if (kind := settings.pop("kind")) in PARAMETERIZATIONS:
+        return partial(PARAMETERIZATIONS[kind], **settings)
+    return (_KINDS | (more_kinds or {}))[kind](**settings)

@@ -17,7 +17,7 @@ from boxexp.data.tables.text import read_bytes
 from boxexp.encoders import Conv4Encoder, ImageEncoder
 from boxexp.errors import require
 from boxexp.geometries import Points
-from boxexp.runs.descriptions import describe, rebuild
+from boxexp.runs.descriptions import describe, foreign, rebuild, require_rebuilt
 from boxexp.runs.networks import load_weights, write_network
 
 Picture = str | PathLike[str] | Image.Image | Pixels
@@ -77,20 +77,23 @@ def _several(images: Any) -> Iterable[Picture]:
 
 
 def save_image_model(model: ImageModel, weights: dict[str, Tensor], folder: Path) -> None:
-    known = type(model.encoder) is Conv4Encoder
+    kind, blueprint = type(model.encoder), model.encoder.blueprint()
     description = {
         "model": "images",
         "size": model.size,
         "stored_size": model.stored_size,
         "geometry": describe(model.geometry),
-        "encoder": ({"kind": "conv4"} if known else describe(model.encoder)) | model.encoder.blueprint(),
+        "encoder": {"kind": "conv4", **blueprint} if kind is Conv4Encoder else foreign(kind, blueprint),
     }
     write_network(folder, description, model, weights)
 
 
-def load_image_model(folder: Path, description: dict[str, Any]) -> ImageModel:
+def load_image_model(folder: Path, description: dict[str, Any], trust: bool) -> ImageModel:
     with torch.random.fork_rng([]):  # building draws weights, which must not disturb the caller's seed
-        encoder, geometry = (rebuild(description[key], {"conv4": Conv4Encoder}) for key in ("encoder", "geometry"))
+        encoder, geometry = (
+            rebuild(description[key], trust, {"conv4": Conv4Encoder}) for key in ("encoder", "geometry")
+        )
+    require_rebuilt(encoder, geometry)
     model = ImageModel(encoder, geometry, description["size"], description["stored_size"])
     load_weights(folder, model)
     return model.eval()

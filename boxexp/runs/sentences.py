@@ -16,7 +16,7 @@ from boxexp.encoders import LSTMEncoder, SentenceEncoder, TransformerEncoder
 from boxexp.errors import require
 from boxexp.geometries import Embedded, Geometry, Score, convert
 from boxexp.objectives.classifier import PairNetwork
-from boxexp.runs.descriptions import describe, rebuild
+from boxexp.runs.descriptions import describe, foreign, rebuild, require_rebuilt
 from boxexp.runs.networks import load_weights, write_network
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ def _texts(sentences: str | Iterable[str]) -> list[str]:
 
 def save_sentence_model(model: SentenceModel, weights: dict[str, Tensor], threshold: float, folder: Path) -> None:
     kind = next((kind for kind, known in _ENCODERS.items() if type(model.encoder) is known), None)
-    scorer = model.scorer
+    scorer, blueprint = model.scorer, model.encoder.blueprint()
     description = {
         "model": "sentences",
         "roles": vars(model.roles),
@@ -126,17 +126,18 @@ def save_sentence_model(model: SentenceModel, weights: dict[str, Tensor], thresh
         "score": {"kind": "classifier", "dim": scorer.dim, "hidden": scorer.hidden}
         if type(scorer) is PairNetwork
         else describe(scorer),
-        "encoder": {"kind": kind, **model.encoder.blueprint()} if kind else describe(model.encoder),
+        "encoder": {"kind": kind, **blueprint} if kind else foreign(type(model.encoder), blueprint, "rebuild"),
     }
     write_network(folder, description, model, weights, threshold)
 
 
-def load_sentence_model(folder: Path, description: dict[str, Any]) -> SentenceModel:
+def load_sentence_model(folder: Path, description: dict[str, Any], trust: bool) -> SentenceModel:
     kinds = {kind: known.rebuild for kind, known in _ENCODERS.items()} | {"classifier": PairNetwork}
     with torch.random.fork_rng([]):  # building draws weights, which must not disturb the caller's seed
-        encoder, geometry, scorer = (rebuild(description[key], kinds) for key in ("encoder", "geometry", "score"))
-    if not isinstance(encoder, SentenceEncoder):
-        encoder()  # a stand-in, which says whose class it was
+        encoder, geometry, scorer = (
+            rebuild(description[key], trust, kinds) for key in ("encoder", "geometry", "score")
+        )
+    require_rebuilt(encoder, geometry, scorer)
     model = SentenceModel(encoder, geometry, scorer, Roles(**description["roles"]))
     model.threshold = load_weights(folder, model)
     return model.eval()

@@ -81,9 +81,9 @@ def save_model(model: Model, folder: Path) -> None:
     write_model(folder, description, numbers, model.threshold)
 
 
-def named_model(folder: Path, description: dict[str, Any]) -> Model:
+def named_model(folder: Path, description: dict[str, Any], trust: bool) -> Model:
     require(description["model"] == "names", NO_NAMES.get(description["model"], "It needs a newer boxexp."))
-    geometry, scorer = rebuild(description["geometry"]), rebuild(description["score"])
+    geometry, scorer = rebuild(description["geometry"]), rebuild(description["score"], trust)
     names = Names(*(description[key] for key in ("names", "labels", "aliases", "codes")))
     numbers, threshold = read_numbers(folder)
     require({array.shape for array in numbers.values()} == {(len(names.ids), geometry.dim)}, "Its files do not match.")
@@ -91,7 +91,7 @@ def named_model(folder: Path, description: dict[str, Any]) -> Model:
     return Model(names, geometry, embeddings, scorer, threshold)
 
 
-def load_model(run: str | PathLike[str]) -> Model:
+def load_model(run: str | PathLike[str], trust: bool = False) -> Model:
     """A model of a fixed set of names."""
     with opened(run) as (folder, description):
-        return named_model(folder, description)
+        return named_model(folder, description, trust)

@@ -10,7 +10,8 @@ from boxexp.data.sampling import PairSampler
 from boxexp.data.splits import Split
 from boxexp.geometries import Embedded, Points, convert
 from boxexp.hyperbolic import normalize_levels, relation
-from boxexp.objectives import ConeObjective, UHCone
+from boxexp.objectives import UHCone
+from boxexp.objectives.cones import ConeObjective
 from boxexp.runs.model import Model
 from boxexp.runs.names import Names
 from boxexp.runs.storage import save_model

@@ -4,7 +4,7 @@ data:
   path: null  # a folder, archive or table; with none, the official archive is downloaded once
   max_pairs: null  # train on no more than this
   validation_pairs: 5000  # held out of the training file by premise; at most a tenth of it
-  batch_size: 64
+  batch_size: 128
   entails: null  # the number that means entailment, where the labels are 0 and 1
   encoding: null
 

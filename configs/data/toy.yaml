@@ -2,5 +2,4 @@ _target_: boxexp.data.sources.toy_split
 batch_size: 1
 min_batches: 1
 negatives: 0
-wrong_parents: 0.5
 filter_negatives: false

@@ -9,7 +9,6 @@ train_percent: 90  # of the edges, given to training when directions are hidden
 batch_size: 5000  # edges, at most
 min_batches: 25  # an epoch; a small graph gets smaller batches
 negatives: 2  # for each edge
-wrong_parents: 0.5  # the share of them that replace the parent; the others replace the child
 filter_negatives: true  # a negative is never a training edge
 
 # How to read data.path, where the file leaves a doubt.

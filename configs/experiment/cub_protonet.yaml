@@ -17,13 +17,13 @@ dim: 512
 encoder:
   scale: 0.5
 prototype:
-  temperature: 0.04
+  temperature: 0.08
 optimizer:
   lr: 3.0e-3
 schedule:
   ramp_share: 0.02
   decay_share: 0.8
-  validate_every: 2
+  validate_every: 3
 trainer:
   max_epochs: 10
   accelerator: auto

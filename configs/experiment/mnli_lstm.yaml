@@ -2,7 +2,8 @@
 # Chheda et al. 2021, section 3.3: a sentence is a box, and entailment is containment.
 #
 # Departures: the premise's volume is the denominator, as in the authors' code and not their paper; one
-# head serves both sentences; word vectors start at random unless encoder.vectors names some.
+# head serves both sentences, and for the LSTM it is linear (encoder.head_hidden=256 has their two layers);
+# word vectors start at random unless encoder.vectors names some.
 defaults:
   - override /data: mnli
   - override /encoder: lstm
@@ -13,12 +14,12 @@ parameterization:
 volume:
   volume_temperature: 0.3
 optimizer:
-  lr: 2.0e-3
+  lr: 4.0e-3
 schedule:
   decay_share: 0.7
   validate_every: 1
 trainer:
-  max_epochs: 3
+  max_epochs: 2
   accelerator: auto
   precision: ${if_gpu:${mixed_precision:},32-true}
 

@@ -1,4 +1,9 @@
 # @package _global_
+# The best boxes that we can learn at ten parameters a node, under the learned protocol. docs/boxes.md says why.
+#
+# Beside wordnet_box it has Gumbel boxes and three changes to the loss that are not in the paper: stiffness,
+# early_negatives and early_pull. A setting that depends on data.closure_percent takes the nearest of the four
+# that were tuned, all on validation data.
 defaults:
   - wordnet_box
   - override /intersection: gumbel
@@ -7,26 +12,26 @@ defaults:
 parameterization:
   beta: 2.0
 intersection:
-  intersection_temperature: 0.07
+  intersection_temperature: "${nearest:${data.closure_percent},{0: 0.22, 10: 0.06, 25: 0.028, 50: 0.025}}"
 volume:
   volume_temperature: 1.0
 objective:
-  negative_weight: 0.45
-  negative_cap: 0.5
-  stiffness: 1.0
-  early_negatives: 3.0
-  early_pull: 1.0
+  negative_weight: "${nearest:${data.closure_percent},{0: 1.0, 10: 0.22, 25: 0.13, 50: 0.13}}"
+  negative_cap: 0.2
+  stiffness: "${nearest:${data.closure_percent},{0: 15.0, 10: 2.0, 25: 4.0, 50: 4.0}}"
+  early_negatives: "${nearest:${data.closure_percent},{0: 1.0, 10: 2.5, 25: 4.5, 50: 4.5}}"
+  early_pull: "${nearest:${data.closure_percent},{0: 0.1, 10: 0.4, 25: 1.0, 50: 1.0}}"
 regularizer:
-  weight: 0.2
+  weight: "${nearest:${data.closure_percent},{0: 0.008, 10: 0.3, 25: 0.4, 50: 0.15}}"
 initializer:
   maximum: 0.25
   delta_min: 0.2
   delta_max: 0.2
 optimizer:
-  lr: 0.1
+  lr: "${nearest:${data.closure_percent},{0: 0.22, 10: 0.15, 25: 0.09, 50: 0.05}}"
   betas: [0.9, 0.98]
 schedule:
-  decay_share: 0.6
-  validate_every: 100
+  decay_share: "${nearest:${data.closure_percent},{0: 0.3, 10: 0.55}}"
+  validate_every: 50
 trainer:
-  max_epochs: 60
+  max_epochs: "${nearest:${data.closure_percent},{0: 500, 10: 250, 25: 150, 50: 150}}"

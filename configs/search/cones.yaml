@@ -12,5 +12,5 @@ hydra:
       link.negative_weight: tag(log, interval(0.5, 4.0))
       objective.K: tag(log, interval(1.0, 10.0))
       objective.margin: tag(log, interval(0.05, 0.6))
-      data.wrong_parents: interval(0.5, 0.95)
+      objective.negative_weight: tag(log, interval(0.03, 0.5))
       schedule.warmup_share: interval(0.5, 0.92)

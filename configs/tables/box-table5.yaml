@@ -27,6 +27,7 @@ tune:
     choose: [volume.volume_temperature=0.1, volume.volume_temperature=0.39, volume.volume_temperature=1.5]
   - {choose: ["", optimizer.lr=0.035]}
   - {choose: ["", data.negatives=1]}
+  - {choose: ["", trainer.max_epochs=220]}
 rules:
   - {seconds: 12}
   - {budgets: [paper], seeds: [0, 1, 2, 3, 4]}

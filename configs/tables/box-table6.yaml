@@ -25,12 +25,11 @@ claims:
   - {says: RoBERTa beats the LSTM., row: RoBERTa, above: [LSTM]}
 rules:
   - {budgets: [laptop], seeds: [0], seconds: 150}
-  - {budgets: [laptop], when: [experiment=mnli_lstm], seconds: 150}
   - budgets: [laptop]
     when: [experiment=mnli_roberta]
-    overrides: [data.max_pairs=4000, data.validation_pairs=800, encoder.layers=6, encoder.frozen_layers=3]
-    seconds: 900
-    note: Shortened to one pass over 4,000 pairs, through the lowest six layers.
+    overrides: [data.max_pairs=3000, data.validation_pairs=600, encoder.layers=6, encoder.frozen_layers=3]
+    seconds: 600
+    note: Shortened to one pass over 3,000 pairs, through the lowest six layers.
   - {budgets: [paper], seconds: 700}
   - budgets: [paper]
     when: [experiment=mnli_roberta]

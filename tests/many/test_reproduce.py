@@ -53,7 +53,9 @@ def reproduce(boxexp_says, tmp_path, monkeypatch):
     def run(table, *more):
         trained.clear()
         (tmp_path / "mine.yaml").write_text(yaml.safe_dump(table))
-        said = boxexp_says("reproduce", tmp_path / "mine.yaml", "--out", tmp_path / "out", "--jobs=1", "threads=1", *more)
+        said = boxexp_says(
+            "reproduce", tmp_path / "mine.yaml", "--out", tmp_path / "out", "--jobs=1", "threads=1", *more
+        )
         said.trained = len(trained)
         return said
 
@@ -191,7 +193,7 @@ def test_one_paper_cell_of_each_kind_trains_a_step(train, mammals_file, pairs_fi
     small = {
         "wordnet": (f"data.path={mammals_file}", "data.subtree=null", "data.min_batches=1"),
         "mnli": (f"data.path={pairs_file}", "data.max_pairs=32"),
-        "cub": (f"data.path={birds}", *"data.ways=2 data.queries=1 data.train_ways=2 data.train_queries=1".split()),
+        "cub": (f"data.path={birds}", *["data.ways=2", "data.queries=1", "data.train_ways=2", "data.train_queries=1"]),
         "toy": (),
     }
     small["cub"] += "episodes.an_epoch=1", "episodes.validation=1", "episodes.test=1", "episodes.size=16"

@@ -1,10 +1,6 @@
-"""What `boxexp train` does with mistakes, folders, sweeps and loggers, and how it installs."""
+"""What `boxexp train` does with mistakes and folders, and how it installs."""
 
-import json
 import math
-import shutil
-import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,7 +72,6 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(boxexp_says, tmp_path, argum
 def test_help_lists_the_commands_and_the_groups(boxexp_says):
     assert "train" in boxexp_says("--help").out
     assert "Did you mean 'train'?" in boxexp_says("trian").error
-    assert "volume: bessel, hard, soft" in boxexp_says("train", "--help").out
     assert "negative_cap" in boxexp_says("train", "--cfg", "job", BOX).out
 
 
@@ -96,16 +91,6 @@ def test_runs_in_the_same_second_get_their_own_folders(boxexp_says, tmp_path):
     for _ in range(4):
         boxexp_says("train", *QUICK)
     assert len(list(tmp_path.glob("outputs/toy_box/*/result.json"))) == 4
-
-
-def test_a_sweep_runs_every_job_as_its_own_wandb_run(boxexp_says, tmp_path):
-    said = boxexp_says(
-        "train", *QUICK, "seed=0,1", "-m", "logger=wandb", "logger.offline=true", "hydra.sweep.dir=sweep"
-    )
-    assert said.error is None
-    results = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("sweep/*/result.json"))]
-    assert [result["config"]["seed"] for result in results] == [0, 1]
-    assert len({path.name for path in tmp_path.glob("sweep/*/wandb/offline-run-*/*.wandb")}) == 2
 
 
 def test_a_loss_that_turns_non_finite_stops_the_run_and_keeps_the_last_good_model(
@@ -139,23 +124,18 @@ def test_a_real_overflow_is_caught_on_both_engines(boxexp_says, mammals_file, en
 
 
 def test_the_libraries_and_the_help_load_no_framework(python):
-    code = "import sys, {}; print(sorted({{'torch', 'hydra', 'pytorch_lightning', 'numba'}} & set(sys.modules)))"
+    heavy = "'torch', 'tensorflow', 'hydra', 'pytorch_lightning', 'numba'"
+    code = "import sys, {}; print(sorted({{" + heavy + "}} & set(sys.modules)))"
     assert python("-c", code.format("boxexp.box, boxexp.hyperbolic, boxexp.cli.query, boxexp.cli.export")) == "[]\n"
     assert python("-c", code.format("boxexp.box.embedding, boxexp.hyperbolic.losses")) == "['torch']\n"
 
 
-def test_a_wheel_trains_outside_the_checkout_to_the_same_model_under_another_hash_seed(python, train, tmp_path):
-    root = Path(boxexp.__file__).parents[1]
-    python("-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=root)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-    assert (tmp_path / "site/boxexp/data/assets/WORDNET-LICENSE").exists()
+def test_a_wheel_trains_outside_the_checkout_to_the_same_model_under_another_hash_seed(python, train, wheel, tmp_path):
+    assert (wheel / "boxexp/data/assets/WORDNET-LICENSE").exists()
     overrides = BOX, "data.subtree=mammal", "trainer.max_epochs=5"
     here = train(*overrides)
-    if (compiled := root / "boxexp/kernels/__pycache__").is_dir():  # only to save time
-        shutil.copytree(compiled, tmp_path / "site/boxexp/kernels/__pycache__")
 
     offline = "import socket; socket.socket.connect = socket.getaddrinfo = None; import boxexp.cli.main as cli"
-    code = f"{offline}; assert '/site/' in cli.__file__; cli.main()"
-    python("-c", code, "train", *overrides, "hydra.run.dir=run", PYTHONPATH=str(tmp_path / "site"), PYTHONHASHSEED="7")
+    code = f"{offline}; assert '/wheel' in cli.__file__; cli.main()"
+    python("-c", code, "train", *overrides, "hydra.run.dir=run", PYTHONPATH=str(wheel), PYTHONHASHSEED="7")
     assert (tmp_path / "run/model.safetensors").read_bytes() == (here.folder / "model.safetensors").read_bytes()

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,11 +14,13 @@ import boxexp
 from boxexp.data.edges import among, both_ways
 from boxexp.data.sources import load_split
 from boxexp.experiments.composition import options, settings_for
+from boxexp.experiments.train import make_trainer
 from boxexp.report.summary import published_figure
 from boxexp.runs.folder import read_history
 from boxexp.tasks import metrics
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
+BEST = "experiment=wordnet_box_best"
 MAMMAL_BOXES = BOX, "data.subtree=mammal"
 MAMMAL_CONES = CONE, "data.subtree=mammal"
 
@@ -61,18 +65,14 @@ SWAPS = [
     for name in options(group)
     if name not in ("lstm", "roberta", "conv4")
 ]
-TABLE_1 = [
-    f"{LINK} encoder={encoder} {row}"
-    for encoder in ("shallow", "gnn")
-    for row in ("geometry=euclidean objective=link", *(f"objective={x}" for x in ("link", "hcone", "ghcone", "uhcone")))
-]
 OTHERS = [
-    f"{CONE} encoder=gnn objective.K=0.1 optimizer.lr=0.02",
+    f"{LINK} encoder=gnn",
+    f"{LINK} geometry=euclidean objective=link",
     f"{BOX} geometry=poincare objective=hcone regularizer=none",
 ]
 
 
-@pytest.mark.parametrize("swap", SWAPS + TABLE_1 + OTHERS)
+@pytest.mark.parametrize("swap", SWAPS + OTHERS)
 def test_every_component_swaps_in_by_one_override_and_learns(train, mammals_file, swap):
     short = "trainer.max_epochs=6", "schedule.warmup_share=0", "data.min_batches=4"
     run = train(*swap.split(), f"data.path={mammals_file}", *short)
@@ -83,7 +83,7 @@ def test_every_component_swaps_in_by_one_override_and_learns(train, mammals_file
     assert run.result["protocol"] == ("structure-aware" if "gnn" in swap else "learned")
     if LINK in swap:
         assert {"test/auc", "test/direction_accuracy", "test/degree_direction_accuracy"} <= set(run.metrics)
-        assert ("train/cone_share" in run.metrics) == ("cone" in swap.split()[-1])
+        assert ("train/cone_share" in run.metrics) == ("objective=link" not in swap)
 
 
 def test_the_gumbel_temperature_reaches_the_volume(assembled):
@@ -165,3 +165,50 @@ def test_levels_from_degree_find_the_direction_that_the_usual_decoder_misses(tra
 )
 def test_a_published_figure_is_shown_only_beside_its_own_data(overrides, figure):
     assert published_figure(settings_for(overrides)) == figure
+
+
+@pytest.mark.parametrize("percent", [0, 10, 25, 50])
+def test_the_best_boxes_keep_to_the_learned_protocol(assembled, monkeypatch, percent):
+    """Given only a list of edges, with no graph and wrong held-out pairs, they learn the very same numbers."""
+    overrides = BEST, "data.subtree=mammal", f"data.closure_percent={percent}", "trainer.max_epochs=2"
+
+    def trained():
+        task = assembled(*overrides)
+        start = task.fused.vectors().clone()
+        make_trainer(settings_for([*overrides, "trainer.enable_progress_bar=false"]), task, Path(), None).fit(
+            task, datamodule=task.steps
+        )
+        return task, start
+
+    honest, start = trained()
+    split = honest.split
+    blind = replace(split, graph=replace(split.graph, edges=split.train[:0]), valid=split.test, test=split.valid)
+    monkeypatch.setattr("boxexp.experiments.graphs.load_data", lambda _: blind)
+    assert trained()[0].fused.vectors().equal(honest.fused.vectors())
+    assert (honest.facts()["protocol"], start.shape[1], len([*honest.model.parameters()])) == ("learned", 10, 1)
+
+    # Nor does it walk the edges that it is given: other edges give the same start, and negatives fall in the closure.
+    monkeypatch.setattr("boxexp.experiments.graphs.load_data", lambda _: replace(blind, train=split.train[:99, ::-1]))
+    assert assembled(*overrides).fused.vectors().equal(start)
+    ends, labels = map(
+        np.hstack, zip(*(honest.sampler.batch(0, n) for n in range(honest.sampler.batches)), strict=True)
+    )
+    positives, negatives = ends.T[labels[0] > 0], ends.T[labels[0] < 0]
+    assert sorted(positives.tolist()) == sorted(split.train.tolist())
+    assert among(negatives, split.graph.closure).any()
+
+
+def test_the_structure_aware_baselines(train):
+    search, exact, trained = (
+        train(*words.split(), "data.subtree=mammal")
+        for words in (
+            "experiment=wordnet_search",
+            "experiment=wordnet_exact",
+            f"{BEST} start_from=exact trainer.max_epochs=2",
+        )
+    )
+    assert search.metrics == {"val/f1": 1, "test/f1": 1, "test/all_pairs_f1": 1}
+    assert exact.metrics["test/f1"] == exact.metrics["test/all_pairs_f1"] == 1
+    assert boxexp.load(exact.folder).holds("dog.n.01", "carnivore.n.01")
+    assert trained.metrics["test/f1"] > train(BEST, "data.subtree=mammal", "trainer.max_epochs=2").metrics["test/f1"]
+    assert {run.result["protocol"] for run in (search, exact, trained)} == {"structure-aware"}

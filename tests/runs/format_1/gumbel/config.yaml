@@ -3,12 +3,15 @@ dim: 2
 engine: auto
 threads: 1
 start_from: null
+testing: end
 schedule:
   _target_: boxexp.tasks.schedule.Schedule
   warmup_share: 0.0
   settle_share: 0.0
   ramp_share: 0.0
   decay_share: 0.5
+  step_every: null
+  step_factor: 1.0
   validate_every: 20
 link:
   _target_: boxexp.objectives.Link
@@ -67,6 +70,9 @@ objective:
     intersection_temperature: 0.1
   negative_weight: 0.5
   negative_cap: 0.3
+  stiffness: 0.0
+  early_negatives: 1.0
+  early_pull: 1.0
 initializer:
   _target_: boxexp.box.UniformBoxInitializer
   minimum: 0.0
@@ -124,6 +130,8 @@ published:
       - 91.9
       - 94.2
 choices:
+  search: null
+  recipe: default
   experiment: wordnet_box
   logger: csv
   trainer: default
@@ -136,5 +144,6 @@ choices:
   parameterization: min_delta
   geometry: box
   data: wordnet
+  variant: wordnet_box_default
   tuned: wordnet_box_shallow
   initializer: box

@@ -1,22 +1,32 @@
-"""The array operations that formulas are written in, so that one formula serves torch and NumPy.
+"""The array operations that formulas are written in, so that one formula serves NumPy, torch and TensorFlow.
 
-A formula starts with `xp = namespace(x)` and uses only names that both libraries share.
+A formula starts with `xp = namespace(x)` and uses only names that they all share. It has no `:=`, which
+TensorFlow's AutoGraph warns of.
 """
 
 import sys
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-Array = Any  # a torch.Tensor or a numpy.ndarray
+from boxexp.errors import require
+
+__all__ = ["namespace"]
+
+Array = Any  # a numpy.ndarray, a torch.Tensor or a tf.Tensor
 
 _LINEAR_BELOW = -40.0  # here log(softplus(x)) = x to float64 accuracy, and exp(x) is still a normal float32
 
 
 def namespace(x: Array) -> Any:
-    """`torch` for a tensor and `numpy` for anything else. Never imports torch."""
-    torch = sys.modules.get("torch")
-    return torch if torch is not None and isinstance(x, torch.Tensor) else np
+    """The operations of the framework that `x` belongs to. Never imports one that is not already in use."""
+    torch, tf = sys.modules.get("torch"), sys.modules.get("tensorflow")
+    if torch is not None and isinstance(x, torch.Tensor):
+        return torch
+    if tf is not None and (tf.is_tensor(x) or hasattr(x, "__tf_tensor__")):
+        return import_module("boxexp.arrays.tensorflow")  # the second kind is a variable of Keras
+    return np
 
 
 def floating(x: Array) -> Array:
@@ -25,7 +35,26 @@ def floating(x: Array) -> Array:
     if xp is np:
         x = np.asarray(x)
         return x if x.dtype in (np.float32, np.float64) else x.astype(np.float64)
+    if hasattr(xp, "floating"):
+        return xp.floating(x)
     return x if x.dtype in (xp.float32, xp.float64) else x.float()
+
+
+def halves(vectors: Array) -> Array:
+    """(..., 2 * dim) as (..., 2, dim)."""
+    xp, (*leading, width) = namespace(vectors), vectors.shape
+    return xp.halves(vectors) if hasattr(xp, "halves") else vectors.reshape(*leading, 2, width // 2)
+
+
+def take(x: Array, index: Any) -> Array:
+    """x[index], for any index that NumPy takes on a first axis."""
+    xp = namespace(x)
+    return xp.pick(x, index) if hasattr(xp, "pick") else x[index]
+
+
+def require_all(condition: Array, message: str) -> None:
+    xp = namespace(condition)
+    require(xp.all_true(condition, message) if hasattr(xp, "all_true") else condition.all(), message)
 
 
 def softplus(x: Array) -> Array:
@@ -52,7 +81,7 @@ def smooth_max(a: Array, b: Array, temperature: float) -> Array:
 
 def dot(x: Array, y: Array) -> Array:
     """Over the last axis, which is kept. Not a matrix product, which autocast would round."""
-    return (x * y).sum(-1, keepdims=True)
+    return namespace(x).sum(x * y, -1, keepdims=True)
 
 
 def length(x: Array) -> Array:

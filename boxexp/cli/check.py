@@ -1,0 +1,37 @@
+"""`boxexp check`."""
+
+from pathlib import Path
+
+from boxexp.cli.main import command_parser
+from boxexp.errors import require
+
+
+def main(arguments: list[str]) -> None:
+    parser = command_parser("check", "volume=mine --config-dir configs", "encoder=gnn encoder.hops=2")
+    add = parser.add_argument
+    add(
+        "choice",
+        metavar="GROUP=NAME",
+        help="a parameterization, intersection, volume, regularizer, encoder or objective",
+    )
+    add("overrides", metavar="KEY=VALUE", nargs="*", help="its settings")
+    add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
+    add("--tensorflow", action="store_true", help="check a part of a box model on TensorFlow's tensors, not torch's")
+    asked = parser.parse_intermixed_args(arguments)
+    require("=" in asked.choice, "Name a component as GROUP=NAME, such as volume=soft.")
+
+    from boxexp.cli.mistakes import explained
+    from boxexp.cli.train import protected
+    from boxexp.experiments.composition import settings_for
+    from boxexp.experiments.contracts import check
+    from boxexp.experiments.contracts.frameworks import in_tensorflow, in_torch
+
+    # This experiment sets nothing for any component.
+    overrides = ["experiment=wordnet_search", asked.choice, *(protected(word, False) for word in asked.overrides)]
+    with explained(overrides):
+        settings = settings_for(overrides, asked.config_dir)
+    verdicts = list(check(asked.choice.partition("=")[0], settings, in_tensorflow if asked.tensorflow else in_torch))
+    for law, fault in verdicts:
+        print(f"FAILS  {law}\n       {fault}" if fault else f"ok     {law}")
+    broken = sum(bool(fault) for _, fault in verdicts)
+    require(not broken, f"{asked.choice} breaks {broken} of its {len(verdicts)} laws.")

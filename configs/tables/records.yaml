@@ -1,0 +1,34 @@
+title: "Records: WordNet at ten parameters a node"
+source: >-
+  For boxes, Chheda et al. 2021. For cones, Ganea et al. 2018, as others quote it. The best published are those of
+  Dasgupta et al. 2020 at 0%, as others quote it; Chheda et al. 2021 at 10%; and Yu et al. 2024 at 25% and 50%.
+data: wordnet-split
+metric: test/f1
+also: [test/all_pairs_f1]
+protocol: >-
+  The columns give the share of the indirect edges that training sees. No reported seed was used in tuning.
+  Only the learned rows compare with published figures, since every test edge follows from the training edges.
+  All-pairs F1 is estimated from a sample where there is training.
+columns:
+  0%: [data.closure_percent=0]
+  10%: [data.closure_percent=10]
+  25%: [data.closure_percent=25]
+  50%: [data.closure_percent=50]
+rows:
+  - {name: Best published, published: [62.6, 90.3, 95.7, 97.0]}
+  - {name: "Learned: boxes, dim 5", overrides: [experiment=wordnet_box_best], published: [59.4, 90.3, 91.9, 94.2]}
+  - {name: "Learned: cones, dim 10", overrides: [experiment=wordnet_hcone], published: [32.2, 85.9, 91.0, 94.4]}
+  - {name: "Structure-aware: graph search", overrides: [experiment=wordnet_search]}
+  - {name: "Structure-aware: embed --dim 5", overrides: [experiment=wordnet_exact]}
+  - name: "Structure-aware: trained from those"
+    overrides: [experiment=wordnet_box_best, start_from=exact, trainer.max_epochs=20]
+claims:
+  - {says: Boxes beat cones of the same size., row: "Learned: boxes, dim 5", above: ["Learned: cones, dim 10"]}
+rules:
+  - {seconds: 35}
+  - {when: [experiment=wordnet_search], seeds: [0], seconds: 1}
+  - {when: [experiment=wordnet_exact], seconds: 4}
+  - {when: [start_from=exact], seconds: 9}
+  - {budgets: [laptop], when: [experiment=wordnet_exact], seeds: [0]}
+  - {budgets: [laptop], when: [start_from=exact], seeds: [0]}
+  - {budgets: [smoke], overrides: [data.subtree=mammal, trainer.max_epochs=2], seeds: [0], seconds: 0.1}

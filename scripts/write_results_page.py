@@ -1,0 +1,36 @@
+"""Copies a finished reproduction into docs/results.md, so that no measured figure there is typed by hand.
+
+python -m scripts.write_results_page outputs/reproduce/laptop
+
+Each table goes between `<!-- NAME -->` and `<!-- end -->`, without its links, since the runs are not in the manual.
+"""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def main(out: Path) -> None:
+    def filled(match: re.Match) -> str:
+        name = match[1]
+        table = (out / f"{name}.md").read_text("utf-8").partition("\n\n")[2]
+        table = re.sub(r"\[((?:\\.|[^\]\\])*)\]\(runs/[^)]*\)", r"\1", table)
+        for suffix in (".csv", ".tex", ".png"):
+            if (out / f"{name}{suffix}").exists():
+                shutil.copyfile(out / f"{name}{suffix}", DOCS / "tables" / f"{name}{suffix}")
+        picture = f"![{name}](tables/{name}.png)\n\n" if (out / f"{name}.png").exists() else ""
+        files = f"As [CSV](tables/{name}.csv) and [LaTeX](tables/{name}.tex)."
+        return f"<!-- {name} -->\n\n{picture}{table}\n{files}\n\n<!-- end -->"
+
+    (DOCS / "tables").mkdir(exist_ok=True)
+    page = (DOCS / "results.md").read_text("utf-8")
+    (DOCS / "results.md").write_text(
+        re.sub(r"<!-- ([\w-]+) -->.*?<!-- end -->", filled, page, flags=re.DOTALL), "utf-8"
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

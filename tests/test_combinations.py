@@ -1,0 +1,75 @@
+"""Every encoder with every geometry and objective: it learns or is refused in words, as the manual's table says.
+
+With UPDATE_DOCS=1 this writes that table.
+"""
+
+import math
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from boxexp.errors import UserError
+from boxexp.experiments.assemble import assemble
+from boxexp.experiments.composition import options, settings_for
+from boxexp.experiments.train import make_trainer
+
+PAGE = Path(__file__).parents[1] / "docs" / "components.md"
+SHORT = "threads=1", "trainer.enable_progress_bar=false", "trainer.max_epochs=4", "schedule.warmup_share=0"
+
+
+def learns(settings, folder):
+    try:
+        task = assemble(settings)
+    except UserError as refusal:
+        assert re.search(r"\b(needs?|is for|is not for|Use)\b", str(refusal))  # noqa: PT017
+        return False
+    make_trainer(settings, task, folder, None).fit(task, datamodule=task.steps)
+    losses = [row["train/loss"] for row in task.history if "train/loss" in row]
+    assert all(map(math.isfinite, losses))
+    assert losses[-1] < losses[0], settings["choices"]
+    return True
+
+
+@pytest.fixture
+def data(mammals_file, pairs_file, tiny_transformer, few_birds):
+    """By kind: its overrides, and those of each encoder that reads it."""
+    graph = "experiment=wordnet_search", "~solver", f"data.path={mammals_file}", "data.min_batches=3"
+    nodes, text = {"shallow": (), "gnn": ()}, (f"data.path={pairs_file}", "data.max_pairs=128", "data.batch_size=128")
+    words = {"lstm": ("encoder.hidden=8",), "roberta": (f"encoder.name={tiny_transformer}",)}
+    return {
+        "graph with directions": (graph, nodes),
+        "graph without": ((*graph, "data.hide_directions=true"), nodes),
+        "sentences": (("experiment=mnli_lstm", *text, "dim=4", "trainer.accelerator=cpu"), words),
+        "images": (("experiment=cub_protonet", *few_birds, "episodes.an_epoch=5"), {"conv4": ()}),
+    }
+
+
+def test_every_combination(data, tmp_path):
+    # Composing is slow, so each geometry and objective is composed once and then put into each data's settings.
+    parts = {
+        (geometry, objective): settings_for(
+            ["experiment=wordnet_search", f"geometry={geometry}", f"objective={objective}"]
+        )
+        for geometry in options("geometry")
+        for objective in options("objective")
+    }
+    lines = [["Data", "`encoder`", *(f"`geometry={name}`" for name in options("geometry"))], ["---"] * 5]
+    for kind, (overrides, encoders) in data.items():
+        for encoder in options("encoder"):
+            base = settings_for([*overrides, f"encoder={encoder}", *encoders.get(encoder, ()), *SHORT])
+            found = {geometry: [] for geometry in options("geometry")}
+            for (geometry, objective), theirs in parts.items():
+                swapped = {group: theirs[group] for group in ("geometry", "objective", "initializer")}
+                swapped["geometry"] = swapped["geometry"] | {"dim": base["dim"]}
+                if learns(base | swapped, tmp_path):
+                    found[geometry].append(f"`{objective}`")
+            assert any(found.values()) == (encoder in encoders)
+            if encoder in encoders:
+                lines.append([kind, f"`{encoder}`", *(", ".join(names) or "none" for names in found.values())])
+
+    table, page = "".join(f"| {' | '.join(line)} |\n" for line in lines), PAGE.read_text("utf-8")
+    if os.environ.get("UPDATE_DOCS"):
+        PAGE.write_text(page := re.sub(r"^\| Data \|.*\n(\|.*\n)*", table, page, flags=re.MULTILINE), "utf-8")
+    assert table in page

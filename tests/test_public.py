@@ -1,0 +1,89 @@
+"""What a release promises. A name may be added here, and never removed."""
+
+import importlib
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from boxexp.cli.main import COMMANDS
+from boxexp.experiments.composition import options
+
+BOX = """BesselApproxVolume BoxTensor GumbelIntersection HardIntersection HardIntersectionBoxPooler HardVolume
+    L2SideBoxRegularizer MinDeltaBoxTensor SigmoidBoxTensor SoftVolume TanhBoxTensor"""
+NAMES = {
+    "boxexp": "load",
+    "boxexp.arrays": "namespace",
+    "boxexp.box": f"""{BOX} {" ".join(f"TF{name}" for name in BOX.split())} BoxEmbedding BoxInitializer BoxRegularizer
+        Intersection MeanBoxPooler UniformBoxInitializer Volume VolumeBoxRegularizer""",
+    "boxexp.hyperbolic": "EntailmentCones GHConeLoss HConeLoss PoincareBall UHConeLoss normalize_levels relation",
+    "boxexp.encoders": """Conv4Encoder GraphEncoder ImageEncoder LSTMEncoder NodeEncoder SentenceEncoder ShallowEncoder
+        TransformerEncoder""",
+    "boxexp.objectives": "Classifier Containment GHCone HCone Link Objective Pairs Prototype UHCone",
+}
+FLAGS = {
+    "resume": "data trust",
+    "reproduce": "budget out data jobs config-dir plan",
+    "embed": "out dim seed format encoding header child parent path separator cycles undirected",
+    "inspect": "json format encoding header child parent path separator cycles undirected",
+    "query": "pairs ancestors descendants both nearest top trust",
+    "export": "out",
+    "plot": "out under view curves trust",
+    "compare": "",
+    "check": "config-dir tensorflow",
+}
+EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhcone wordnet_exact wordnet_search
+    mnli_lstm mnli_roberta cub_protonet cub_hyperbolic cub_uhcone"""
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_python_names(name):
+    module = importlib.import_module(name)
+    assert sorted(module.__all__) == sorted(NAMES[name].split())
+    assert all(callable(getattr(module, one)) for one in module.__all__)
+
+
+def test_commands_have_their_flags_and_an_example(boxexp_says):
+    assert set(COMMANDS) == {"train", *FLAGS}
+    for command in COMMANDS:
+        text = boxexp_says(command, "--help").out
+        assert f"examples:\n  boxexp {command} " in text
+        if command != "train":
+            assert set(re.findall(r"^  --([\w-]+)", text, re.MULTILINE)) == set(FLAGS[command].split())
+
+
+def test_the_help_of_train_lists_every_choice(boxexp_says):
+    assert set(options("experiment")) == set(EXPERIMENTS.split())
+    listed = boxexp_says("train", "--help").out.split("\n\n")[2]
+    for group, names in re.findall(r"^  (\w+) +(.*(?:\n {4}.*)*)", listed, re.MULTILINE):
+        assert sorted(re.findall(r"\w+", names)) == options(group)
+    assert "objective" in listed
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("boxexp re", "reproduce resume"),
+        ("boxexp query RUN --an", "--ancestors"),
+        ("boxexp reproduce box-t", "box-table5 box-table6"),
+        ("boxexp plot doc", "docs/"),
+        ("boxexp train experiment=wordnet_box volume=s", "volume=soft"),
+        ("boxexp train experiment=wordnet_box data.clos", "data.closure_percent="),
+    ],
+)
+def test_completion(boxexp_says, monkeypatch, line, offered):
+    monkeypatch.chdir(Path(__file__).parents[1])
+    monkeypatch.setenv("COMP_LINE", line)
+    assert boxexp_says("-sc", "query=bash").out.strip() == offered
+
+
+def test_completion_in_bash():
+    script = """eval "$(boxexp -sc install=bash)"; read -ra spec <<< "$(complete -p boxexp)"
+        COMP_LINE="boxexp que" COMP_POINT=10 COMP_CWORD=1; COMP_WORDS=(boxexp que)
+        ${spec[-2]}; echo "${COMPREPLY[@]}" """
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, env=os.environ | {"PATH": path})
+    assert done.stdout.strip() == "query", done.stderr
