@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run install test coverage docs bench reproduce-tables
+.PHONY: run install test test-slow coverage docs bench reproduce-tables
 
 run: install
 	$(BIN)/boxexp train experiment=wordnet_box $(ARGS)
@@ -16,7 +16,10 @@ test: .venv/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
+
+test-slow: .venv/installed-test
+	$(BIN)/pytest --numprocesses 2 -m slow $(ARGS)
 
 # make reproduce-tables BUDGET=smoke DATA=DIR TABLES=box-table5 OUT=DIR
 reproduce-tables: .venv/installed-transformers
@@ -24,7 +27,7 @@ reproduce-tables: .venv/installed-transformers
 		$(if $(OUT),--out "$(OUT)") $(ARGS)
 
 coverage: .venv/installed-test
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --cov $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" --cov $(ARGS)
 
 docs: .venv/installed-test
 	$(BIN)/mkdocs build

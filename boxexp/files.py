@@ -40,5 +40,5 @@ def write_text(path: Path, text: str) -> None:
 
 def remove_scratch(folder: Path) -> None:
     """Clears away what `atomic` was writing when its process was killed."""
-    for path in folder.glob(".*.tmp"):
+    for path in folder.glob(".*.[0-9]*.tmp"):
         path.unlink()

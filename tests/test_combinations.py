@@ -46,6 +46,7 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds):
     }
 
 
+@pytest.mark.slow
 def test_every_combination(data, tmp_path):
     # Composing is slow, so each geometry and objective is composed once and then put into each data's settings.
     parts = {

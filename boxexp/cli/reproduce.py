@@ -6,7 +6,18 @@ import os
 from pathlib import Path
 
 from boxexp.cli.main import command_parser
+from boxexp.cli.mistakes import explained
+from boxexp.cli.train import protected
 from boxexp.errors import require
+from boxexp.experiments.reproduce.inputs import Input, find_input
+from boxexp.experiments.reproduce.launch import launch
+from boxexp.experiments.reproduce.plan import Run, plan
+from boxexp.experiments.reproduce.tables import read_tables
+from boxexp.report.tables.declared import BUDGETS
+from boxexp.report.tables.filled import Filled
+from boxexp.report.tables.formats import as_text
+from boxexp.report.tables.layout import as_grid
+from boxexp.runs.folder import hold
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +34,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("words", metavar="TABLE", nargs="*", help="a table's name or yaml (default: all); or key=value, for every run")
-    add("--budget", choices=("smoke", "laptop", "paper"), default="laptop", help="default: laptop")
+    add("--budget", choices=BUDGETS, default="laptop", help="default: laptop")
     add("--out", metavar="DIR", type=Path, help="for the report and its runs (default: outputs/reproduce/BUDGET)")
     add("--data", metavar="DIR", type=Path, help="holds wordnet-split, mnli and cub (default: download them)")
     add("--jobs", metavar="N", type=int, help="runs at once here (default: one a core, or 1 at the paper budget)")
@@ -34,6 +45,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         require(folder is None or folder.is_dir(), f"There is no folder {folder}.")
     require(asked.jobs is None or asked.jobs >= 1, "--jobs must be at least 1.")
     asked.out = asked.out or Path("outputs", "reproduce", asked.budget)
+    asked.jobs = asked.jobs or (1 if asked.budget == "paper" else min(_cores(), 8))
     return asked
 
 
@@ -45,54 +57,48 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 3600:.0f} hours" if seconds > 10_000 else f"{seconds / 60:.{0 if seconds > 100 else 1}f} min"
 
 
+def _launcher(given: list[str], jobs: int) -> list[str]:
+    """Unless the user has chosen one, several runs at once go through joblib and share the cores."""
+    if jobs == 1 or any(word.startswith("hydra/launcher=") for word in given):
+        return given
+    each = f"threads={max(1, _cores() // jobs)}"
+    return ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={jobs}", "hydra.launcher.batch_size=1", each, *given]
+
+
+def _print_plan(plans: dict[str, dict[str, Run]], waiting: dict[str, Run], asked: argparse.Namespace) -> None:
+    log.info(f"The plan, at the {asked.budget} budget, in {asked.out}:")
+    for name, runs in plans.items():
+        left = [run.seconds + _STARTING for key, run in runs.items() if key in waiting]
+        cost = next(iter(runs.values())).error or f"{len(left)} to do, {_duration(sum(left))} of one core"
+        log.info(f"  {name:<16}{len(runs):>4} runs: {cost}")
+    seconds = [run.seconds + _STARTING for run in waiting.values()]
+    log.info(f"About {_duration(max([sum(seconds) / asked.jobs, *seconds]))} on a CPU, at {asked.jobs} at a time.")
+
+
 def main(arguments: list[str]) -> None:
     asked = _parse(arguments)
-    from boxexp.cli.mistakes import explained
-    from boxexp.cli.train import protected
-    from boxexp.experiments.reproduce.inputs import Input, find_input
-    from boxexp.experiments.reproduce.launch import launch
-    from boxexp.experiments.reproduce.plan import plan
-    from boxexp.experiments.reproduce.tables import read_tables
-    from boxexp.report.tables.document import write_report
-    from boxexp.report.tables.filled import Filled
-    from boxexp.report.tables.formats import as_text
-    from boxexp.runs.folder import hold
-
+    tables, out = read_tables([word for word in asked.words if "=" not in word]), asked.out
     overrides = [protected(word, sweeping=False) for word in asked.words if "=" in word]
-    launcher, more = (
-        [word for word in overrides if word.lstrip("+").startswith("hydra") == own] for own in (True, False)
-    )
-    tables = read_tables([word for word in asked.words if "=" not in word])
-    jobs = asked.jobs or (1 if asked.budget == "paper" else min(_cores(), 8))
-    if not any(word.startswith("hydra/launcher=") for word in launcher) and jobs > 1:
-        launcher += ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={jobs}", "hydra.launcher.batch_size=1"]
-        launcher += [f"threads={max(1, _cores() // jobs)}"]
+    for_hydra = [word for word in overrides if word.lstrip("+").startswith("hydra")]
+    for_runs = [word for word in overrides if word not in for_hydra]
 
     needed = dict.fromkeys(table.data for table in tables.values())
     inputs = {name: Input() if asked.plan and not asked.data else find_input(name, asked.data) for name in needed}
-    plans = {name: plan(t, asked.budget, inputs[t.data], more, asked.config_dir) for name, t in tables.items()}
+    plans = {name: plan(t, asked.budget, inputs[t.data], for_runs, asked.config_dir) for name, t in tables.items()}
     runs = {name: run for some in plans.values() for name, run in some.items()}
-    waiting = {name: run for name, run in runs.items() if not run.error and isinstance(run.outcome(asked.out), str)}
-    log.info(f"The plan, at the {asked.budget} budget, in {asked.out}:")
-    for name, some in plans.items():
-        left = [run.seconds + _STARTING for key, run in some.items() if key in waiting]
-        cost = inputs[tables[name].data].error or f"{len(left)} to do, {_duration(sum(left))} of one core"
-        log.info(f"  {name:<16}{len(some):>4} runs: {cost}")
-    seconds = [run.seconds + _STARTING for run in waiting.values()]
-    log.info(f"About {_duration(max([sum(seconds) / jobs, *seconds]))} on a CPU, at {jobs} at a time.")
+    waiting = {name: run for name, run in runs.items() if not run.error and isinstance(run.outcome(out), str)}
+    _print_plan(plans, waiting, asked)
     if asked.plan:
         return
+    from boxexp.report.tables.document import write_report  # matplotlib is slow to import
 
-    with hold(asked.out):
+    with hold(out), explained(for_hydra):
         if waiting:
-            with explained(launcher):
-                launch(list(waiting.values()), asked.out, launcher, asked.config_dir)
-        outcomes = {name: run.outcome(asked.out) for name, run in runs.items()}
-        filled = {
-            name: Filled(t, asked.budget, outcomes, asked.out, inputs[t.data].remark) for name, t in tables.items()
-        }
-        write_report(filled, asked.budget, asked.out)
-    print("\n\n".join(as_text(table.grid()) for table in filled.values()))
-    log.info(f"\nThe report is {asked.out / 'report.html'}. Each table is beside it as .md, .csv and .tex.")
+            launch(list(waiting.values()), out, _launcher(for_hydra, asked.jobs), asked.config_dir)
+        outcomes = {name: run.outcome(out) for name, run in runs.items()}
+        filled = {name: Filled(t, asked.budget, outcomes, out, inputs[t.data].remark) for name, t in tables.items()}
+        write_report(filled, asked.budget, out)
+    print("\n\n".join(as_text(as_grid(table)) for table in filled.values()))
+    log.info(f"\nThe report is {out / 'report.html'}. Each table is beside it as .md, .csv and .tex.")
     failed = [name for name, table in filled.items() if table.failed]
     require(not failed, f"Some cells failed, in {', '.join(failed)}. The tables give the reasons.")

@@ -6,27 +6,23 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from boxexp.box import BoxTensor, HardIntersection, HardVolume
+from boxexp.box import BoxTensor
 from boxexp.data.exact import MAX_DIM, ExactBoxes, exact_boxes
 from boxexp.data.graph import Graph
 from boxexp.data.readers import ReaderOptions
 from boxexp.data.sources import read_hierarchy
 from boxexp.errors import require
-from boxexp.geometries import Boxes, LogContainment
+from boxexp.geometries import Boxes
 from boxexp.runs.folder import claim, write_config, write_result
-from boxexp.runs.model import Model
+from boxexp.runs.model import NESTED, NESTING, Model
 from boxexp.runs.names import Names
 from boxexp.runs.storage import save_model
 
 log = logging.getLogger(__name__)
 
-# Corners are whole numbers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
-NESTED = -1e-9
-
 
 def nested_model(graph: Graph, boxes: ExactBoxes) -> Model:
-    corners, score = BoxTensor.from_zZ(boxes.z, boxes.Z), LogContainment(HardIntersection(), HardVolume())
-    return Model(Names.of(graph), Boxes(boxes.z.shape[1]), corners, score, NESTED)
+    return Model(Names.of(graph), Boxes(boxes.z.shape[1]), BoxTensor.from_zZ(boxes.z, boxes.Z), NESTING, NESTED)
 
 
 def embed(

@@ -18,7 +18,9 @@ from boxexp.experiments.composition import built_in_targets
 from boxexp.experiments.data import load_data
 from boxexp.experiments.settings import Settings, flattened
 from boxexp.runs.folder import (
+    CHECKPOINT,
     CONFIG,
+    HISTORY,
     RESULT,
     AnotherRun,
     claim,
@@ -67,7 +69,9 @@ def _begin(settings: Settings, folder: Path, started: float) -> Result:
     try:
         return _carry_out(settings, folder, started)
     except UserError:
-        if {path.name for path in folder.iterdir()} <= {CONFIG, ".lock"}:  # a mistake, so there is nothing to resume
+        if not any(
+            (folder / name).exists() for name in (CHECKPOINT, HISTORY)
+        ):  # a mistake, so there is nothing to resume
             (folder / CONFIG).unlink()
         raise
 

@@ -6,11 +6,10 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from boxexp.box import HardIntersection, HardVolume
 from boxexp.errors import require
-from boxexp.geometries import Embedded, LogContainment, convert
+from boxexp.geometries import Embedded, convert
 from boxexp.kernels.nesting import BoxTree
-from boxexp.runs.model import Model, Rows
+from boxexp.runs.model import NESTED, NESTING, Model, Rows
 from boxexp.runs.names import Names
 from boxexp.runs.storage import arrays_of
 
@@ -59,7 +58,7 @@ class Outline:
 
 def is_exact(model: Model) -> bool:
     """Whether a pair holds just when its boxes nest, as `embed` makes them."""
-    return model.scorer == LogContainment(HardIntersection(), HardVolume()) and -1e-8 < model.threshold < 0
+    return (model.scorer, model.threshold) == (NESTING, NESTED)
 
 
 def _most_general(model: Model, rows: Rows) -> Rows:

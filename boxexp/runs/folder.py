@@ -3,6 +3,7 @@
 import csv
 import json
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
@@ -69,16 +70,21 @@ def claim(folder: Path) -> Iterator[None]:
         yield
 
 
+def _require_known(path: Path, version: int) -> None:
+    require(version <= FORMAT, f"The format of {path} is {version}, which needs a newer boxexp.")
+
+
 def write_config(folder: Path, settings: dict[str, Any]) -> None:
-    write_text(folder / CONFIG, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
+    write_text(folder / CONFIG, f"# format: {FORMAT}\n{yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)}")
 
 
 def read_config(folder: Path) -> dict[str, Any]:
     try:
-        settings = yaml.safe_load((folder / CONFIG).read_bytes())
+        settings = yaml.safe_load(content := (folder / CONFIG).read_bytes())
     except (OSError, yaml.YAMLError) as error:
         raise UserError(f"{folder / CONFIG} is damaged: {' '.join(str(error).split())}") from error
     require(isinstance(settings, dict), f"{folder / CONFIG} is damaged: it holds no settings.")
+    _require_known(folder / CONFIG, int(mark[1]) if (mark := re.match(rb"# format: (\d+)", content)) else 1)
     return settings
 
 
@@ -114,7 +120,7 @@ def read_stored(path: Path) -> dict[str, Any]:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, LookupError, TypeError) as error:
         raise UserError(f"{path} is damaged: {error}.") from error
-    require(version <= FORMAT, f"The format of {path} is {version}, which needs a newer boxexp.")
+    _require_known(path, version)
     return content
 
 

@@ -7,11 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from boxexp.box import HardIntersection, HardVolume
 from boxexp.errors import require
-from boxexp.geometries import Embedded, FermiDirac, Geometry, Points, Score, convert
+from boxexp.geometries import Embedded, FermiDirac, Geometry, LogContainment, Points, Score, convert
 from boxexp.runs.names import Names
 
 _NUMBERS_AT_ONCE = 1 << 18
+
+# How exact boxes score. Corners are integers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
+NESTING, NESTED = LogContainment(HardIntersection(), HardVolume()), -1e-9
 
 Rows = NDArray[np.int64]
 Scores = NDArray[np.float64]

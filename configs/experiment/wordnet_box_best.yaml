@@ -20,7 +20,7 @@ objective:
   negative_cap: 0.2
   stiffness: "${nearest:${data.closure_percent},{0: 15.0, 10: 2.0, 25: 4.0, 50: 4.0}}"
   early_negatives: "${nearest:${data.closure_percent},{0: 1.0, 10: 2.5, 25: 4.5, 50: 4.5}}"
-  early_pull: "${nearest:${data.closure_percent},{0: 0.1, 10: 0.4, 25: 1.0, 50: 1.0}}"
+  early_pull: "${nearest:${data.closure_percent},{0: 0.1, 10: 1.0, 25: 0.5, 50: 1.0}}"
 regularizer:
   weight: "${nearest:${data.closure_percent},{0: 0.008, 10: 0.3, 25: 0.4, 50: 0.15}}"
 initializer:

@@ -1,10 +1,10 @@
 # @package _global_
 # Hyperbolic entailment cones (Ganea et al. 2018), on the splits and the F1 of wordnet_box.
 #
-# Departures, all chosen on validation data:
+# Departures, all chosen on validation data, for the nearest data.closure_percent:
 #   - Adam on vectors tangent at the origin, in place of Riemannian SGD;
 #   - the warm-up is the Fermi-Dirac link loss, it takes most of the run, and nothing is rescaled after it;
-#   - cones are wider (K is 3, not 0.1), and a parent within 0.85 of the origin has a half-space for its cone;
+#   - cones are wider (K is about 3 to 6, not 0.1), and a parent within about 0.85 of the origin has a half-space for its cone;
 #   - four negatives an edge, with a wider margin and less weight.
 defaults:
   - override /geometry: poincare
@@ -14,19 +14,20 @@ dim: 10
 data:
   negatives: 4
 link:
-  radius: 3.0
-  temperature: 3.0
-  negative_weight: 2.0
+  radius: "${nearest:${data.closure_percent},{0: 3.0, 10: 5.2, 25: 7.7}}"
+  temperature: "${nearest:${data.closure_percent},{0: 3.0, 10: 4.1, 25: 3.1}}"
+  negative_weight: "${nearest:${data.closure_percent},{0: 2.0, 10: 1.6, 25: 0.75}}"
 objective:
   weight: 1.0
-  K: 3.0
-  margin: 0.2
-  negative_weight: 0.1
+  K: "${nearest:${data.closure_percent},{0: 3.0, 10: 2.7, 25: 5.9}}"
+  margin: "${nearest:${data.closure_percent},{0: 0.2, 10: 0.25, 25: 0.25}}"
+  negative_weight: "${nearest:${data.closure_percent},{0: 0.1, 10: 0.1, 25: 0.17}}"
 schedule:
-  warmup_share: 0.85
+  warmup_share: "${nearest:${data.closure_percent},{0: 0.85, 10: 0.87, 25: 0.86}}"
   decay_share: 0.9
+  validate_every: 20
 optimizer:
-  lr: 0.1
+  lr: "${nearest:${data.closure_percent},{0: 0.1, 10: 0.11, 25: 0.098}}"
 trainer:
   max_epochs: 120
 

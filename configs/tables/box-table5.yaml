@@ -29,6 +29,6 @@ tune:
   - {choose: ["", data.negatives=1]}
   - {choose: ["", trainer.max_epochs=220]}
 rules:
-  - {seconds: 12}
+  - {seconds: 22}
   - {budgets: [paper], seeds: [0, 1, 2, 3, 4]}
   - {budgets: [smoke], overrides: [data.subtree=mammal, trainer.max_epochs=2], seeds: [0], seconds: 0.1}

@@ -23,6 +23,7 @@ class Spy(Conv4Encoder):
 """
 
 
+@pytest.mark.slow
 def test_ranks_train_one_model_on_different_episodes_and_only_the_first_writes(
     boxexp_says, few_birds, tmp_path, monkeypatch
 ):
@@ -48,6 +49,7 @@ def test_ranks_train_one_model_on_different_episodes_and_only_the_first_writes(
     assert len({json.dumps(json.loads((run / "result.json").read_text())["metrics"]) for run in (one, two)}) == 1
 
 
+@pytest.mark.slow
 def test_sentences_resume_on_two_processes_to_the_unbroken_result(boxexp_says, few_pairs, tmp_path, monkeypatch):
     def keep_a_copy(task):
         if task.current_epoch == 1:

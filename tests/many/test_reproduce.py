@@ -122,6 +122,7 @@ def test_a_failed_cell_is_shown_with_its_reason_while_the_rest_goes_on(reproduce
         assert (record["mean"], words in record["notes"], words in said.out) == ("", True, True)
 
 
+@pytest.mark.slow
 def test_missing_data_fails_its_table_alone_and_wordnet_falls_back(boxexp_says, tmp_path):
     tables, where = ("box-table6", "box-table5", "box-figure3"), ("--data", tmp_path, "--out", tmp_path / "out")
     said = boxexp_says("reproduce", *tables, *where, "--budget=smoke", "--jobs=1", "threads=1")
@@ -130,6 +131,7 @@ def test_missing_data_fails_its_table_alone_and_wordnet_falls_back(boxexp_says, 
     assert (tmp_path / "out" / "box-figure3.png").stat().st_size
 
 
+@pytest.mark.slow
 def test_submitit_runs_a_table(reproduce, declared, tmp_path):
     table = declared | {"rows": declared["rows"][:1], "claims": [], "seeds": [0]}
     said = reproduce(table, "hydra/launcher=submitit_local")
@@ -175,6 +177,7 @@ def test_the_published_split_is_downloaded_checked_and_otherwise_replaced(tmp_pa
 
 
 @pytest.mark.parametrize("name", options("tables"))
+@pytest.mark.slow
 def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_published_figure(name):
     table = read_tables([name])[name]
     rows = {row.name: row for row in table.rows}
@@ -189,6 +192,7 @@ def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_publish
             assert bool(settings["regularizer"]) == (row == "Regularised")
 
 
+@pytest.mark.slow
 def test_one_paper_cell_of_each_kind_trains_a_step(train, mammals_file, pairs_file, tiny_transformer, birds):
     small = {
         "wordnet": (f"data.path={mammals_file}", "data.subtree=null", "data.min_batches=1"),

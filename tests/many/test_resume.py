@@ -141,6 +141,8 @@ def test_resuming_runs_no_code_that_the_folder_names(boxexp_says, stopped, graph
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
     assert "names os.mkdir" in boxexp_says("resume", folder).error
     assert not Path("sprung").exists()
+    (folder / "config.yaml").write_text("# format: 2\nseed: 0\n")
+    assert "needs a newer boxexp" in boxexp_says("resume", folder).error
 
 
 def test_two_processes_cannot_write_one_run(boxexp_says, stopped, graph, tmp_path):
@@ -150,6 +152,7 @@ def test_two_processes_cannot_write_one_run(boxexp_says, stopped, graph, tmp_pat
     assert "no run to resume" in boxexp_says("resume", tmp_path / "nothing").error
 
 
+@pytest.mark.slow
 def test_real_signals(boxexp_says, train, graph, tmp_path):
     overrides, folder = (BOX, *graph, "trainer.max_epochs=120", "schedule.validate_every=2"), tmp_path / "run"
     train(BOX, *graph)  # so that the kernels are compiled

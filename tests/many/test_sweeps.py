@@ -43,6 +43,7 @@ def test_a_sweep_run_again_reuses_resumes_and_overwrites_nothing(sweep, tmp_path
 
 
 @pytest.mark.parametrize("launcher", ["joblib hydra.launcher.n_jobs=2", "submitit_local"])
+@pytest.mark.slow
 def test_launchers_give_what_one_process_gives(sweep, train, mammals_file, tmp_path, launcher):
     alone = train("experiment=wordnet_box", f"data.path={mammals_file}", "trainer.max_epochs=2")
     said = sweep("-m", "dim=5,0", *f"hydra/launcher={launcher}".split())

@@ -7,8 +7,9 @@ from pathlib import Path
 from boxexp import __version__
 from boxexp.files import write_text
 from boxexp.report.tables.figures import draw_figure
-from boxexp.report.tables.filled import SMOKE, Filled
+from boxexp.report.tables.filled import Filled
 from boxexp.report.tables.formats import as_html, as_markdown, markdown_text, write_grid
+from boxexp.report.tables.layout import SMOKE, as_grid, as_records
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 74rem; margin: 2rem auto; padding: 0 1rem }
@@ -30,7 +31,7 @@ def write_report(tables: dict[str, Filled], budget: str, out: Path) -> None:
         warnings.append(f"Some cells failed, in: {'; '.join(failed)}.")
     page, markdown, latex = [], [f"# Reproduction\n\n{about}\n", *(f"**{markdown_text(w)}**\n" for w in warnings)], []
     for name, filled in tables.items():
-        write_grid(grid := filled.grid(), out / name, filled.records())
+        write_grid(grid := as_grid(filled), out / name, as_records(filled))
         title, picture = html.escape(grid.title), out / f"{name}.png"
         page.append(f'<h2 id="{name}">{title}</h2>')
         markdown.append(f"## {markdown_text(grid.title)}\n")

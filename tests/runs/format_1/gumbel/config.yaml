@@ -1,3 +1,4 @@
+# format: 1
 seed: 0
 dim: 2
 engine: auto
