@@ -38,7 +38,7 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
 
 
-def remove_scratch(folder: Path) -> None:
+def remove_scratch(folder: Path, name: str = "*") -> None:
     """Clears away what `atomic` was writing when its process was killed."""
-    for path in folder.glob(".*.[0-9]*.tmp"):
+    for path in folder.glob(f".{name}.[0-9]*.tmp"):
         path.unlink()

@@ -72,7 +72,7 @@ hydra:
 
       groups, as in volume=bessel:
         experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_exact,
-                          wordnet_search, mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
+                          wordnet_reachability, mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
         geometry          box, poincare, euclidean
         parameterization  min_delta, corners, sigmoid, tanh
         intersection      hard, gumbel

@@ -15,7 +15,8 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 def main(out: Path) -> None:
     def filled(match: re.Match) -> str:
-        name = match[1]
+        if not (out / f"{(name := match[1])}.md").exists():  # that table was not asked for
+            return match[0]
         table = (out / f"{name}.md").read_text("utf-8").partition("\n\n")[2]
         table = re.sub(r"\[((?:\\.|[^\]\\])*)\]\(runs/[^)]*\)", r"\1", table)
         for suffix in (".csv", ".tex", ".png"):

@@ -35,7 +35,7 @@ def learns(settings, folder):
 @pytest.fixture
 def data(mammals_file, pairs_file, tiny_transformer, few_birds):
     """By kind: its overrides, and those of each encoder that reads it."""
-    graph = "experiment=wordnet_search", "~solver", f"data.path={mammals_file}", "data.min_batches=3"
+    graph = "experiment=wordnet_reachability", "~solver", f"data.path={mammals_file}", "data.min_batches=3"
     nodes, text = {"shallow": (), "gnn": ()}, (f"data.path={pairs_file}", "data.max_pairs=128", "data.batch_size=128")
     words = {"lstm": ("encoder.hidden=8",), "roberta": (f"encoder.name={tiny_transformer}",)}
     return {
@@ -51,7 +51,7 @@ def test_every_combination(data, tmp_path):
     # Composing is slow, so each geometry and objective is composed once and then put into each data's settings.
     parts = {
         (geometry, objective): settings_for(
-            ["experiment=wordnet_search", f"geometry={geometry}", f"objective={objective}"]
+            ["experiment=wordnet_reachability", f"geometry={geometry}", f"objective={objective}"]
         )
         for geometry in options("geometry")
         for objective in options("objective")

@@ -14,7 +14,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "library.md", "extending.md", "reproduce.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "library.md", "extending.md", pytest.param("reproduce.md", marks=pytest.mark.slow)]
+)
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, wheel, python):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

@@ -35,7 +35,7 @@ FLAGS = {
     "compare": "",
     "check": "config-dir tensorflow",
 }
-EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhcone wordnet_exact wordnet_search
+EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhcone wordnet_exact wordnet_reachability
     mnli_lstm mnli_roberta cub_protonet cub_hyperbolic cub_uhcone"""
 
 

@@ -5,7 +5,6 @@ TensorFlow's AutoGraph warns of.
 """
 
 import sys
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,9 @@ def namespace(x: Array) -> Any:
     if torch is not None and isinstance(x, torch.Tensor):
         return torch
     if tf is not None and (tf.is_tensor(x) or hasattr(x, "__tf_tensor__")):
-        return import_module("boxexp.arrays.tensorflow")  # the second kind is a variable of Keras
+        from boxexp.arrays import tensorflow  # the second kind is a variable of Keras
+
+        return tensorflow
     return np
 
 

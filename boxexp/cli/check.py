@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from boxexp.cli.main import command_parser
-from boxexp.errors import require
+from boxexp.errors import optional, require
 
 
 def main(arguments: list[str]) -> None:
@@ -19,6 +19,9 @@ def main(arguments: list[str]) -> None:
     add("--tensorflow", action="store_true", help="check a part of a box model on TensorFlow's tensors, not torch's")
     asked = parser.parse_intermixed_args(arguments)
     require("=" in asked.choice, "Name a component as GROUP=NAME, such as volume=soft.")
+    if asked.tensorflow:
+        require(not asked.choice.startswith(("encoder=", "objective=")), "Encoders and objectives are torch's alone.")
+        optional("tensorflow", "tensorflow")
 
     from boxexp.cli.mistakes import explained
     from boxexp.cli.train import protected
@@ -27,7 +30,7 @@ def main(arguments: list[str]) -> None:
     from boxexp.experiments.contracts.frameworks import in_tensorflow, in_torch
 
     # This experiment sets nothing for any component.
-    overrides = ["experiment=wordnet_search", asked.choice, *(protected(word, False) for word in asked.overrides)]
+    overrides = ["experiment=wordnet_reachability", asked.choice, *(protected(word, False) for word in asked.overrides)]
     with explained(overrides):
         settings = settings_for(overrides, asked.config_dir)
     verdicts = list(check(asked.choice.partition("=")[0], settings, in_tensorflow if asked.tensorflow else in_torch))

@@ -9,11 +9,12 @@ from boxexp.cli.main import command_parser
 from boxexp.cli.mistakes import explained
 from boxexp.cli.train import protected
 from boxexp.errors import require
-from boxexp.experiments.reproduce.inputs import Input, find_input
+from boxexp.experiments.reproduce.inputs import find_input
 from boxexp.experiments.reproduce.launch import launch
 from boxexp.experiments.reproduce.plan import Run, plan
 from boxexp.experiments.reproduce.tables import read_tables
-from boxexp.report.tables.declared import BUDGETS
+from boxexp.experiments.runs import INCIDENTAL
+from boxexp.report.tables.declared import BUDGETS, Rule
 from boxexp.report.tables.filled import Filled
 from boxexp.report.tables.formats import as_text
 from boxexp.report.tables.layout import as_grid
@@ -80,10 +81,14 @@ def main(arguments: list[str]) -> None:
     tables, out = read_tables([word for word in asked.words if "=" not in word]), asked.out
     overrides = [protected(word, sweeping=False) for word in asked.words if "=" in word]
     for_hydra = [word for word in overrides if word.lstrip("+").startswith("hydra")]
-    for_runs = [word for word in overrides if word not in for_hydra]
+    for_runs = [word for word in overrides if word.startswith((*INCIDENTAL, "logger="))]
+    if changes := [word for word in overrides if word not in for_hydra + for_runs]:
+        require(not any(word.startswith("seed=") for word in changes), "A table lists its own seeds. Leave out seed=.")
+        for table in tables.values():
+            table.rules.append(Rule(overrides=changes, note=f"Changed on the command line: {' '.join(changes)}"))
 
     needed = dict.fromkeys(table.data for table in tables.values())
-    inputs = {name: Input() if asked.plan and not asked.data else find_input(name, asked.data) for name in needed}
+    inputs = {name: find_input(name, asked.data, download=not asked.plan) for name in needed}
     plans = {name: plan(t, asked.budget, inputs[t.data], for_runs, asked.config_dir) for name, t in tables.items()}
     runs = {name: run for some in plans.values() for name, run in some.items()}
     waiting = {name: run for name, run in runs.items() if not run.error and isinstance(run.outcome(out), str)}

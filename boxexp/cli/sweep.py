@@ -32,14 +32,10 @@ class Sweep:
         """Gives a sweeper the validation metric, which is 0 for a job that fails."""
         hydra = HydraConfig.get()
         folder = Path(hydra.runtime.output_dir)
-
-        def run() -> dict[str, Any]:
-            settings = resolve(config, hydra)
-            if "group" in settings["logger"]:
-                settings["logger"]["group"] = settings["logger"]["group"] or Path(hydra.sweep.dir).name
-            return ensure(settings, folder, started)
-
-        if not (result := attempt(run, folder, hydra.overrides.task, self.stamp)):
+        result = attempt(
+            lambda: ensure(resolve(config, hydra), folder, started), folder, hydra.overrides.task, self.stamp
+        )
+        if not result:
             return 0.0
         log.info(f"{result['chosen_on']} {result['metrics'][result['chosen_on']]:.2%}")
         return result["metrics"][result["chosen_on"]]

@@ -36,6 +36,7 @@ def protected(override: str, sweeping: bool) -> str:
     plain = key in _TEXT_KEYS and value not in ("", "null") and value[0] not in "'\"" and "${" not in value
     if not plain or (value.isdecimal() and key in ("data.child", "data.parent", "data.path_column")):
         return override
+    value = os.path.expanduser(value) if value.startswith("~/") else value  # noqa: PTH111
     whole = not sweeping or key.startswith("hydra.") or value == "," or os.path.exists(value)  # noqa: PTH110
     values = [value] if whole else value.split(",")
     return f"{key}={','.join(v if v == 'null' else quoted(v) for v in values)}"

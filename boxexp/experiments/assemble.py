@@ -13,7 +13,8 @@ from boxexp.tasks.base import Task
 _TOP_LEVEL = {"seed": int, "dim": int, "engine": str, "threads": int | None, "start_from": str | None}
 
 
-def assemble(settings: Settings) -> Task:
+def assemble(settings: Settings, resuming: bool = False) -> Task:
+    """If it is `resuming`, a checkpoint will replace the parameters, so it does not matter where they start."""
     settings |= {key: check_value(key, settings[key], kind) for key, kind in _TOP_LEVEL.items()}
     seed, threads = settings["seed"], settings["threads"]
     require(0 <= seed < 2**63, f"seed is from 0 to 2**63 - 1, not {seed}.")
@@ -32,7 +33,7 @@ def assemble(settings: Settings) -> Task:
     schedule = build("schedule", settings["schedule"], epochs=epochs)
     if not {"entailment", "episodes"} & set(settings):
         require(processes == 1, "A graph trains on one device: trainer.devices=1.")
-        return graph_task(settings, schedule)
+        return graph_task(settings, schedule, resuming)
     require(settings["engine"] != "fused", "engine=fused is for graphs. Use engine=auto.")
     require(not settings["start_from"], "start_from matches nodes by name, so it is for graphs.")
     require(settings["testing"] != "always", "testing=always is for graphs.")

@@ -13,12 +13,14 @@ from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from boxexp.errors import UserError, require
 from boxexp.experiments.data import SAMPLING
 from boxexp.experiments.hardware import if_gpu, mixed_precision
+from boxexp.experiments.own_inputs import own_inputs
 from boxexp.experiments.settings import Settings, drop_leftovers
 from boxexp.runs.storage import load_model
 
@@ -75,6 +77,8 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
         known = [name.removesuffix("_published") for name in options("variant") if name.endswith("_published")]
         require(choices["experiment"] in known, f"recipe=published is for {', '.join(known)}.")
     typed = [override.key_or_group for override in OverridesParser.create().parse_overrides(list(hydra.overrides.task))]
+    fixed = choices["recipe"] == "published" and choices["data"] == "wordnet"
+    require(not (fixed and "optimizer" in typed), "recipe=published fixes the optimizer. Leave out one of the two.")
     if choices["geometry"] in ("poincare", "euclidean"):
         for key in typed:
             require(
@@ -82,8 +86,9 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
             )
 
     try:
-        swapped = set(typed) & set(choices) - {"experiment"} | ({"initializer"} if "geometry" in typed else set())
         raw: Any = OmegaConf.to_container(config)
+        swapped = {*typed, *raw.pop("swapped", ())} & set(choices) - {"experiment"}  # a search's winner lists its own
+        swapped |= {"initializer"} if "geometry" in swapped else set()
         for group in swapped & set(raw):
             if "_target_" in raw[group]:
                 drop_leftovers(group, raw[group], typed, ("lazy", *SAMPLING))
@@ -104,7 +109,10 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
             "data.subtree is for WordNet, not data.path.",
         )
         settings["data"]["subtree"] = None
-    return settings | {"choices": choices}
+    if hydra.mode == RunMode.MULTIRUN and "group" in settings["logger"]:
+        settings["logger"]["group"] = settings["logger"]["group"] or Path(hydra.sweep.dir).name
+    digest = own_inputs(settings)
+    return settings | ({"own_inputs": digest} if digest else {}) | {"choices": choices}
 
 
 def quoted(text: str) -> str:

@@ -28,13 +28,13 @@ MAX_PARAMETERS = 500_000_000
 _FUSED_TRAINER = {"_target_", "max_epochs", "accelerator", "devices", "enable_progress_bar", "max_time"}
 
 
-def _initial_vectors(settings: Settings, geometry: Geometry, split: Split) -> torch.Tensor:
+def _initial_vectors(settings: Settings, geometry: Geometry, split: Split, source: str | None) -> torch.Tensor:
     nodes, rng = len(split.graph), np.random.default_rng([settings["seed"], 2])
     too_many = f"{nodes:,} nodes at dim={geometry.dim} is over {MAX_PARAMETERS:,} parameters, which is the limit."
     require(nodes * geometry.width <= MAX_PARAMETERS, too_many)
     start = build("initializer", settings["initializer"])(nodes, geometry.dim, rng)
     require(isinstance(start, BoxTensor) == isinstance(geometry, Boxes), "The initializer is for another geometry.")
-    if source := settings["start_from"]:
+    if source:
         earlier = exact_model(split, geometry.dim, settings["seed"]) if source == "exact" else load_model(source)
         start = continue_from(earlier, start, geometry, split, rng)
     return torch.from_numpy(geometry.invert(start)).float()
@@ -61,7 +61,7 @@ def _use_fused(settings: Settings, model: GraphModel, optimizer: torch.optim.Opt
     return engine != "autograd" and not obstacle
 
 
-def graph_task(settings: Settings, schedule: Schedule) -> GraphTask:
+def graph_task(settings: Settings, schedule: Schedule, resuming: bool) -> GraphTask:
     require(
         issubclass(target("encoder", settings["encoder"]), NodeEncoder), "A graph needs encoder=shallow or encoder=gnn."
     )
@@ -76,7 +76,8 @@ def graph_task(settings: Settings, schedule: Schedule) -> GraphTask:
         log.info("The graph is too small to split, so training uses all of it and no figure is held out.")
     sampling = {key: check_value(f"data.{key}", settings["data"][key], kind) for key, kind in SAMPLING.items()}
     sampler = PairSampler(split.train, len(split.graph), seed=seed, **sampling)
-    encoder = build("encoder", settings["encoder"], _initial_vectors(settings, geometry, split), split.train)
+    initial = _initial_vectors(settings, geometry, split, None if resuming else settings["start_from"])
+    encoder = build("encoder", settings["encoder"], initial, split.train)
     model = GraphModel(len(split.graph), split.directed, encoder, geometry, objective, link, penalty)
     optimizer = build("optimizer", settings["optimizer"], model.parameters())
 

@@ -10,13 +10,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from boxexp import __version__
 from boxexp.errors import UserError, require
 from boxexp.experiments.composition import built_in_targets
 from boxexp.experiments.data import load_data
 from boxexp.experiments.settings import Settings, flattened
+from boxexp.report.summary import Result
 from boxexp.runs.folder import (
     CHECKPOINT,
     CONFIG,
@@ -33,10 +33,8 @@ from boxexp.runs.folder import (
 
 log = logging.getLogger(__name__)
 
-Result = dict[str, Any]
-
 # These say where a run happens, not what it is. The data's fingerprint stands in for its path.
-_INCIDENTAL = ("threads", "trainer.enable_progress_bar", "logger.", "choices.logger", "published.", "choices.search")
+INCIDENTAL = ("threads", "trainer.enable_progress_bar", "logger.", "choices.logger", "published.", "choices.search")
 _PATHS = ("data.path", "data.split_dir")
 
 
@@ -102,10 +100,16 @@ def resume(folder: Path, started: float, data: str | None = None, trust: bool = 
         require("choices" in settings, f"{folder} was not made by `boxexp train`, so it cannot be resumed.")
         if not trust:
             _require_own_components(settings, folder)
-        if data:
-            settings["data"]["split_dir" if settings["data"].get("split_dir") else "path"] = str(Path(data).absolute())
-            write_config(folder, settings)
-        return _carry_out(settings, folder, started)
+        if not data:
+            return _carry_out(settings, folder, started)
+        key = "split_dir" if settings["data"].get("split_dir") else "path"
+        moved = settings | {"data": settings["data"] | {key: str(Path(data).absolute())}}
+        write_config(folder, moved)
+        try:
+            return _carry_out(moved, folder, started)
+        except UserError:
+            write_config(folder, settings)  # it may be the path that is wrong
+            raise
 
 
 def _differences(ours: Settings, theirs: Settings) -> list[str]:
@@ -113,7 +117,7 @@ def _differences(ours: Settings, theirs: Settings) -> list[str]:
         {key: bool(value) if key in _PATHS else value for key, value in flattened(settings).items()}
         for settings in (ours, theirs)
     )
-    return [key for key in a | b if a.get(key) != b.get(key) and not key.startswith(_INCIDENTAL)]
+    return [key for key in a | b if a.get(key) != b.get(key) and not key.startswith(INCIDENTAL)]
 
 
 def ensure(settings: Settings, folder: Path, started: float) -> Result:
@@ -124,7 +128,8 @@ def ensure(settings: Settings, folder: Path, started: float) -> Result:
             return _begin(settings, folder, started)
         fix = "Choose another folder, or delete that one."
         if unlike := _differences(settings, read_config(folder)):
-            raise AnotherRun(f"{folder} holds a run with another {unlike[0]}. {fix}")
+            what = "version of your own code or files" if unlike[0] == "own_inputs" else unlike[0]
+            raise AnotherRun(f"{folder} holds a run with another {what}. {fix}")
         if not (folder / RESULT).exists():
             log.info(f"Resuming {folder}")
             write_config(folder, settings)

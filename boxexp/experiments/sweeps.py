@@ -7,6 +7,7 @@ import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 
+from boxexp.experiments.composition import options
 from boxexp.experiments.jobs import RECORD, Job, read_job
 from boxexp.files import write_text
 from boxexp.report.tables.formats import write_grid
@@ -46,13 +47,15 @@ def write_winner(folder: Path, jobs: list[Job]) -> Path | None:
     result, job = max(finished, key=lambda pair: pair[0]["metrics"][pair[0]["chosen_on"]])
     choices = result["config"]["choices"]
     settings: dict[str, Any] = {}
-    defaults: list[Any] = [result["experiment"]]
+    overlays = (f"/{group}/{choices[group]}" for group in ("tuned", "variant") if choices[group] in options(group))
+    defaults: list[Any] = [result["experiment"], *overlays]
     for override in OverridesParser.create().parse_overrides(job.overrides):
         *parents, key = (name := override.key_or_group).split(".")
-        if name in ("experiment", "search", "seed", "testing", "threads") or name.startswith("hydra"):
+        if name in ("experiment", "search", "recipe", "seed", "testing", "threads") or name.startswith("hydra"):
             continue
         if name in choices:
             defaults.append({f"override /{name}": choices[name]})
+            settings.setdefault("swapped", []).append(name)
         elif not override.is_delete():
             node, found = settings, result["config"]
             for parent in parents:

@@ -64,7 +64,8 @@ def train(settings: Settings, folder: Path, started: float) -> dict[str, Any]:
     """`started` is the `time.monotonic()` from which the total is counted."""
     if "solver" in settings:
         return solve(settings, folder, started)
-    checkpoint, task = latest_checkpoint(folder), assemble(settings)
+    checkpoint = latest_checkpoint(folder)
+    task = assemble(settings, resuming=bool(checkpoint))
     draw = build("figure", settings["figure"], task) if settings.get("figure") else None
     keeper, loggers = Keeper(folder, started), []
     try:

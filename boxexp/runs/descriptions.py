@@ -13,6 +13,8 @@ from boxexp import box, geometries, hyperbolic
 from boxexp.box.tensors import PARAMETERIZATIONS
 from boxexp.errors import UserError
 
+INSTALLED = ("boxexp.", "torch.", "pytorch_lightning.")  # how the built-in components' names start
+
 _KINDS: dict[str, Any] = {
     "box": geometries.Boxes,
     "poincare": geometries.Poincare,
@@ -50,7 +52,7 @@ def require_rebuilt(*parts: Any) -> None:
 
 def import_named(name: str) -> Any:
     """The object at a dotted name, whose module may be in the current folder."""
-    if not name.startswith(("boxexp.", "torch.", "pytorch_lightning.")) and str(Path.cwd()) not in sys.path:
+    if not name.startswith(INSTALLED) and str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:
         return pkgutil.resolve_name(name)
@@ -89,7 +91,7 @@ def describe(part: Any) -> Any:
 
 
 def _rebuild_foreign(description: dict[str, Any], trust: bool) -> Any:
-    name, arguments = description["name"], description["arguments"]
+    name, arguments = description["name"], description.get("arguments")
     if not trust:
         return Foreign(
             f"This model needs {name}, which loading does not import. If you trust it, add --trust or trust=True."

@@ -112,7 +112,9 @@ class Task(pl.LightningModule, ABC):
         self._means[metric] = self._means.get(metric, 0.0) + value / self._batches
 
     def record(self, row: dict[str, float]) -> None:
-        if self.schedule.validates(epoch := int(row["epoch"])):
+        epoch, limit = int(row["epoch"]), self.trainer.max_steps
+        cut_short = self.trainer.should_stop or 0 <= limit <= self.global_step  # by max_time or max_steps
+        if cut_short or self.schedule.validates(epoch):
             measured, threshold = self.validate()
             row |= measured
             rivalled = self.best and self.schedule.may_choose(int(self.best["epoch"]))

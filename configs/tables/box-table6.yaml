@@ -29,7 +29,7 @@ rules:
     when: [experiment=mnli_roberta]
     overrides: [data.max_pairs=3000, data.validation_pairs=600, encoder.layers=6, encoder.frozen_layers=3]
     seconds: 600
-    note: Shortened to one pass over 3,000 pairs, through the lowest six layers.
+    note: Shortened to 3,000 pairs and the lowest six layers, with one pass on a CPU.
   - {budgets: [paper], seconds: 700}
   - budgets: [paper]
     when: [experiment=mnli_roberta]

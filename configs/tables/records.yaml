@@ -18,7 +18,7 @@ rows:
   - {name: Best published, published: [62.6, 90.3, 95.7, 97.0]}
   - {name: "Learned: boxes, dim 5", overrides: [experiment=wordnet_box_best], published: [59.4, 90.3, 91.9, 94.2]}
   - {name: "Learned: cones, dim 10", overrides: [experiment=wordnet_hcone], published: [32.2, 85.9, 91.0, 94.4]}
-  - {name: "Structure-aware: graph search", overrides: [experiment=wordnet_search]}
+  - {name: "Structure-aware: graph search", overrides: [experiment=wordnet_reachability]}
   - {name: "Structure-aware: embed --dim 5", overrides: [experiment=wordnet_exact]}
   - name: "Structure-aware: trained from those"
     overrides: [experiment=wordnet_box_best, start_from=exact, trainer.max_epochs=20]
@@ -26,7 +26,7 @@ claims:
   - {says: Boxes beat cones of the same size., row: "Learned: boxes, dim 5", above: ["Learned: cones, dim 10"]}
 rules:
   - {seconds: 35}
-  - {when: [experiment=wordnet_search], seeds: [0], seconds: 1}
+  - {when: [experiment=wordnet_reachability], seeds: [0], seconds: 1}
   - {when: [experiment=wordnet_exact], seconds: 4}
   - {when: [start_from=exact], seconds: 9}
   - {budgets: [laptop], when: [experiment=wordnet_exact], seeds: [0]}

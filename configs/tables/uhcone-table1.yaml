@@ -79,6 +79,7 @@ rules:
   - {seconds: 1.5}
   - {when: [encoder=gnn], seconds: 7}
   - {when: [objective=ghcone], seconds: 9}
+  - {budgets: [laptop], seeds: [0, 1]}
   - {budgets: [paper], seeds: [0, 1, 2, 3, 4]}
   - {budgets: [paper], when: [data.subtree=null], seconds: 700}
   - budgets: [laptop]

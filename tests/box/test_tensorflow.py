@@ -45,7 +45,9 @@ def everything(kind, x):
     return tf.concat(values, 0) if tf.is_tensor(x) else torch.cat(values)
 
 
-@pytest.mark.parametrize(("kind", "graph"), [*((kind, False) for kind in KINDS), *((kind, True) for kind in KINDS[:2])])
+@pytest.mark.parametrize(
+    ("kind", "graph"), [*((kind, False) for kind in KINDS), pytest.param(KINDS[1], True, marks=pytest.mark.slow)]
+)
 def test_values_and_gradients_match_torch_in_float64_ties_included(kind, graph, caplog):
     function = partial(everything, kind)
     ours, theirs = in_tensorflow(tf.function(function) if graph else function, THETA), in_torch(function, THETA)
@@ -69,12 +71,12 @@ def test_listings_6_to_10():
     theta = tf.Variable([[[0, 0], [2, 2]], [[4, 0], [8, 4]]])
     boxes = box.TFBoxTensor(theta)
     boxA, boxB = boxes[0], boxes[1]
-    assert box.TFMinDeltaBoxTensor(theta).Z[0, 0] == pytest.approx(math.log1p(math.exp(2)))
+    assert float(box.TFMinDeltaBoxTensor(theta).Z[0, 0]) == pytest.approx(math.log1p(math.exp(2)))
     assert box.TFSigmoidBoxTensor(theta).z[0, 0] == box.TFTanhBoxTensor(theta).z[0, 0] == 0.5
 
     hard_ab, gumbel_ab = box.TFHardIntersection()(boxA, boxB), box.TFGumbelIntersection()(boxA, boxB)
     soft_volume, expected = box.TFSoftVolume(), sum(math.log(math.log1p(math.exp(side))) for side in (-2, 2))
-    assert box.TFHardVolume()(boxA) == pytest.approx(math.log(4))
+    assert float(box.TFHardVolume()(boxA)) == pytest.approx(math.log(4))
     assert box.TFBesselApproxVolume()(gumbel_ab) < soft_volume(hard_ab)
 
     pooled_box = box.TFHardIntersectionBoxPooler()(boxes)

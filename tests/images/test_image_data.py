@@ -97,7 +97,10 @@ def test_an_archive_writes_nothing_outside_the_cache(birds, tmp_path, monkeypatc
         for name in escapes:
             archive.writestr(name, b"") if kind == "zip" else archive.addfile(tarfile.TarInfo(name))
     assert load_images(0, path, **SMALL).summary()["train"]
-    assert sorted(file.suffix for file in tmp_path.rglob("*") if file.is_file()) == [".bin", f".{kind}"]
+    assert sorted(file.suffix for file in tmp_path.rglob("*") if file.is_file() and file.suffix != ".lock") == [
+        ".bin",
+        f".{kind}",
+    ]
 
 
 @pytest.mark.parametrize("content", [b"", b"<html>", saved(Image.fromarray(FLAG))[:60]])
@@ -113,12 +116,12 @@ def test_images_are_decoded_once_until_a_file_changes_or_the_cache_is_damaged(bi
     first = fingerprint(folder)
     monkeypatch.setattr(gallery, "decode", lambda *given: decoded.append(1) or pixels.decode(*given))
     assert (fingerprint(folder), decoded) == (first, [])
-    [cache] = (tmp_path / "cache").iterdir()
+    [cache] = (tmp_path / "cache").glob("*.bin")
     cache.write_bytes(cache.read_bytes()[:-3])
     assert fingerprint(folder) == first
     Image.fromarray(FLAG).save(folder / "kind00" / "0.png")
     assert fingerprint(folder) != first
-    assert list((tmp_path / "cache").iterdir()) == [cache]
+    assert list((tmp_path / "cache").glob("*.bin*")) == [cache]
 
 
 def test_a_small_class_is_left_out_by_name_and_too_few_are_refused(birds, tmp_path, warnings_logged):

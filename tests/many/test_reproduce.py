@@ -99,16 +99,17 @@ def test_runs_are_reused_until_their_config_data_or_version_changes(reproduce, d
     assert reproduce(table).trained == 0
     data.write_text(data.read_text() + "yeti,mammal.n.01\n")
     assert reproduce(table).trained == 1
-    assert reproduce(table, "data.negatives=3").trained == 1
     for module in ("experiments.runs", "experiments.reproduce.plan"):
         monkeypatch.setattr(f"boxexp.{module}.__version__", "99")
-    assert reproduce(table, "data.negatives=3").trained == 1
+    assert reproduce(table).trained == 1
     cell = tmp_path / "out" / records(tmp_path)[0]["runs"]
-    assert len(list(cell.glob("seed-0*/result.json"))) == 4  # the outdated ones are set aside, not deleted
-
     (cell / "seed-0" / "result.json").unlink()
-    assert reproduce(table, "data.negatives=3").error is None
-    assert len(list(cell.glob("seed-0*/result.json"))) == 4
+    assert reproduce(table).error is None
+    assert len(list(cell.glob("seed-0*/result.json"))) == 3  # the outdated ones are set aside, not deleted
+
+    changed = reproduce(table, "data.negatives=3")
+    assert (changed.trained, reproduce(table).trained) == (1, 0)
+    assert "Changed on the command line: data.negatives=3" in changed.out
 
 
 def test_a_failed_cell_is_shown_with_its_reason_while_the_rest_goes_on(reproduce, declared, tmp_path):

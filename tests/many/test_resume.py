@@ -123,7 +123,15 @@ def test_data_that_moved_is_accepted_and_data_that_changed_is_not(boxexp_says, s
     folder, copy = stopped((BOX, *graph)), tmp_path / "copy.csv"
     copy.write_text(mammals_file.read_text() + "yeti,mammal.n.01\n")
     assert "data has changed" in boxexp_says("resume", folder, "--data", copy).error
+    assert str(mammals_file) in (folder / "config.yaml").read_text()
     assert boxexp_says("resume", folder, "--data", shutil.copy(mammals_file, copy)).error is None
+
+
+def test_a_run_resumes_without_the_one_that_it_started_from(boxexp_says, train, stopped, graph, tmp_path):
+    earlier = shutil.copytree(train(BOX, *graph).folder, tmp_path / "earlier")
+    folder = stopped((BOX, *graph, f"start_from={earlier}"))
+    shutil.rmtree(earlier)
+    assert boxexp_says("resume", folder).error is None
 
 
 class Trap:

@@ -79,6 +79,23 @@ def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep,
     assert "test/f1" in metrics
 
 
+def test_a_winner_keeps_the_overlays_and_swaps_of_its_trial(sweep, tmp_path):
+    search = "search=cones", "hydra.sweeper.n_trials=1", "encoder=gnn", "optimizer=sgd"
+    assert sweep(*search, experiment="wordnet_uhcone").error is None
+    trial, winner = read_result(tmp_path / "0")["config"], settings_for(["experiment=winner"], tmp_path)
+    assert [key for key in trial if trial[key] != winner[key]] == ["seed", "threads", "testing", "choices"]
+
+
+def test_a_run_is_not_reused_once_the_users_code_has_changed(sweep, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "edited.py").write_text("from boxexp.box import SoftVolume\nclass Mine(SoftVolume): ...\n")
+    overrides = "-m", "volume._target_=edited.Mine", "data.min_batches=1"
+    assert sweep(*overrides).error is None
+    assert "Reusing" in sweep(*overrides).err
+    (tmp_path / "edited.py").write_text("from boxexp.box import SoftVolume\nclass Mine(SoftVolume): pass\n")
+    assert "another version of your own code" in sweep(*overrides).out
+
+
 @pytest.mark.parametrize("space", options("search"))
 def test_every_key_of_a_search_space_exists(space):
     from boxexp.experiments.composition import CONFIGS

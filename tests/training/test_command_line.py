@@ -1,5 +1,6 @@
 """What `boxexp train` does with mistakes and folders, and how it installs."""
 
+import json
 import math
 
 import numpy as np
@@ -30,6 +31,8 @@ def elsewhere(tmp_path, monkeypatch):
         (f"{BOX} lr=3", "Did you mean 'optimizer.lr'?"),
         (f"{BOX} epochs=3", "Did you mean 'trainer.max_epochs'?"),
         (f"{BOX} +objective.negativ_cap=3", "Did you mean 'negative_cap'?"),
+        (f"{BOX} recipe=published optimizer=sgd", "fixes the optimizer"),
+        (f"{LINK} recipe=published", "is for cub_hyperbolic"),
         (f"{BOX} seed=1,2", "Add -m"),
         (f"{BOX} dim", "key=value"),
         (f"{BOX} dim=five", "dim takes a whole number"),
@@ -85,6 +88,13 @@ def test_a_run_is_never_overwritten(boxexp_says, tmp_path):
     assert "already holds" in boxexp_says("train", *QUICK, f"hydra.run.dir={folder}").error
     with FileLock(tmp_path / "busy" / ".lock"):
         assert "Another process" in boxexp_says("train", *QUICK, "hydra.run.dir=busy").error
+
+
+def test_a_run_cut_short_validates_where_it_stops_and_a_tilde_is_home(boxexp_says, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    short = "trainer.max_epochs=50", "schedule.validate_every=50", "+trainer.max_steps=7"
+    assert boxexp_says("train", *QUICK, *short, "hydra.run.dir=~/run").error is None
+    assert json.loads((tmp_path / "home/run/result.json").read_text())["best_epoch"] == 7
 
 
 def test_runs_in_the_same_second_get_their_own_folders(boxexp_says, tmp_path):

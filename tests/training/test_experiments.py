@@ -202,7 +202,7 @@ def test_the_structure_aware_baselines(train):
     search, exact, trained = (
         train(*words.split(), "data.subtree=mammal")
         for words in (
-            "experiment=wordnet_search",
+            "experiment=wordnet_reachability",
             "experiment=wordnet_exact",
             f"{BEST} start_from=exact trainer.max_epochs=2",
         )

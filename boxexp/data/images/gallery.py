@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
 from boxexp.data.archives import files_in, listing
 from boxexp.data.download import cache_folder
 from boxexp.data.images.layouts import find_images
 from boxexp.data.images.pixels import Pixels, decode
 from boxexp.errors import UserError, require
-from boxexp.files import atomic
+from boxexp.files import atomic, remove_scratch
 
 log = logging.getLogger(__name__)
 
@@ -84,8 +85,16 @@ def open_gallery(path: Path, side: int) -> Gallery:
     states = [(file, file.stat()) for file in (files_in(path.resolve(), _DEPTH) if path.is_dir() else [path.resolve()])]
     stamp = _digest(ascii([_FORMAT, *((str(file), s.st_size, s.st_mtime_ns) for file, s in states)]).encode())
     cache = cache_folder() / f"images-{_digest(bytes(path.resolve()))}-{side}.bin"
-    if not (gallery := _read(cache, stamp)):
-        _write(cache, stamp, path, side)
-        gallery = _read(cache, stamp)
+    if gallery := _read(cache, stamp):
+        return gallery
+    try:
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache.with_suffix(".lock")):  # the jobs of a sweep wait for one of them to decode
+            if not _read(cache, stamp):
+                remove_scratch(cache.parent, cache.name)
+                _write(cache, stamp, path, side)
+    except OSError as error:
+        raise UserError(f"Cannot write to {cache.parent}: {error.strerror}. Name a folder in BOXEXP_CACHE.") from error
+    gallery = _read(cache, stamp)
     assert gallery
     return gallery

@@ -44,7 +44,7 @@ def _laws_of_any(use: Callable[[Any], Function]) -> list[Law]:
     def saved(part: Any, framework: Framework) -> None:
         """It can be saved with a run, and rebuilt."""
         again = rebuild(json.loads(json.dumps(describe(part))), trust=True)
-        assert_allclose(*(framework(use(one), _CORNERS)[0] for one in (again, part)))
+        assert_allclose(framework(use(again), _CORNERS)[0], framework(use(part), _CORNERS)[0])
 
     return [numpy, gradient, finite, alone, saved]
 

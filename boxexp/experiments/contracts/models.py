@@ -61,7 +61,8 @@ def _ignores_the_batch(encoder: nn.Module, inputs: Any) -> None:
 def objectives_on_geometries(node: Settings) -> list[tuple[Objective, Geometry]]:
     """On each geometry that it accepts."""
     require(issubclass(target("objective", node), Objective), "An objective subclasses boxexp.objectives.Objective.")
-    found, refusal = [], None
+    found: list[tuple[Objective, Geometry]] = []
+    refusal = None
     for geometry in (Boxes(_DIM, MinDeltaBoxTensor), Poincare(_DIM), Euclidean(_DIM)):
         torch.manual_seed(0)
         try:

@@ -27,7 +27,7 @@ def _own_split(cause: str) -> Input:
     return Input(remark=f"Not the published split, but one drawn from each seed by the same rule: {cause}")
 
 
-def find_input(name: str | None, folder: Path | None) -> Input:
+def find_input(name: str | None, folder: Path | None, download: bool = True) -> Input:
     """Looks in `folder` if there is one, and otherwise downloads, once for all the runs."""
     if name is None:
         return Input()
@@ -40,11 +40,13 @@ def find_input(name: str | None, folder: Path | None) -> Input:
         return _own_split(cause) if name == _SPLIT else Input(error=f"{cause} Put it there, or leave --data out.")
     try:
         if name == _SPLIT:
-            fetch_published("noun")
+            if download:
+                fetch_published("noun")
             return Input(("data.split_dir=published",))
         if name not in _ARCHIVES:
             return Input(error=f"Name the folder that holds {name} with --data.")
-        fetch(*_ARCHIVES[name])
+        if download:
+            fetch(*_ARCHIVES[name])
     except UserError as error:
         return _own_split("the published one could not be downloaded.") if name == _SPLIT else Input(error=str(error))
     return Input()

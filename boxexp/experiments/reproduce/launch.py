@@ -37,8 +37,6 @@ class _Job:
 
         def run() -> dict[str, Any]:
             settings = resolve(config, own)
-            if "group" in settings["logger"]:
-                settings["logger"]["group"] = settings["logger"]["group"] or folder.parent.name
             try:
                 return ensure(settings, folder, started)
             except AnotherRun:  # it is out of date, but hours may have gone into it
@@ -97,12 +95,19 @@ def _composing(runs: Sequence[Run], out: Path, config_dir: Path | None) -> list[
 
 
 def launch(runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: Path | None) -> None:
-    """`launcher` holds the overrides that choose and set it. The longest runs go first."""
+    """`launcher` has the overrides that choose and set it, and defaults for each run. Long runs go first."""
     ready = sorted(_composing(runs, out, config_dir), key=lambda run: -run.seconds)
-    jobs = [[*run.overrides, "trainer.enable_progress_bar=false", f"hydra.sweep.subdir={run.name}"] for run in ready]
+    each = [word for word in launcher if not word.lstrip("+").startswith("hydra")]
+    jobs = [
+        [*each, *run.overrides, "trainer.enable_progress_bar=false", f"hydra.sweep.subdir={run.name}"] for run in ready
+    ]
     own = [f"hydra.sweep.dir={quoted(str(out.absolute()))}", "hydra.hydra_logging.loggers.hydra.level=ERROR"]
     with hydra_for(config_dir) as hydra, _progress(runs, out):
         config = hydra.compose_config("config", [*launcher, *own], RunMode.MULTIRUN)
         context = HydraContext(config_loader=hydra.config_loader, callbacks=Callbacks())
-        if jobs:
-            Plugins.instance().instantiate_launcher(context, _Job(runs, out), config).launch(jobs, initial_job_idx=0)
+        engine = Plugins.instance().instantiate_launcher(context, _Job(runs, out), config)
+        try:
+            if jobs:
+                engine.launch(jobs, initial_job_idx=0)
+        except Exception as error:  # as when a job is killed for its memory; what has finished is still reported
+            logging.getLogger(__name__).warning(f"The launcher stopped. {type(error).__name__}: {error}")

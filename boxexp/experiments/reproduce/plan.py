@@ -1,6 +1,7 @@
 """The runs that some tables need."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from boxexp import __version__
 from boxexp.errors import UserError
 from boxexp.experiments.composition import CONFIGS, PATH_KEYS
 from boxexp.experiments.jobs import read_job
+from boxexp.experiments.own_inputs import source_files
 from boxexp.experiments.reproduce.inputs import Input, state_of
 from boxexp.report.summary import Result
 from boxexp.report.tables.declared import Table
@@ -37,11 +39,14 @@ class Run(NamedTuple):
 
 
 def plan(table: Table, budget: str, found: Input, more: Sequence[str], config_dir: Path | None) -> dict[str, Run]:
-    """By name. `more` are overrides for every run."""
+    """By name. `more` are overrides for every run, which change no result."""
     state = cache(lambda path: state_of([Path(path)]))
     configs = [
         state(folder) for folder in (*sorted(set(CONFIGS.iterdir()) - {CONFIGS / "tables"}), config_dir) if folder
     ]
+    texts = [*more, *(path.read_text("utf-8") for path in (config_dir.rglob("*.yaml") if config_dir else ()))]
+    texts += [word for cell in table.cells(budget).values() for word in cell.overrides]
+    configs += map(state, source_files(re.findall(r"_target_(?:=|: *)([\w.]+)", "\n".join(texts))))
     runs = {}
     for cell in table.cells(budget).values():
         for seed in cell.seeds:

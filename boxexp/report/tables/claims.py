@@ -21,5 +21,5 @@ def verdict(filled: Filled, claim: Claim) -> str:
     words = "Did not hold" if len(lost) == len(leads) else "Held" if not lost else "Held only in part"
     where = f", not at {'; '.join(lost)}" if 0 < len(lost) < len(leads) else ""
     size = f"the lead is {least}" if len(leads) == 1 else f"the lead is from {least} to {most}"
-    sure = f"It shows on each of several seeds in {clear} of {len(leads)} columns."
+    sure = f"Every seed shows it in {clear} of {len(leads)} columns." if clear else "That may be the chance of a seed."
     return f'Claim: "{claim.says}" {words}{where}: {size}. {"" if words == "Did not hold" else sure}'.strip()

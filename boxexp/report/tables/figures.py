@@ -18,7 +18,8 @@ def _curves(filled: Filled) -> Figure:
     for axes, column in zip(figure.subplots(1, len(table.columns), squeeze=False)[0], table.columns, strict=True):
         late = []
         for number, name in enumerate(names):
-            if not (results := filled.results(name, column)):
+            results = {seed: run for seed, run in filled.results(name, column).items() if "best_epoch" in run}
+            if not results:
                 continue
             histories = [read_history(filled.out / run_folder(filled.cells[name, column], seed)) for seed in results]
             rows = [[row for row in history if table.metric in row] for history in histories]

@@ -1,5 +1,6 @@
 """A declared table, with what its runs measured."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -7,6 +8,7 @@ from statistics import mean
 import numpy as np
 
 from boxexp.arrays import interval_95
+from boxexp.errors import UserError
 from boxexp.report.paired import episode_differences
 from boxexp.report.summary import Result
 from boxexp.report.tables.declared import Cell, Row, Table
@@ -38,8 +40,9 @@ class Filled:
     def percents(self, row: Row, column: str, metric: str | None = None) -> dict[int, float]:
         """By seed."""
         if row.gain:
-            new, old = (self.percents(self.rows[name], column) for name in row.gain)
-            return {s: (new[s] - old[s]) * (100 / old[s] if row.relative else 1) for s in new if old.get(s)}
+            new, old = (self.percents(self.rows[name], column, row.metric) for name in row.gain)
+            shared = (seed for seed in new if seed in old and (old[seed] or not row.relative))
+            return {s: (new[s] - old[s]) * (100 / old[s] if row.relative else 1) for s in shared}
         metric, results = metric or row.metric or self.table.metric, self.results(row.name, column)
         return {seed: 100 * run["metrics"][metric] for seed, run in results.items() if metric in run["metrics"]}
 
@@ -62,7 +65,7 @@ class Filled:
         for data in (result["data"] for result in self.results(row.name, column).values()):
             found += filter(None, [data.get("caveat")])
             found += (
-                f"The data has {data[key]:,} where the published figures had {count:,} ({key}): not comparable."
+                f"Not comparable with the published figures, which had {count:,} {key} where this has {data[key]:,}."
                 for key, count in self.table.published_on.items()
                 if data.get(key, count) != count
             )
@@ -77,7 +80,9 @@ class Filled:
 
     def episode_interval(self, row: Row, column: str) -> str:
         results, seeds = self.results(row.gain[0], column), self.percents(row, column)
-        if not seeds or not all("episodes" in result["config"] for result in results.values()):
+        if row.metric or not seeds or not all("episodes" in result["config"] for result in results.values()):
             return ""
         pairs = ((self.out / run_folder(self.cells[name, column], seed) for name in row.gain) for seed in seeds)
-        return f"± {interval_95(100 * np.concatenate([episode_differences(*pair) for pair in pairs])):.2f}"
+        with suppress(UserError):  # they were tested on different episodes
+            return f"± {interval_95(100 * np.concatenate([episode_differences(*pair) for pair in pairs])):.2f}"
+        return ""
