@@ -36,8 +36,11 @@ def learns(settings, folder):
 def data(mammals_file, pairs_file, tiny_transformer, few_birds):
     """By kind: its overrides, and those of each encoder that reads it."""
     graph = "experiment=wordnet_reachability", "~solver", f"data.path={mammals_file}", "data.min_batches=3"
-    nodes, text = {"shallow": (), "gnn": ()}, (f"data.path={pairs_file}", "data.max_pairs=128", "data.batch_size=128")
-    words = {"lstm": ("encoder.hidden=8",), "roberta": (f"encoder.name={tiny_transformer}",)}
+    nodes, text = {"shallow": (), "gnn": ()}, (f"data.path={pairs_file}", "data.max_pairs=128", "data.batch_size=256")
+    words = {
+        "lstm": ("encoder.hidden=8",),
+        "roberta": (f"encoder.name={tiny_transformer}", "encoder.keep_dropout=false"),
+    }
     return {
         "graph with directions": (graph, nodes),
         "graph without": ((*graph, "data.hide_directions=true"), nodes),
