@@ -3,10 +3,11 @@ data: wordnet-split
 metric: val/f1
 protocol: >-
   Each row takes one idea away and retunes nothing, which overstates its worth. The weights that change in training are
-  early_pull and early_negatives.
+  early_pull at 0%, early_negatives at 10%, and both at 25%.
 overrides: [experiment=wordnet_box_best]
 columns:
   0%: [data.closure_percent=0]
+  10%: [data.closure_percent=10]
   25%: [data.closure_percent=25]
 rows:
   - {name: All, overrides: []}
