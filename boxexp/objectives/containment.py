@@ -21,8 +21,8 @@ class Containment(Objective):
     The paper has none of these:
     - `negative_cap` bounds a negative's gradient in log P, which is P / (1 + cap - P).
     - `stiffness` adds stiffness (log P)² / 2 for an edge, so that its pull grows with the gap as a spring's does.
-    - `early_negatives` multiplies the negatives' weight at first, and goes geometrically to 1 by the last epoch.
-    - `early_pull` does the same for an edge's gradient at its parent. Below 1, children come to their parents.
+    - `early_pull` multiplies an edge's gradient at its parent in the first epoch, and goes geometrically to 1 by the
+      last. Below 1, children come to their parents.
     """
 
     score: LogContainment
@@ -35,7 +35,6 @@ class Containment(Objective):
         negative_weight: float = 1.0,
         negative_cap: float = 0.0,
         stiffness: float = 0.0,
-        early_negatives: float = 1.0,
         early_pull: float = 1.0,
     ) -> None:
         require(isinstance(geometry, Boxes), "containment needs geometry=box. For points, try objective=hcone.")
@@ -49,18 +48,14 @@ class Containment(Objective):
             min(negative_weight, negative_cap, stiffness) >= 0,
             "negative_weight, negative_cap and stiffness cannot be negative.",
         )
-        require(min(early_negatives, early_pull) > 0, "early_negatives and early_pull must be positive.")
+        require(early_pull > 0, f"early_pull must be positive, not {early_pull}.")
         super().__init__(LogContainment(intersection, volume))
         self.negative_cap, self.stiffness = max(negative_cap, _SMALLEST_CAP), stiffness
-        self._negative_weight, self._early_negatives, self._early_pull = negative_weight, early_negatives, early_pull
+        self.negative_weight, self._early_pull = negative_weight, early_pull
         if isinstance(volume, HardVolume):
             logging.getLogger(__name__).warning(
                 "With the hard volume disjoint boxes get no gradient, and may never meet. volume=soft has one."
             )
-
-    @property
-    def negative_weight(self) -> float:
-        return self._negative_weight * self._early_negatives ** (1 - self.progress)
 
     @property
     def parent_pull(self) -> float:

@@ -1,8 +1,8 @@
 # @package _global_
 # The best boxes that we can learn at ten parameters a node, under the learned protocol. docs/boxes.md says why.
 #
-# Beside wordnet_box it has Gumbel boxes and three changes to the loss that are not in the paper: stiffness,
-# early_negatives and early_pull. A setting that depends on data.closure_percent takes the nearest of the four
+# Beside wordnet_box it has Gumbel boxes and two changes to the loss that are not in the paper:
+# stiffness and early_pull. A setting that depends on data.closure_percent takes the nearest of the four
 # that were tuned, all on validation data.
 defaults:
   - wordnet_box
@@ -19,7 +19,6 @@ objective:
   negative_weight: "${nearest:${data.closure_percent},{0: 1.0, 10: 0.22, 25: 0.13, 50: 0.13}}"
   negative_cap: 0.2
   stiffness: "${nearest:${data.closure_percent},{0: 15.0, 10: 2.0, 25: 4.0, 50: 4.0}}"
-  early_negatives: "${nearest:${data.closure_percent},{0: 1.0, 10: 2.5, 25: 4.5, 50: 4.5}}"
   early_pull: "${nearest:${data.closure_percent},{0: 0.1, 10: 1.0, 25: 0.5, 50: 1.0}}"
 regularizer:
   weight: "${nearest:${data.closure_percent},{0: 0.008, 10: 0.3, 25: 0.4, 50: 0.15}}"

@@ -12,4 +12,3 @@ hydra:
       objective.negative_weight: tag(log, interval(0.08, 0.8))
       objective.stiffness: tag(log, interval(1.0, 15.0))
       objective.early_pull: tag(log, interval(0.05, 1.0))
-      objective.early_negatives: tag(log, interval(1.0, 6.0))

@@ -2,17 +2,15 @@ title: "Ablation: what each idea in wordnet_box_best is worth"
 data: wordnet-split
 metric: val/f1
 protocol: >-
-  Each row takes one idea away and retunes nothing, which overstates its worth. The weights that change in training are
-  early_pull at 0%, early_negatives at 10%, and both at 25%.
+  Each row takes one idea away and retunes nothing, which overstates its worth.
 overrides: [experiment=wordnet_box_best]
 columns:
   0%: [data.closure_percent=0]
-  10%: [data.closure_percent=10]
   25%: [data.closure_percent=25]
 rows:
   - {name: All, overrides: []}
   - {name: No stiffness, overrides: [objective.stiffness=0]}
-  - {name: No changing weight, overrides: [objective.early_pull=1, objective.early_negatives=1]}
+  - {name: No early pull, overrides: [objective.early_pull=1]}
   - {name: Hard intersection, overrides: [intersection=hard]}
 rules:
   - {seconds: 30}

@@ -156,10 +156,10 @@ def test_the_loss_is_cross_entropy_and_the_cap_bounds_its_slope(cap, slope):
     assert objective(half._replace(holds=torch.tensor(True))).item() == pytest.approx(math.log(2))
 
 
-def test_stiffness_and_the_weights_that_change_with_progress():
+def test_stiffness_and_the_pull_that_changes_with_progress():
     def measured(holds, progress):
         tops = torch.tensor([[2.0], [1.0]], dtype=torch.float64, requires_grad=True)
-        objective = Containment(Boxes(1), *MODELS["hard"], stiffness=2, early_negatives=9, early_pull=0.25)
+        objective = Containment(Boxes(1), *MODELS["hard"], stiffness=2, early_pull=0.25)
         objective.progress = progress
         loss = objective(Pairs(*(BoxTensor.from_zZ(0 * top.detach(), top) for top in tops), torch.tensor(holds)))
         return loss.item(), *torch.autograd.grad(loss, tops)[0].flatten().tolist()
@@ -167,4 +167,4 @@ def test_stiffness_and_the_weights_that_change_with_progress():
     gap = math.log(2)
     assert measured(True, 1) == pytest.approx((gap + gap**2, (1 + 2 * gap) / 2, -(1 + 2 * gap)))
     assert measured(True, 0.5) == pytest.approx((gap + gap**2, (1 + 2 * gap) / 2, -(1 + 2 * gap) / 2))
-    assert measured(False, 0.5) == pytest.approx((3 * gap, -3 / 2, 3), rel=1e-5)
+    assert measured(False, 0.5) == pytest.approx((gap, -1 / 2, 1), rel=1e-5)

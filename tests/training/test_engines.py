@@ -23,7 +23,7 @@ MODELS = [
     f"{BOX} regularizer.lazy=false optimizer=adam regularizer.reduction=sum regularizer.relative=false",
     f"{BOX} regularizer.lazy=false regularizer.threshold=3",
     f"{BOX} dim=60",
-    f"{BEST} objective.stiffness=2 objective.early_negatives=3 objective.early_pull=0.1",
+    f"{BEST} objective.stiffness=2 objective.early_pull=0.1",
     f"{CONE}",
     f"{CONE} dim=2 geometry.curvature=0.3 objective.K=0.4 objective.margin=2 objective.negative_weight=3",
     f"{LINK}",

@@ -72,7 +72,6 @@ objective:
   negative_weight: 0.5
   negative_cap: 0.3
   stiffness: 0.0
-  early_negatives: 1.0
   early_pull: 1.0
 initializer:
   _target_: boxexp.box.UniformBoxInitializer
