@@ -30,6 +30,13 @@ def _own_cache(tmp_path_factory):
     os.environ["BOXEXP_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(autouse=True)
+def _capture_stays_open():
+    """Hydra closes every logging handler, and TensorFlow's would close pytest's own stream with it."""
+    if absl := sys.modules.get("absl.logging"):
+        absl.get_absl_handler().python_handler.stream = sys.__stderr__
+
+
 @pytest.fixture
 def warnings_logged(capsys):
     """Gives what the command would have printed to stderr."""
