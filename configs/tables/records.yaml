@@ -6,7 +6,7 @@ data: wordnet-split
 metric: test/f1
 also: [test/all_pairs_f1]
 protocol: >-
-  The columns give the share of the indirect edges that training sees. No reported seed was used in tuning.
+  The columns give the share of the indirect edges that training sees. Settings were tuned on validation pairs at another seed.
   Only the learned rows compare with published figures, since every test edge follows from the training edges.
   All-pairs F1 is estimated from a sample where there is training.
 columns:
