@@ -81,7 +81,7 @@ def test_listings_6_to_10():
 
     pooled_box = box.TFHardIntersectionBoxPooler()(boxes)
     loss = tf.reduce_mean(soft_volume(pooled_box)) + box.TFL2SideBoxRegularizer(log_scale=True)(pooled_box)
-    assert float(loss) == pytest.approx(expected + 2 * math.log(2))
+    assert float(loss) == pytest.approx(expected + 2 * math.log(2), abs=1e-6)  # float32
 
 
 def test_a_graph_with_an_unknown_batch_size():
