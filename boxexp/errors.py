@@ -16,6 +16,11 @@ def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
     return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
 
 
+def gist(error: Exception) -> str:
+    """The first paragraph of a library's error, on one line."""
+    return " ".join(str(error).strip().split("\n\n")[0].split())
+
+
 def require(condition: object, message: str) -> None:
     if not condition:
         raise UserError(message)

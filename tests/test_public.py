@@ -15,7 +15,7 @@ from boxexp.experiments.composition import options
 BOX = """BesselApproxVolume BoxTensor GumbelIntersection HardIntersection HardIntersectionBoxPooler HardVolume
     L2SideBoxRegularizer MinDeltaBoxTensor SigmoidBoxTensor SoftVolume TanhBoxTensor"""
 NAMES = {
-    "boxexp": "load",
+    "boxexp": "embed load",
     "boxexp.arrays": "namespace",
     "boxexp.box": f"""{BOX} {" ".join(f"TF{name}" for name in BOX.split())} BoxEmbedding BoxInitializer BoxRegularizer
         Intersection MeanBoxPooler UniformBoxInitializer Volume VolumeBoxRegularizer""",

@@ -17,7 +17,8 @@ def main(arguments: list[str]) -> None:
     add_reader_flags(parser)
     asked = parser.parse_args(arguments)
 
-    from boxexp.experiments.embed import embed
+    from boxexp.experiments.embed import write_exact_run
     from boxexp.report.summary import print_result
 
-    print_result(embed(asked.file, reader_options(asked), asked.dim, asked.seed, asked.out, started), asked.out)
+    result = write_exact_run(asked.file, reader_options(asked), asked.dim, asked.seed, asked.out, started)
+    print_result(result, asked.out)

@@ -9,7 +9,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from boxexp.errors import UserError, suggestion
+from boxexp.errors import UserError, gist, suggestion
 from boxexp.experiments.composition import CONFIGS, options, settings_for
 
 
@@ -57,7 +57,7 @@ def _explain(error: Exception, overrides: list[str]) -> UserError:
         return UserError(f"{several[1]} has several values. Add -m to run them all.")
     if isinstance(error, OSError) and error.strerror:
         return UserError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
-    return UserError(" ".join(text.split("\n\n")[0].split()))
+    return UserError(gist(error))
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from boxexp.cli.main import command_parser
 from boxexp.cli.mistakes import explained
 from boxexp.cli.train import protected
 from boxexp.errors import require
-from boxexp.experiments.reproduce.inputs import find_input
+from boxexp.experiments.composition import is_for_hydra
+from boxexp.experiments.reproduce.inputs import Input, find_input
 from boxexp.experiments.reproduce.launch import launch
 from boxexp.experiments.reproduce.plan import Run, plan
 from boxexp.experiments.reproduce.tables import read_tables
@@ -21,6 +22,8 @@ from boxexp.report.tables.layout import as_grid
 from boxexp.runs.folder import hold
 
 log = logging.getLogger(__name__)
+
+Plans = dict[str, dict[str, Run]]  # by table, then by run
 
 _STARTING = 2  # seconds that a run takes, beyond what its table says
 
@@ -66,7 +69,13 @@ def _launcher(given: list[str], jobs: int) -> list[str]:
     return ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={jobs}", "hydra.launcher.batch_size=1", each, *given]
 
 
-def _print_plan(plans: dict[str, dict[str, Run]], waiting: dict[str, Run], asked: argparse.Namespace) -> None:
+def _waiting(plans: Plans, out: Path) -> dict[str, Run]:
+    runs = (run for some in plans.values() for run in some.values())
+    return {run.name: run for run in runs if not run.error and isinstance(run.outcome(out), str)}
+
+
+def _print_plan(plans: Plans, asked: argparse.Namespace) -> None:
+    waiting = _waiting(plans, asked.out)
     log.info(f"The plan, at the {asked.budget} budget, in {asked.out}:")
     for name, runs in plans.items():
         left = [run.seconds + _STARTING for key, run in runs.items() if key in waiting]
@@ -80,27 +89,32 @@ def main(arguments: list[str]) -> None:
     asked = _parse(arguments)
     tables, out = read_tables([word for word in asked.words if "=" not in word]), asked.out
     overrides = [protected(word, sweeping=False) for word in asked.words if "=" in word]
-    for_hydra = [word for word in overrides if word.lstrip("+").startswith("hydra")]
+    for_hydra = [word for word in overrides if is_for_hydra(word)]
     for_runs = [word for word in overrides if word.startswith((*INCIDENTAL, "logger="))]
     if changes := [word for word in overrides if word not in for_hydra + for_runs]:
         require(not any(word.startswith("seed=") for word in changes), "A table lists its own seeds. Leave out seed=.")
         for table in tables.values():
             table.rules.append(Rule(overrides=changes, note=f"Changed on the command line: {' '.join(changes)}"))
 
-    needed = dict.fromkeys(table.data for table in tables.values())
-    inputs = {name: find_input(name, asked.data, download=not asked.plan) for name in needed}
-    plans = {name: plan(t, asked.budget, inputs[t.data], for_runs, asked.config_dir) for name, t in tables.items()}
-    runs = {name: run for some in plans.values() for name, run in some.items()}
-    waiting = {name: run for name, run in runs.items() if not run.error and isinstance(run.outcome(out), str)}
-    _print_plan(plans, waiting, asked)
+    def planned(download: bool) -> tuple[dict[str | None, Input], Plans]:
+        found = {
+            name: find_input(name, asked.data, download) for name in dict.fromkeys(t.data for t in tables.values())
+        }
+        return found, {n: plan(t, asked.budget, found[t.data], for_runs, asked.config_dir) for n, t in tables.items()}
+
+    inputs, plans = planned(download=False)
+    _print_plan(plans, asked)
     if asked.plan:
         return
+    if not asked.data and any(inputs):
+        log.info("Downloading whatever data is not yet in the cache.")
+        inputs, plans = planned(download=True)
     from boxexp.report.tables.document import write_report  # matplotlib is slow to import
 
     with hold(out), explained(for_hydra):
-        if waiting:
+        if waiting := _waiting(plans, out):
             launch(list(waiting.values()), out, _launcher(for_hydra, asked.jobs), asked.config_dir)
-        outcomes = {name: run.outcome(out) for name, run in runs.items()}
+        outcomes = {name: run.outcome(out) for runs in plans.values() for name, run in runs.items()}
         filled = {name: Filled(t, asked.budget, outcomes, out, inputs[t.data].remark) for name, t in tables.items()}
         write_report(filled, asked.budget, out)
     print("\n\n".join(as_text(as_grid(table)) for table in filled.values()))

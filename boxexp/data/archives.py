@@ -1,9 +1,10 @@
 """The files in a folder or an archive, read where they are. Nothing is unpacked, so nothing can land elsewhere."""
 
+import hashlib
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,11 +14,20 @@ from boxexp.errors import UserError, require
 
 Listing = dict[str, Callable[[], bytes]]
 
+MAX_DEPTH = 5
+
 
 def files_in(folder: Path, depth: int) -> list[Path]:
     """Those at most `depth` levels down. Links to folders are followed."""
     found = (path for level in range(1, depth + 1) for path in folder.glob("/".join("*" * level)))
     return sorted(path for path in found if path.is_file())
+
+
+def state_of(paths: Iterable[Path]) -> str:
+    """Changes whenever one of these files does, or one in these folders."""
+    files = (file for path in paths for file in (files_in(path, MAX_DEPTH) if path.is_dir() else [path]))
+    states = [(str(file), (state := file.stat()).st_size, state.st_mtime_ns) for file in files if file.exists()]
+    return hashlib.sha256(ascii(states).encode()).hexdigest()[:16]
 
 
 def _unpacked(path: Path, size: int, read: Callable[[], bytes]) -> bytes:

@@ -36,7 +36,7 @@ class PairSampler:
     ) -> None:
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
         require(negatives >= 0, f"data.negatives cannot be negative, as {negatives} is.")
-        self.edges, self.nodes, self.negatives, self.seed = (np.ascontiguousarray(edges), nodes, negatives, seed)
+        self.edges, self.nodes, self.negatives, self.seed = np.ascontiguousarray(edges), nodes, negatives, seed
         self._known = hash_table(to_keys(edges if filter_negatives else edges[:0]))
         self.batches = max(-(-len(edges) // batch_size), min(min_batches, len(edges)))
         self.most_pairs = self._pairs(-(-len(edges) // self.batches))
@@ -51,7 +51,7 @@ class PairSampler:
         if epoch != self._epoch:
             rng = np.random.default_rng([self.seed, 1, epoch])
             rows = rng.permutation(self.edges.view(np.int64).ravel())  # far faster than shuffling pairs
-            self._epoch, self._shuffled, self._key = (epoch, rows.view(np.int32).reshape(-1, 2), rng.integers(2**63))
+            self._epoch, self._shuffled, self._key = epoch, rows.view(np.int32).reshape(-1, 2), rng.integers(2**63)
         first, stop = (len(self.edges) * i // self.batches for i in (index, index + 1))
         pairs = self._pairs(stop - first)
         batch = Batch(np.empty((2, pairs), np.int32), np.empty((1, pairs), np.float32))

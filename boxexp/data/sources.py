@@ -1,14 +1,13 @@
 """From the keys under `data.` to a split."""
 
 import logging
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from boxexp.data import wordnet
 from boxexp.data.graph import Graph
-from boxexp.data.readers import ReaderOptions, read_graph
+from boxexp.data.readers import ReaderOptions, Source, read_graph
 from boxexp.data.split_files import read_split
 from boxexp.data.splits import Split, closure_split, link_split
 from boxexp.errors import require
@@ -16,9 +15,9 @@ from boxexp.errors import require
 log = logging.getLogger(__name__)
 
 
-def read_hierarchy(path: str, options: ReaderOptions) -> Graph:
-    """A user's file, with its warnings logged."""
-    reading = read_graph(Path(path).expanduser() if path.startswith("~") else path, options)
+def read_hierarchy(source: Source, options: ReaderOptions) -> Graph:
+    """A user's, with its warnings logged."""
+    reading = read_graph(source, options)
     for warning in reading.warnings:
         log.warning(warning)
     return reading.graph

@@ -20,7 +20,6 @@ def assemble(settings: Settings, resuming: bool = False) -> Task:
     require(0 <= seed < 2**63, f"seed is from 0 to 2**63 - 1, not {seed}.")
     require(threads is None or threads >= 1, f"threads must be at least 1, not {threads}.")
     require(settings["engine"] in ("auto", "autograd", "fused"), "engine is auto, autograd or fused.")
-    require(settings["testing"] in ("end", "never", "always"), "testing is end, never or always.")
     processes = check_value("trainer.devices", settings["trainer"]["devices"], int)
     require(1 <= processes <= 64, f"trainer.devices is from 1 to 64, not {processes}.")
     require(settings["trainer"].get("num_nodes", 1) == 1, "A run's devices must be in one machine.")

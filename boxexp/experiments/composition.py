@@ -115,6 +115,10 @@ def resolve(config: DictConfig, hydra: Any) -> Settings:
     return settings | ({"own_inputs": digest} if digest else {}) | {"choices": choices}
 
 
+def is_for_hydra(override: str) -> bool:
+    return override.lstrip("+").startswith("hydra")
+
+
 def quoted(text: str) -> str:
     """As the value of an override, whatever symbols it holds."""
     return QuotedString(text, Quote.single).with_quotes()

@@ -1,22 +1,23 @@
-"""A hierarchy file in, a run folder of exact boxes out."""
+"""A hierarchy in, a run folder of exact boxes out."""
 
 import logging
 import time
 from dataclasses import asdict
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from boxexp.box import BoxTensor
 from boxexp.data.exact import MAX_DIM, ExactBoxes, exact_boxes
 from boxexp.data.graph import Graph
-from boxexp.data.readers import ReaderOptions
+from boxexp.data.readers import ReaderOptions, Source
 from boxexp.data.sources import read_hierarchy
 from boxexp.errors import require
 from boxexp.geometries import Boxes
 from boxexp.runs.folder import claim, write_config, write_result
 from boxexp.runs.model import NESTED, NESTING, Model
 from boxexp.runs.names import Names
-from boxexp.runs.storage import save_model
+from boxexp.runs.storage import load_model, save_model
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +27,23 @@ def nested_model(graph: Graph, boxes: ExactBoxes) -> Model:
 
 
 def embed(
-    path: str, options: ReaderOptions, dim: int | None, seed: int, folder: Path, started: float
+    hierarchy: Source, out: str | PathLike[str], *, dim: int | None = None, seed: int = 0, **reader: Any
+) -> Model:
+    """Exact boxes for a file, a networkx graph with edges from child to parent, or (child, parent) pairs.
+
+    They are saved as the run folder `out`. `reader` takes the reader's keys, such as `child` and `cycles`.
+    """
+    write_exact_run(hierarchy, ReaderOptions(**reader), dim, seed, Path(out), time.monotonic())
+    return load_model(out)
+
+
+def write_exact_run(
+    source: Source, options: ReaderOptions, dim: int | None, seed: int, folder: Path, started: float
 ) -> dict[str, Any]:
     require(dim is None or 1 <= dim <= MAX_DIM, f"--dim is from 1 to {MAX_DIM}, not {dim}.")
     require(seed >= 0, f"--seed cannot be negative, as {seed} is.")
     with claim(folder):
-        graph = read_hierarchy(path, options)
+        graph = read_hierarchy(source, options)
         require(
             graph.directed,
             "Exact boxes need directions. Without them: boxexp train experiment=wordnet_uhcone data.path=FILE",
@@ -42,6 +54,7 @@ def embed(
         if dim is None and boxes.wrong:
             log.warning(f"Gave up at dim {found}, with {boxes.wrong:,} pairs still wrong.")
 
+        path = str(source) if isinstance(source, str | PathLike) else None
         settings = {"dim": found, "seed": seed, "data": {"path": path} | asdict(options)}
         write_config(folder, settings)
         save_model(nested_model(graph, boxes), folder)

@@ -11,7 +11,7 @@ from boxexp.data.splits import Split
 from boxexp.encoders import NodeEncoder
 from boxexp.errors import require
 from boxexp.experiments.data import SAMPLING, load_data
-from boxexp.experiments.settings import Settings, build, check_value, target, without
+from boxexp.experiments.settings import Settings, build, build_regularizer, check_value, target
 from boxexp.experiments.solve import exact_model
 from boxexp.geometries import Boxes, Geometry, Points
 from boxexp.runs.storage import load_model
@@ -40,14 +40,6 @@ def _initial_vectors(settings: Settings, geometry: Geometry, split: Split, sourc
     return torch.from_numpy(geometry.invert(start)).float()
 
 
-def _penalty(node: Settings) -> Penalty | None:
-    if "_target_" not in node:
-        return None
-    return Penalty(
-        build("regularizer", without(node, "lazy")), check_value("regularizer.lazy", node.get("lazy", False), bool)
-    )
-
-
 def _use_fused(settings: Settings, model: GraphModel, optimizer: torch.optim.Optimizer) -> bool:
     engine, trainer = settings["engine"], settings["trainer"]
     obstacle = fused.obstacle(model, optimizer)
@@ -69,7 +61,8 @@ def graph_task(settings: Settings, schedule: Schedule, resuming: bool) -> GraphT
     geometry = build("geometry", settings["geometry"])
     objective = build("objective", settings["objective"], geometry=geometry)
     link = build("link", settings["link"], geometry=geometry) if isinstance(geometry, Points) else None
-    penalty = _penalty(settings["regularizer"])
+    lazy = check_value("regularizer.lazy", settings["regularizer"].get("lazy", False), bool)
+    penalty = Penalty(regularizer, lazy) if (regularizer := build_regularizer(settings, geometry)) else None
 
     split = load_data(settings)
     if not split.test:

@@ -67,10 +67,8 @@ def _begin(settings: Settings, folder: Path, started: float) -> Result:
     try:
         return _carry_out(settings, folder, started)
     except UserError:
-        if not any(
-            (folder / name).exists() for name in (CHECKPOINT, HISTORY)
-        ):  # a mistake, so there is nothing to resume
-            (folder / CONFIG).unlink()
+        if not any((folder / name).exists() for name in (CHECKPOINT, HISTORY)):
+            (folder / CONFIG).unlink()  # a mistake, so there is nothing to resume
         raise
 
 

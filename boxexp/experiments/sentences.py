@@ -3,8 +3,7 @@
 from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
 from boxexp.experiments.data import load_data
-from boxexp.experiments.settings import Settings, build, check_value, target, without
-from boxexp.geometries import Boxes
+from boxexp.experiments.settings import Settings, build, build_regularizer, check_value, target
 from boxexp.runs.sentences import SentenceModel
 from boxexp.tasks.entailment import EntailmentTask
 from boxexp.tasks.schedule import Schedule
@@ -23,10 +22,7 @@ def entailment_task(settings: Settings, schedule: Schedule, processes: int) -> E
         f"Entailment has a direction, which {type(objective).__name__} ignores. "
         "Use objective=containment, hcone or classifier.",
     )
-    regularizer = None
-    if "_target_" in settings["regularizer"]:
-        require(isinstance(geometry, Boxes), "Only boxes have a regulariser. Use regularizer=none.")
-        regularizer = build("regularizer", without(settings["regularizer"], "lazy"))
+    regularizer = build_regularizer(settings, geometry)
 
     batch_size = check_value("data.batch_size", settings["data"]["batch_size"], int)
     split = load_data(settings)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from boxexp.errors import UserError, require, suggestion
+from boxexp.geometries import Boxes, Geometry
 from boxexp.runs.descriptions import import_named
 
 Settings = dict[str, Any]  # a resolved config, or a part of one
@@ -89,3 +90,11 @@ def build(key: str, node: Settings, *given: Any, **named: Any) -> Any:
     except (ValueError, TypeError) as error:
         message = str(error)
         raise UserError(message if key == "data" and isinstance(error, UserError) else f"{key}: {message}") from error
+
+
+def build_regularizer(settings: Settings, geometry: Geometry) -> Any:
+    """None for `regularizer=none`. Its key `lazy` is for the task."""
+    if "_target_" not in settings["regularizer"]:
+        return None
+    require(isinstance(geometry, Boxes), "Only boxes have a regulariser. Use regularizer=none.")
+    return build("regularizer", without(settings["regularizer"], "lazy"))

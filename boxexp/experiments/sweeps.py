@@ -7,7 +7,7 @@ import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 
-from boxexp.experiments.composition import options
+from boxexp.experiments.composition import is_for_hydra, options
 from boxexp.experiments.jobs import RECORD, Job, read_job
 from boxexp.files import write_text
 from boxexp.report.tables.formats import write_grid
@@ -51,7 +51,7 @@ def write_winner(folder: Path, jobs: list[Job]) -> Path | None:
     defaults: list[Any] = [result["experiment"], *overlays]
     for override in OverridesParser.create().parse_overrides(job.overrides):
         *parents, key = (name := override.key_or_group).split(".")
-        if name in ("experiment", "search", "recipe", "seed", "testing", "threads") or name.startswith("hydra"):
+        if name in ("experiment", "search", "recipe", "seed", "testing", "threads") or is_for_hydra(name):
             continue
         if name in choices:
             defaults.append({f"override /{name}": choices[name]})

@@ -10,7 +10,7 @@ import pytorch_lightning as pl
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
-from boxexp.errors import UserError
+from boxexp.errors import UserError, require
 from boxexp.experiments.assemble import assemble
 from boxexp.experiments.callbacks import EpochBar, Keeper
 from boxexp.experiments.checkpoints import Checkpoints, latest_checkpoint
@@ -62,6 +62,7 @@ def _fit(trainer: pl.Trainer, task: Task, folder: Path, checkpoint: Path | str |
 
 def train(settings: Settings, folder: Path, started: float) -> dict[str, Any]:
     """`started` is the `time.monotonic()` from which the total is counted."""
+    require(settings["testing"] in ("end", "never", "always"), "testing is end, never or always.")
     if "solver" in settings:
         return solve(settings, folder, started)
     checkpoint = latest_checkpoint(folder)
@@ -100,5 +101,5 @@ def train(settings: Settings, folder: Path, started: float) -> dict[str, Any]:
 
 def train_as_follower(settings: Settings, folder: Path, rank: int, port: int, checkpoint: str | None) -> None:
     """Adds its gradients to the first process's. It neither validates nor writes."""
-    task, keeper = assemble(settings), Keeper(folder, time.monotonic())
+    task, keeper = assemble(settings, resuming=bool(checkpoint)), Keeper(folder, time.monotonic())
     _fit(make_trainer(settings, task, folder, keeper, OneMachine(rank, port)), task, folder, checkpoint)

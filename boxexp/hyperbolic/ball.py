@@ -88,7 +88,7 @@ class PoincareBall:
         x = self._to_unit(points)
         xp, weights = namespace(x), 2 / room(x)
         total, moment = weights.sum(-2, keepdims=True), (weights * x).sum(-2, keepdims=True)
-        count, spread = (x.shape[-2], (weights * dot(x - moment / total, x - moment / total)).sum(-2, keepdims=True))
+        count, spread = x.shape[-2], (weights * dot(x - moment / total, x - moment / total)).sum(-2, keepdims=True)
         # The sum's norm on the hyperboloid, from terms that are all positive.
         size = xp.sqrt(count**2 + total * spread)
         return self.project(self.radius * moment / (total - count + size))[..., 0, :]

@@ -97,7 +97,7 @@ def _containment(
     table: Floats, ends: Nodes, labels: Floats, s: Containment, weight: float,
     losses: Floats, gradients: Floats, part: int, parts: int,
 ) -> None:  # fmt: skip
-    child, parent, child_slopes, parent_slopes = (new_tile(table), new_tile(table), new_tile(table), new_tile(table))
+    child, parent, child_slopes, parent_slopes = new_tile(table), new_tile(table), new_tile(table), new_tile(table)
     children, parents, pairs = ends[0], ends[1], ends.shape[1]
     for first in share(pairs, part, parts):
         gather(table, children, first, child)

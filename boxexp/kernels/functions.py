@@ -42,7 +42,7 @@ def _polynomial(coefficients: tuple[np.float32, ...], x: Lanes) -> Lanes:
     """Horner's rule on the odd and the even powers apart, which halves the chain of dependent steps."""
     square, odd, even = x * x, spread(coefficients[0]), spread(coefficients[1])
     for i in range(2, len(coefficients), 2):
-        odd, even = (multiply_add(odd, square, coefficients[i]), multiply_add(even, square, coefficients[i + 1]))
+        odd, even = multiply_add(odd, square, coefficients[i]), multiply_add(even, square, coefficients[i + 1])
     return multiply_add(odd, x, even)
 
 

@@ -51,7 +51,7 @@ def _collect(
     ends: Nodes, labels: Floats, gradients: Floats, marks: Nodes, step: int, every_row: bool,
     touched: Touched, part: int,
 ) -> None:  # fmt: skip
-    rows, waited, sums, parts = (touched.rows[part], touched.waited[part], touched.sums[part], len(touched.counts))
+    rows, waited, sums, parts = touched.rows[part], touched.waited[part], touched.sums[part], len(touched.counts)
     # The loops over ends have no branch that depends on them: it would be mispredicted half the time.
     pairs, nodes = ends.shape[1], ends.ravel()
     mine, found = np.zeros(2 * pairs + 1 + _AHEAD, np.uint32), 0

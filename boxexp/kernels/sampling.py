@@ -72,7 +72,7 @@ def _corrupt(
 ) -> None:
     width = 1 + negatives
     for i in range(start, min(start + _CHUNK, len(positives))):
-        ends[0, i * width], ends[1, i * width], labels[0, i * width] = (positives[i, 0], positives[i, 1], POSITIVE)
+        ends[0, i * width], ends[1, i * width], labels[0, i * width] = positives[i, 0], positives[i, 1], POSITIVE
         soon = min(i + _AHEAD, len(positives) - 1)
         for j in range(1, width):
             node = _random_node(key, ((first + soon) * width + j) * _TRIES, nodes)

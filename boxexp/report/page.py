@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.colors import to_hex
 
-from boxexp.files import atomic
+from boxexp.files import write_text
 from boxexp.report.outline import Outline
 from boxexp.report.scene import RADIUS, Scene
 
@@ -44,5 +44,4 @@ def write_page(outline: Outline, scene: Scene, path: Path) -> None:
     }
     # With no "<" in it, nothing in a name can end the script element.
     data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
-    with atomic(path) as scratch:
-        scratch.write_text(_TEMPLATE.read_text("utf-8").replace("{{scene}}", data), "utf-8")
+    write_text(path, _TEMPLATE.read_text("utf-8").replace("{{scene}}", data))

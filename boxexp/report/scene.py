@@ -131,7 +131,7 @@ def scene(outline: Outline, view: str | None = None) -> Scene:
         shapes = np.tile(frame[2] / 2 + RADIUS * points, 2)
         if isinstance(model.scorer, ConeSlack):
             outlines = [cone_outline(apex, model.scorer.cones) for apex in points]
-            cones, tops = ([frame[2] / 2 + RADIUS * each for each in outlines], side_by_side(outlines, outline.holders))
+            cones, tops = [frame[2] / 2 + RADIUS * each for each in outlines], side_by_side(outlines, outline.holders)
             # Cones overlap, so a point takes the hue of a drawn one that holds it, whatever its best parent.
             parents = [int(next(iter(above[np.isin(above, tops)]), -1)) for above in outline.ancestors]
             for node in tops:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from boxexp.files import atomic
+from boxexp.report.saving import save
 from boxexp.runs.model import Model
 from boxexp.tasks.graph import GraphTask
 
@@ -31,6 +31,5 @@ def _before_and_after(before: Model, after: Model, folder: Path) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("dimension")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", frameon=False)
-    with atomic(folder / "figure3.png") as scratch:
-        figure.savefig(scratch, format="png", dpi=150)
+    save(figure, folder / "figure3.png")
     logging.getLogger(__name__).info(f"Drew {folder / 'figure3.png'}")

@@ -14,7 +14,7 @@ import yaml
 from filelock import FileLock, Timeout
 
 from boxexp import __version__
-from boxexp.errors import UserError, require
+from boxexp.errors import UserError, gist, require
 from boxexp.files import atomic, remove_scratch, write_json, write_text
 from boxexp.runs.storage import DESCRIPTION, NUMBERS
 
@@ -82,7 +82,7 @@ def read_config(folder: Path) -> dict[str, Any]:
     try:
         settings = yaml.safe_load(content := (folder / CONFIG).read_bytes())
     except (OSError, yaml.YAMLError) as error:
-        raise UserError(f"{folder / CONFIG} is damaged: {' '.join(str(error).split())}") from error
+        raise UserError(f"{folder / CONFIG} is damaged: {gist(error)}") from error
     require(isinstance(settings, dict), f"{folder / CONFIG} is damaged: it holds no settings.")
     _require_known(folder / CONFIG, int(mark[1]) if (mark := re.match(rb"# format: (\d+)", content)) else 1)
     return settings

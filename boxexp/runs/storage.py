@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 
 from boxexp.box import BoxTensor
-from boxexp.errors import UserError, require
+from boxexp.errors import UserError, gist, require
 from boxexp.files import atomic, write_json
 from boxexp.runs.descriptions import describe, rebuild
 from boxexp.runs.model import Model
@@ -57,7 +57,7 @@ def opened(run: str | PathLike[str]) -> Iterator[tuple[Path, dict[str, Any]]]:
     except UserError as error:
         raise UserError(f"{folder}: {error}") from error
     except (OSError, ValueError, LookupError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
-        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+        cause = f"{type(error).__name__}: {gist(error)[:200]}"
         raise UserError(f"The model in {folder} is damaged ({cause}).") from error
 
 

@@ -59,7 +59,7 @@ class FusedEngine(nn.Module):
         self._adam = optimizer.defaults
         self._every_row = not isinstance(optimizer, LazyAdam) or bool(model.penalty and not model.penalty.lazy)
         self._width, stride = model.geometry.width, padded(model.geometry.width, BLOCK)
-        self._table, self._moments = (aligned_zeros(model.nodes, stride), aligned_zeros(model.nodes, 2 * stride))
+        self._table, self._moments = aligned_zeros(model.nodes, stride), aligned_zeros(model.nodes, 2 * stride)
         self._marks = np.zeros((model.nodes, 2), np.int32)
         for name in ("table", "moments", "marks"):
             self.register_buffer(name, torch.from_numpy(getattr(self, f"_{name}")))
@@ -111,7 +111,7 @@ def _settings(model: GraphModel, warming_up: bool) -> Any:
         if isinstance(term, Containment):
             intersection, volume = term.score.intersection, term.score.volume
             assert isinstance(volume, box.SoftVolume)
-            beta, shrinkage = (getattr(intersection, "intersection_temperature", 0), getattr(volume, "shrinkage", 0))
+            beta, shrinkage = getattr(intersection, "intersection_temperature", 0), getattr(volume, "shrinkage", 0)
             shape = _sample_box(geometry).beta, beta, volume.volume_temperature, shrinkage
             weights = term.negative_weight, term.negative_cap, term.stiffness, term.parent_pull
             return boxes.Containment(geometry.dim, *_floats(*shape, *weights))
@@ -134,5 +134,5 @@ def _penalty_settings(model: GraphModel) -> boxes.VolumePenalty | None:
     assert isinstance(regularizer, box.VolumeBoxRegularizer)
     temperature, weight = regularizer.volume_temperature, regularizer.weight_of_one(model.nodes)
     log_unit = geometry.dim * math.log(regularizer.unit_side / temperature)
-    numbers = (_sample_box(geometry).beta, temperature, log_unit, LOG_VOLUME_CEILING, regularizer.threshold, weight)
+    numbers = _sample_box(geometry).beta, temperature, log_unit, LOG_VOLUME_CEILING, regularizer.threshold, weight
     return boxes.VolumePenalty(geometry.dim, *_floats(*numbers))

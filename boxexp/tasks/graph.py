@@ -45,7 +45,7 @@ class GraphTask(Task):
     ) -> None:
         super().__init__(optimizer, schedule, sampler.batches)
         self.split, self.sampler, self.model, self.fused = split, sampler, model, fused
-        self.evaluation, self._structure_aware = (Evaluation(split, model.geometry, model.score), structure_aware)
+        self.evaluation, self._structure_aware = Evaluation(split, model.geometry, model.score), structure_aware
         self.chosen_on, self.automatic_optimization = self.evaluation.chosen_on, fused is None
         self._shows_test = shows_test
         self._batches_a_step = _FUSED_BATCHES_A_STEP if fused else 1

@@ -12,7 +12,7 @@ from boxexp.box import BoxRegularizer
 from boxexp.data.sampling import Batch
 from boxexp.encoders import NodeEncoder
 from boxexp.errors import require
-from boxexp.geometries import Boxes, Embedded, Geometry, convert
+from boxexp.geometries import Embedded, Geometry, convert
 from boxexp.objectives import Link, Objective, Pairs, UHCone
 
 
@@ -68,13 +68,9 @@ class GraphModel(nn.Module):
             f"{name} needs to know each pair's parent, and this data has no directions. Use geometry=poincare "
             "with objective=link or uhcone, or data that has directions.",
         )
-        require(not penalty or isinstance(geometry, Boxes), "Only boxes have a regulariser. Use regularizer=none.")
         self.nodes, self.directed, self.encoder, self.geometry = nodes, directed, encoder, geometry
-        self.objective, self.link, self.penalty = (
-            objective,
-            objective if isinstance(objective, Link) else link,
-            penalty,
-        )
+        self.objective, self.penalty = objective, penalty
+        self.link = objective if isinstance(objective, Link) else link
         self.score = (objective if directed or self.link is None else self.link).score
         self.register_buffer("levels", torch.zeros(nodes))
         self.register_buffer("last_paid", torch.zeros(nodes, dtype=torch.int64))

@@ -14,7 +14,7 @@ from boxexp.errors import UserError
 from boxexp.experiments import train as training
 from boxexp.experiments.composition import options, settings_for
 from boxexp.experiments.reproduce import inputs
-from boxexp.experiments.reproduce.tables import read_tables
+from boxexp.experiments.reproduce.tables import TABLES, read_tables
 from boxexp.report.summary import published_figure
 from boxexp.runs.folder import read_result
 
@@ -177,7 +177,18 @@ def test_the_published_split_is_downloaded_checked_and_otherwise_replaced(tmp_pa
     assert load_split(0, split_dir="published").summary()["split"] == "as published"
 
 
-@pytest.mark.parametrize("name", options("tables"))
+def test_the_plan_has_every_table_and_comes_before_any_download(boxexp_says, monkeypatch, tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(inputs, "fetch_published", interrupt)
+    said = boxexp_says("reproduce", "--out", tmp_path / "out")
+    assert said.error == 130
+    assert re.findall(r"^  (\S+) +\d+ runs", said.err, re.MULTILINE) == list(TABLES)
+    assert sorted(TABLES) == options("tables")
+
+
+@pytest.mark.parametrize("name", TABLES)
 @pytest.mark.slow
 def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_published_figure(name):
     table = read_tables([name])[name]

@@ -1,12 +1,14 @@
 import csv
 import json
 import statistics
+from pathlib import Path
 
 import pytest
 import yaml
 
 from boxexp.experiments import train as training
 from boxexp.experiments.composition import options, settings_for
+from boxexp.experiments.jobs import read_job
 from boxexp.runs.folder import read_result
 from boxexp.tasks.evaluation import Evaluation
 
@@ -122,3 +124,9 @@ def test_each_job_is_its_own_wandb_run_in_the_sweeps_group(sweep, tmp_path, monk
         (tmp_path.name, read_result(tmp_path / job)["config"]) for job in "01"
     ]
     assert all(list((tmp_path / job).glob("wandb/offline-run-*/*.wandb")) for job in "01")
+
+
+def test_a_job_stored_in_format_1_still_reads():
+    folder = Path(__file__).parent / "format_1"
+    assert read_job(folder, "a1b2") == (folder, ["experiment=wordnet_box", "dim=0"], "a1b2", "dim must be positive.")
+    assert read_job(folder, "another launch") is None

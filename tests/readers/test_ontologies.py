@@ -74,6 +74,13 @@ def test_obo_follows_other_relations_if_asked(read):
     assert read(OBO, parent="is_a+part_of").edges == {("X:2", "X:1"), ("X:3", "X:2")}
 
 
+def test_an_obo_value_may_run_over_lines(read):
+    content = OBO.replace(
+        "name: animal", 'name: ani\\\nmal\ndef: "It runs \\\nis_a: X:2" []\ncomment: a backslash, \\\\'
+    )
+    assert (read(content).labels, read(content).edges) == (read(OBO).labels, read(OBO).edges)
+
+
 def test_bad_obo_is_refused(refusal):
     assert "line 4: this [Term] has no id" in refusal(OBO.replace("id: X:1\n", ""))
     assert "line 6: expected" in refusal(OBO.replace("name: animal", "name animal"))

@@ -118,3 +118,15 @@ def test_every_real_hierarchy_is_exact(shared_data, boxexp_says, tmp_path):
         graph = read_graph(path).graph
         checked = verify(graph, *boxexp.load(tmp_path / str(number))[graph.names].zZ)
         assert (checked.wrong, checked.missed) == (0, 0)
+
+
+def test_python_embeds_a_file_a_graph_or_pairs_alike(tmp_path):
+    pairs = [("basil", "herb"), ("herb", "plant"), ("banana", "herb"), ("banana", "fruit")]
+    (tmp_path / "upside down.csv").write_text("".join(f"{parent},{child}\n" for child, parent in pairs))
+    given = [(pairs, {}), (nx.DiGraph(pairs), {}), (tmp_path / "upside down.csv", {"child": 2, "parent": 1})]
+    for number, (hierarchy, reader) in enumerate(given):
+        model = boxexp.embed(hierarchy, tmp_path / str(number), **reader)
+        assert {name for name, _ in model.ancestors("banana")} == {"herb", "plant", "fruit"}
+        assert not boxexp.load(tmp_path / str(number)).holds("basil", "fruit")
+    with pytest.raises(ValueError, match="holds a finished run"):
+        boxexp.embed(pairs, tmp_path / "0")

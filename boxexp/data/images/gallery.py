@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from boxexp.data.archives import files_in, listing
+from boxexp.data.archives import MAX_DEPTH, listing, state_of
 from boxexp.data.download import cache_folder
 from boxexp.data.images.layouts import find_images
 from boxexp.data.images.pixels import Pixels, decode
@@ -24,7 +24,7 @@ from boxexp.files import atomic, remove_scratch
 log = logging.getLogger(__name__)
 
 MAX_IMAGES = 1_000_000
-_FORMAT, _DEPTH = 1, 5
+_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _read(cache: Path, stamp: str) -> Gallery | None:
 
 
 def _write(cache: Path, stamp: str, path: Path, side: int) -> None:
-    with listing(path, _DEPTH) as files:
+    with listing(path, MAX_DEPTH) as files:
         if files is None:
             raise UserError(f"{path} is neither a folder nor a .zip, .tar or .tgz archive.")
         classes, listed = find_images(files)
@@ -82,8 +82,7 @@ def open_gallery(path: Path, side: int) -> Gallery:
     require(path.exists(), f"There is no file or folder {path}.")
     if path.name == "images" and path.with_suffix(".txt").is_file():  # within CUB's own folder
         path = path.parent
-    states = [(file, file.stat()) for file in (files_in(path.resolve(), _DEPTH) if path.is_dir() else [path.resolve()])]
-    stamp = _digest(ascii([_FORMAT, *((str(file), s.st_size, s.st_mtime_ns) for file, s in states)]).encode())
+    stamp = f"{_FORMAT}-{state_of([path.resolve()])}"
     cache = cache_folder() / f"images-{_digest(bytes(path.resolve()))}-{side}.bin"
     if gallery := _read(cache, stamp):
         return gallery

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from boxexp.data.readers.draft import Draft
 from boxexp.data.readers.formats import binary_format, text_format
@@ -24,16 +24,15 @@ from boxexp.errors import require
 if TYPE_CHECKING:
     import networkx
 
-__all__ = ["ReaderOptions", "Reading", "read_graph"]
+__all__ = ["ReaderOptions", "Reading", "Source", "read_graph"]
+
+Source: TypeAlias = "str | os.PathLike[str] | networkx.Graph | Iterable[tuple[object, object]]"
 
 _DEFAULTS = ReaderOptions()
 _TABLE_OPTIONS = ("header", "child", "parent", "path_column", "separator")
 
 
-def read_graph(
-    source: "str | os.PathLike[str] | networkx.Graph | Iterable[tuple[object, object]]",
-    options: ReaderOptions = _DEFAULTS,
-) -> Reading:
+def read_graph(source: Source, options: ReaderOptions = _DEFAULTS) -> Reading:
     """Reads a file, a networkx graph whose edges run from child to parent, or (child, parent) pairs."""
     if isinstance(source, str | os.PathLike):
         require(not re.match(r"\w\w+://", str(source)), f"{source} is an address. Download the file first.")

@@ -60,8 +60,7 @@ def _plain_terms(text: Text) -> Iterator[str]:
     """The terms as obonet needs them: it tells stanzas apart by blank lines alone, and names no line."""
     yield "ontology: terms"
     term_line, has_id = None, False
-    for number, line in text.lines():
-        line = " ".join(line.split())
+    for number, line in _joined_lines(text):
         if line.startswith("["):
             _require_id(text, term_line, has_id)
             term_line, has_id = number if line.lower().startswith("[term]") else None, False
@@ -80,6 +79,16 @@ def _plain_terms(text: Text) -> Iterator[str]:
                 has_id |= tag == "id"
                 yield f"{tag}: {match[1].lower() if tag == 'is_obsolete' else match[1]}"
     _require_id(text, term_line, has_id)
+
+
+def _joined_lines(text: Text) -> Iterator[tuple[int, str]]:
+    """A backslash at the end of a line carries its value on to the next."""
+    lines = text.lines()
+    for number, line in lines:
+        parts = [line]
+        while (len(line) - len(line.rstrip("\\"))) % 2 and not parts[0].lstrip().startswith("!"):
+            parts[-1:] = line[:-1], (line := next(lines, (0, ""))[1])
+        yield number, " ".join("".join(parts).split())
 
 
 def _require_id(text: Text, term_line: int | None, has_id: bool) -> None:

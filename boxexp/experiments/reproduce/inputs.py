@@ -1,11 +1,8 @@
 """Where each table's data is, or why it cannot be had."""
 
-import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from boxexp.data.archives import files_in
 from boxexp.data.download import fetch
 from boxexp.data.entailment.splits import MNLI_CHECKSUM, MNLI_URL
 from boxexp.data.images.splits import CUB
@@ -33,9 +30,8 @@ def find_input(name: str | None, folder: Path | None, download: bool = True) -> 
         return Input()
     if folder:
         if (folder / name).exists():
-            return Input(
-                (f"data.{'split_dir' if name == _SPLIT else 'path'}={quoted(str((folder / name).absolute()))}",)
-            )
+            key = "data.split_dir" if name == _SPLIT else "data.path"
+            return Input((f"{key}={quoted(str((folder / name).absolute()))}",))
         cause = f"--data has no {name}."
         return _own_split(cause) if name == _SPLIT else Input(error=f"{cause} Put it there, or leave --data out.")
     try:
@@ -50,10 +46,3 @@ def find_input(name: str | None, folder: Path | None, download: bool = True) -> 
     except UserError as error:
         return _own_split("the published one could not be downloaded.") if name == _SPLIT else Input(error=str(error))
     return Input()
-
-
-def state_of(paths: Iterable[Path]) -> str:
-    """Changes whenever one of these files does, or one in these folders."""
-    files = (file for path in paths for file in (files_in(path, 5) if path.is_dir() else [path]) if file.exists())
-    states = [(str(file), (state := file.stat()).st_size, state.st_mtime_ns) for file in files]
-    return hashlib.sha256(ascii(states).encode()).hexdigest()[:16]

@@ -17,8 +17,8 @@ from hydra.errors import HydraException
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
-from boxexp.errors import UserError
-from boxexp.experiments.composition import hydra_for, quoted, resolve, settings_for
+from boxexp.errors import UserError, gist
+from boxexp.experiments.composition import hydra_for, is_for_hydra, quoted, resolve, settings_for
 from boxexp.experiments.jobs import RECORD, Job, attempt, read_job, write_job
 from boxexp.experiments.reproduce.plan import Run
 from boxexp.experiments.runs import ensure
@@ -63,10 +63,8 @@ def _progress(runs: Sequence[Run], out: Path) -> Iterator[None]:
                 if job := read_job(out / run.name, run.stamp):
                     waiting.remove(run)
                     count, minutes = f"{len(runs) - len(waiting)}/{len(runs)}", (time.monotonic() - started) / 60
-                    print(
-                        f"[{count}, {minutes:.1f} min] {run.name}{f' failed: {job.error}' if job.error else ''}",
-                        file=sys.stderr,
-                    )
+                    failure = f" failed: {job.error}" if job.error else ""
+                    print(f"[{count}, {minutes:.1f} min] {run.name}{failure}", file=sys.stderr)
             if last:
                 return
 
@@ -87,7 +85,7 @@ def _composing(runs: Sequence[Run], out: Path, config_dir: Path | None) -> list[
                 settings_for(cell, config_dir)
                 checked[cell] = None
             except (UserError, HydraException) as error:
-                checked[cell] = " ".join(str(error).split("\n\n")[0].split())
+                checked[cell] = gist(error)
         (out / run.name / RECORD).unlink(missing_ok=True)
         if checked[cell]:
             write_job(Job(out / run.name, list(run.overrides), run.stamp, checked[cell]))
@@ -97,7 +95,7 @@ def _composing(runs: Sequence[Run], out: Path, config_dir: Path | None) -> list[
 def launch(runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: Path | None) -> None:
     """`launcher` has the overrides that choose and set it, and defaults for each run. Long runs go first."""
     ready = sorted(_composing(runs, out, config_dir), key=lambda run: -run.seconds)
-    each = [word for word in launcher if not word.lstrip("+").startswith("hydra")]
+    each = [word for word in launcher if not is_for_hydra(word)]
     jobs = [
         [*each, *run.overrides, "trainer.enable_progress_bar=false", f"hydra.sweep.subdir={run.name}"] for run in ready
     ]

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boxexp import __version__
+from boxexp.data.archives import state_of
 from boxexp.errors import UserError
 from boxexp.experiments.composition import CONFIGS, PATH_KEYS
 from boxexp.experiments.jobs import read_job
 from boxexp.experiments.own_inputs import source_files
-from boxexp.experiments.reproduce.inputs import Input, state_of
+from boxexp.experiments.reproduce.inputs import Input
 from boxexp.report.summary import Result
 from boxexp.report.tables.declared import Table
 from boxexp.report.tables.filled import run_folder

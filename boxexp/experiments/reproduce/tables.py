@@ -8,18 +8,22 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from boxexp.errors import UserError, require, suggestion
-from boxexp.experiments.composition import CONFIGS, options
+from boxexp.errors import UserError, gist, require, suggestion
+from boxexp.experiments.composition import CONFIGS
 from boxexp.report.tables.declared import Table
+
+# In the order of the report: the papers', then ours.
+TABLES = (
+    "box-figure3", "box-table5", "box-table6", "uhcone-table1", "uhcone-figure2", "uhcone-table2", "records", "ablation"
+)  # fmt: skip
 
 
 def table_file(name: str) -> Path:
     if name.endswith((".yaml", ".yml")):
         require(Path(name).is_file(), f"There is no file {name}.")
         return Path(name)
-    known = options("tables")
-    hint = suggestion(name, known) or f" Choose from {', '.join(known)}, or name a .yaml of your own."
-    require(name in known, f"There is no table {name!r}.{hint}")
+    hint = suggestion(name, TABLES) or f" Choose from {', '.join(TABLES)}, or name a .yaml of your own."
+    require(name in TABLES, f"There is no table {name!r}.{hint}")
     return CONFIGS / "tables" / f"{name}.yaml"
 
 
@@ -40,7 +44,7 @@ def read_table(path: Path, tuned: bool = True) -> Table:
         table: Any = OmegaConf.to_object(OmegaConf.merge(schema, content))
         table.check()
     except (yaml.YAMLError, OSError, UserError, TypeError) as error:
-        raise UserError(f"{path}: {' '.join(str(error).split())}") from error
+        raise UserError(f"{path}: {gist(error)}") from error
     except OmegaConfBaseException as error:
         raise UserError(f"{path}: {error.full_key}: {str(error).splitlines()[0]}") from error
     return table
@@ -48,7 +52,7 @@ def read_table(path: Path, tuned: bool = True) -> Table:
 
 def read_tables(names: list[str]) -> dict[str, Table]:
     """All the built-in ones, if none is named."""
-    paths = [table_file(name) for name in dict.fromkeys(names or options("tables"))]
+    paths = [table_file(name) for name in dict.fromkeys(names or TABLES)]
     tables = {re.sub(r"[^A-Za-z0-9_-]", "-", path.stem): read_table(path) for path in paths}
     require(
         len(tables) == len(paths) and "report" not in tables, "Each table needs a name of its own, and not 'report'."

@@ -1,0 +1,170 @@
+import itertools
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from fixtures.plots import ODD, animals, bushy, exact, learned, plot
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from boxexp.cli.main import main
+from boxexp.hyperbolic import EntailmentCones, PoincareBall
+from boxexp.report import outline as limits
+from boxexp.report.cones import cone_outline
+from boxexp.report.curves import curves
+from boxexp.report.outline import outline
+from boxexp.report.picture import picture
+from boxexp.report.scene import RADIUS, scene
+from boxexp.runs.folder import write_history
+from boxexp.runs.storage import save_model
+
+
+def shown(nodes):
+    return [nodes.model.names[row] for row in nodes.rows[: len(nodes)]]
+
+
+def assert_ancestors_are_the_models(nodes):
+    for name, above in zip(shown(nodes), nodes.ancestors, strict=True):
+        listed = [nodes.model.names[row] for row in nodes.rows[above]]
+        assert listed == [match.name for match in nodes.model.ancestors(name)]
+
+
+@pytest.mark.parametrize("kind", ["boxes", "cones", "link", "euclidean"])
+@pytest.mark.parametrize("dim", [1, 2, 5])
+def test_every_geometry_is_drawn_within_the_frame_with_the_models_ancestors(kind, dim):
+    nodes = outline(learned(kind, dim))
+    assert_ancestors_are_the_models(nodes)
+    drawn = scene(nodes)
+    assert (drawn.shapes >= 0).all()
+    assert (drawn.shapes <= np.tile(drawn.frame[2:], 2)).all()
+    assert dim <= 2 or " of 5" in drawn.caption
+
+
+def test_a_large_run_shows_the_nodes_that_hold_most_and_says_so(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_EXACT", 13)
+    monkeypatch.setattr(limits, "MOST_LEARNED", 13)
+    nodes = outline(bushy())
+    assert set(shown(nodes)) == {f"node {k}" for k in range(13)}
+    assert "The 13 most general of 121 nodes." in scene(nodes).caption
+    for part in nodes, outline(bushy(), "node 3"):
+        assert part.complete
+        assert_ancestors_are_the_models(part)
+    assert not outline(learned("cones")).complete
+
+
+def test_under_keeps_what_lies_below_and_still_knows_what_lies_above():
+    nodes = outline(animals(), "hound")
+    assert shown(nodes) == ["dog", "pug"]
+    assert_ancestors_are_the_models(nodes)
+    assert scene(outline(animals(), "Mops")).caption.endswith("1 node from Mops down.")
+
+
+def test_a_treemap_nests_a_box_in_ancestors_alone():
+    nodes = outline(bushy())
+    boxes = scene(nodes).shapes
+    for child, (box, parent) in enumerate(zip(boxes, nodes.parents, strict=True)):
+        around = ((boxes[:, :2] < box[:2]) & (box[2:] < boxes[:, 2:])).all(1)
+        met = ((boxes[:, :2] < box[2:]) & (box[:2] < boxes[:, 2:])).all(1)
+        assert child == 0 or around[parent]
+        assert set(np.flatnonzero(around)) <= set(nodes.ancestors[child])
+        assert (met == around)[:child].all()
+
+
+def test_a_deep_chain_is_drawn():
+    drawn = scene(outline(exact([(str(k + 1), str(k)) for k in range(300)])))
+    assert np.isfinite(drawn.shapes).all()
+    assert drawn.texts[:3] == ["0", "1", "2"]
+
+
+def test_a_view_shows_the_dimensions_asked_for():
+    nodes = outline(animals())
+    plane, line = scene(nodes, "2,1"), scene(nodes, "2")
+    assert "dimensions 2 and 1 of 3" in plane.caption
+    for drawn, dimension, sign in ((plane.shapes[:, 0], 2, 1), (plane.shapes[:, 1], 1, 1), (line.shapes[:, 3], 2, -1)):
+        assert np.corrcoef(drawn, nodes.embeddings.z[:, dimension])[0, 1] == pytest.approx(sign)
+
+
+def test_a_view_of_the_ball_keeps_norms():
+    nodes = outline(learned("cones", 5))
+    drawn = scene(nodes)
+    norms = np.linalg.norm(drawn.shapes[:, :2] - drawn.frame[2] / 2, axis=1) / RADIUS
+    assert norms == pytest.approx(np.linalg.norm(nodes.embeddings, axis=1) * np.sqrt(2))
+
+
+@pytest.mark.parametrize("apex", [(0.3, -0.2), (-0.02, 0.05), (0.0, 0.9)])
+def test_a_cones_edges_are_where_the_slack_is_zero(apex):
+    cones, apex = EntailmentCones(PoincareBall(4.0), 0.2), np.array(apex)
+    polygon = cone_outline(apex, cones)
+    slack = cones.slack(polygon[1:-1] / 2, apex / 2)
+    on_rim = np.linalg.norm(polygon[1:-1], axis=1) > 1 - 1e-6
+    assert polygon[0] == pytest.approx(apex)
+    assert slack[~on_rim] == pytest.approx(0, abs=1e-6)
+    assert slack[on_rim].min() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize(("kind", "view"), [(None, None), (None, "0"), (None, "0,1"), ("cones", None)])
+def test_labels_do_not_collide_and_the_most_general_is_there(kind, view):
+    drawn = scene(outline(learned(kind) if kind else bushy()), view)
+    figure = picture(drawn)
+    figure.set_dpi(200)
+    renderer, texts = FigureCanvasAgg(figure).get_renderer(), figure.axes[0].texts
+    assert len(texts) > 10
+    assert drawn.texts[0] in [text.get_text() for text in texts]
+    extents = [text.get_window_extent(renderer) for text in texts]
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(extents, 2))
+
+
+def test_formats_and_the_default_file(tmp_path):
+    plot(animals(), tmp_path)
+    plot(learned("cones"), tmp_path, "--out", tmp_path / "new" / "disk.PDF")
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "new" / "disk.PDF").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.filterwarnings("error")
+def test_names_stay_text_in_pictures(tmp_path, capsys):
+    model = exact([(name, "sea_cow.n.01") for name in ODD])
+    plot(model, tmp_path, "--out", tmp_path / "odd.svg")
+    svg = ElementTree.parse(tmp_path / "odd.svg")
+    assert not svg.findall(".//{*}script") + svg.findall(".//{*}img")
+    written = " ".join(text.text or "" for text in svg.iterfind(".//{*}text"))
+    assert all(name in written for name in [*ODD[:5], "sea cow", "long lo…"])
+    assert "warning" not in capsys.readouterr().err
+    plot(model, tmp_path)
+    assert capsys.readouterr().err.count("warning") == 1
+
+
+def test_curves(tmp_path):
+    history = [{"epoch": 0, "val/f1": 0.2}, {"epoch": 1, "train/loss": 3}, {"epoch": 2, "train/loss": 2, "val/f1": 0.6}]
+    lines = [{line.get_label(): line.get_xydata().tolist() for line in axes.lines} for axes in curves(history).axes]
+    assert lines == [{"train/loss": [[1, 3], [2, 2]]}, {"val/f1": [[0, 0.2], [2, 0.6]]}]
+    write_history(tmp_path, history)
+    main(["plot", str(tmp_path), "--curves"])
+    assert (tmp_path / "curves.png").is_file()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--out x.jpg", "must end in .png, .svg, .pdf, .html"),
+        ("--under mamal", "Did you mean 'mammal'"),
+        ("--view 0,3", "numbered 0 to 2"),
+        ("--view 1,1", "not '1,1'"),
+        ("--view top", "--view is nested"),
+        ("--curves", "only a trained run has curves"),
+        ("--curves --out x.html", "draws to .png"),
+        ("--curves --under dog", "takes neither"),
+    ],
+)
+def test_mistakes_get_one_line(tmp_path, flags, message):
+    with pytest.raises(SystemExit, match=message) as caught:
+        plot(animals(), tmp_path, *flags.split())
+    assert "\n" not in str(caught.value)
+
+
+def test_plotting_needs_neither_torch_nor_pyplot(tmp_path):
+    save_model(learned("cones"), tmp_path)
+    code = "import sys; sys.modules['torch'] = sys.modules['matplotlib.pyplot'] = None\n"
+    code += "from boxexp.cli.main import main; main()"
+    subprocess.run([sys.executable, "-c", code, "plot", tmp_path], check=True)
