@@ -41,6 +41,7 @@ class Episodes:
     train_size: int = 84
     least_area: float = 0.08  # of a training crop, as a share of its image
     jitter: float = 0.4
+    take_turns: bool = False  # the images of a training episode take turns as its support, on one pass of the encoder
     cone_pairs: int = 64  # of one class, and as many of two
     riemannian: bool = False  # scale the gradient at the ball by (1 - c|x|²)² / 4
 
@@ -83,7 +84,9 @@ class FewShotTask(NetworkTask):
         vectors = self.model.encoder(torch.from_numpy(images).to(self.device))
         with torch.autocast(self.device.type, enabled=False):  # half precision cannot tell points near the edge apart
             points = self._with_scaled_gradient(self.model.geometry(vectors))
-            loss = self.prototype(self._against_prototypes(points.unflatten(0, (shape.ways, -1)), shape.shots))
+            shifts = range(0, shape.queries + 1 if looks.take_turns else 1, shape.shots)
+            turns = torch.stack([points.unflatten(0, (shape.ways, -1)).roll(-shift, 1) for shift in shifts])
+            loss = self.prototype(self._against_prototypes(turns, shape.shots))
             loss = loss + self._cone_loss(points, rng)
         self.add_loss(loss.item())
         return loss

@@ -15,11 +15,12 @@ defaults:
 
 dim: 512
 encoder:
-  scale: 0.5
+  scale: 0.87
+  power: 0.2
 prototype:
-  temperature: 0.08
+  temperature: 0.04
 optimizer:
-  lr: 3.0e-3
+  lr: 1.0e-3
 schedule:
   ramp_share: 0.02
   decay_share: 0.8

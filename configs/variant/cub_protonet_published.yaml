@@ -8,10 +8,13 @@ data:
   stored_size: 256
 episodes:
   an_epoch: 100
+  size: 84
   train_size: 84
   least_area: 0.08
+  take_turns: false
 encoder:
   scale: null
+  power: 1.0
 prototype:
   temperature: 1.0
   squared: true

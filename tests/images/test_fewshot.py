@@ -76,6 +76,17 @@ def test_testing_embeds_each_image_once_and_a_tie_is_wrong(assembled, few_birds)
     assert sum(seen) == task.split.summary()["val"]
 
 
+@pytest.mark.parametrize(("take_turns", "supports"), [(False, [[0, 1]]), (True, [[0, 1], [2, 3]])])
+def test_the_loss_of_an_episode_is_the_mean_over_its_turns(assembled, few_birds, take_turns, supports):
+    shape = "data.train_shots=2", "data.train_queries=3", "prototype.temperature=1"
+    task, seen = assembled(*few_birds, PROTONET, *shape, f"episodes.take_turns={take_turns}"), []
+    task.model.encoder.register_forward_hook(lambda _, images, out: seen.append(out.unflatten(0, (4, 5))))
+    loss, [points] = task.training_step(None, 0), seen
+    distances = [torch.cdist(points[:, [*{*range(5)} - {*some}]], points[None, :, some].mean(2)) for some in supports]
+    labels = torch.arange(4).repeat_interleave(3).repeat(len(supports))
+    torch.testing.assert_close(loss, nn.functional.cross_entropy(-torch.cat(distances).flatten(0, 1), labels))
+
+
 def test_the_cone_term_waits_for_the_warm_up_and_the_methods_share_their_episodes(train, few_birds):
     plain, cones = (read_history(train(*few_birds, name).folder) for name in (HYPERBOLIC, UHCONE))
     assert cones[0] == plain[0] | {"train/cone_share": 0}
@@ -116,6 +127,7 @@ def test_commands_for_names_point_to_python(train, few_birds, boxexp_says, tmp_p
         ("objective.level=degree", "no degree"),
         ("encoder=lstm", "encoder=conv4"),
         ("encoder.clip=1 encoder.radius=1", "not both"),
+        ("encoder.power=2", "from 0 to 1"),
         ("episodes.size=8", "from 16"),
         ("data.shots=0", "at least one shot"),
         ("data.shots=50", "each with 53 images"),
@@ -134,6 +146,15 @@ def test_the_encoder_is_the_textbook_network():
     torch.testing.assert_close(ours(images), textbook((4 * images - 2).permute(0, 3, 1, 2)))
     torch.testing.assert_close(Conv4Encoder(8, radius=3.0)(images).norm(dim=1), torch.full((4,), 3.0))
     assert Conv4Encoder(8, clip=0.5)(images).norm(dim=1).max().item() == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("power", [0.0, 0.25, 1.0])
+def test_scaling_keeps_directions_and_takes_a_power_of_the_norms(power):
+    plain, scaled, images = Conv4Encoder(16), Conv4Encoder(16, scale=0.7, power=power), torch.rand(4, 32, 32, 3)
+    scaled.load_state_dict(plain.state_dict())
+    norms = (features := plain(images)).norm(dim=1, keepdim=True)
+    torch.testing.assert_close(scaled(images), features / norms * 0.7 * (norms / 4) ** power)
+    assert scaled.eval()(torch.full((1, 32, 32, 3), 0.5)).isfinite().all()
 
 
 @pytest.mark.parametrize(("squared", "gap"), [(False, (3 - 1) / 2), (True, (9 - 1) / 2)])
