@@ -19,7 +19,7 @@ from boxexp.experiments.assemble import assemble
 from boxexp.experiments.composition import settings_for
 from boxexp.experiments.settings import build
 
-EPISODES, TO_WARM_UP = 8, 2
+EPISODES, TO_WARM_UP = 15, 10  # memory takes some episodes to settle
 
 
 def generate(folder: Path) -> None:
