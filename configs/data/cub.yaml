@@ -19,7 +19,7 @@ episodes:
   size: 64  # of the square that is scored
   train_size: 48
   least_area: 0.25  # of a training crop, as a share of its image
-  jitter: 0.4
+  jitter: 0.1
   take_turns: true  # the images of a training episode take turns as its support, on one pass of the encoder
   cone_pairs: 64  # of one class, and as many of two
   riemannian: false  # scale the gradient at the ball by (1 - c|x|²)² / 4

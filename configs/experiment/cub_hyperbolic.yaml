@@ -11,4 +11,4 @@ defaults:
 geometry:
   margin: 1.0e-3
 prototype:
-  temperature: 0.12
+  temperature: 0.19

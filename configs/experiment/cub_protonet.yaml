@@ -3,9 +3,9 @@
 # encoder.radius=1 gives the fixed-radius variant of Moreira et al. 2024.
 #
 # Departures, which make a run take minutes on a CPU. recipe=published undoes them:
-#   - 512 channels, and far fewer episodes, on smaller crops;
-#   - training episodes are 10-way 2-shot, whatever data.shots is;
-#   - features are scaled, logits have a temperature, and the learning rate falls linearly.
+#   - 512 channels, and far fewer episodes, on smaller crops with less colour jitter;
+#   - training episodes are 10-way 2-shot, whatever data.shots is, and support and queries take turns;
+#   - norms are scaled and narrowed, logits have a temperature, and the learning rate falls linearly.
 defaults:
   - override /data: cub
   - override /geometry: euclidean
@@ -15,18 +15,18 @@ defaults:
 
 dim: 512
 encoder:
-  scale: 0.87
+  scale: 0.9
   power: 0.2
 prototype:
-  temperature: 0.04
+  temperature: 0.06
 optimizer:
   lr: 1.0e-3
 schedule:
   ramp_share: 0.02
   decay_share: 0.8
-  validate_every: 3
+  validate_every: 4
 trainer:
-  max_epochs: 10
+  max_epochs: 20
   accelerator: auto
   precision: ${mixed_precision:}
 

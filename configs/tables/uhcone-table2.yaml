@@ -27,8 +27,8 @@ claims:
 rules:
   - budgets: [laptop]
     seeds: [0]
-    seconds: 280
-    note: The experiments' defaults, with 1,200 small training episodes where the paper has 20,000, and scaled features.
+    seconds: 520
+    note: The experiments' defaults, with 2,400 small training episodes where the paper has 20,000, and scaled features.
   - {budgets: [paper], overrides: [recipe=published], seconds: 40000}
   - budgets: [smoke]
     overrides: [trainer.max_epochs=2, episodes.an_epoch=2, episodes.validation=10, episodes.test=100, episodes.size=16,

@@ -11,6 +11,7 @@ episodes:
   size: 84
   train_size: 84
   least_area: 0.08
+  jitter: 0.4
   take_turns: false
 encoder:
   scale: null

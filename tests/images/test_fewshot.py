@@ -168,6 +168,8 @@ def test_the_published_recipe(shots, curvature, every, figure):
     settings = settings_for([UHCONE, "recipe=published", f"data.shots={shots}"])
     assert (settings["geometry"]["curvature"], settings["data"]["train_shots"]) == (curvature, shots)
     assert published_figure(settings) == figure
+    looks = {"size": 84, "train_size": 84, "least_area": 0.08, "jitter": 0.4, "take_turns": False}
+    assert (looks.items() <= settings["episodes"].items(), settings["encoder"]["scale"]) == (True, None)
     schedule = Schedule(200, **{key: value for key, value in settings["schedule"].items() if key != "_target_"})
     factors = [schedule.lr_factor(epoch / 200) for epoch in (0, every - 0.01, every, 2 * every)]
     assert factors == pytest.approx([1, 1, 0.8, 0.64])
