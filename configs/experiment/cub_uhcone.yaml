@@ -5,6 +5,6 @@ defaults:
   - override /objective: uhcone
 
 objective:
-  weight: 0.01
+  weight: 0.1
 schedule:
   warmup_share: 0.3

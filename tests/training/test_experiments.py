@@ -216,7 +216,7 @@ def test_the_structure_aware_baselines(train):
 
 @pytest.mark.parametrize("experiment", ["wordnet_reachability", "wordnet_exact"])
 def test_a_baseline_can_keep_the_test_unseen_and_holds_nothing_out_of_a_tiny_graph(train, experiment):
-    assert train(f"experiment={experiment}", "data.subtree=canine", "testing=never").metrics == {"val/f1": 1}
+    assert train(f"experiment={experiment}", "data.subtree=mammal", "testing=never").metrics == {"val/f1": 1}
     tiny = train(f"experiment={experiment}", "data.subtree=bear")
     assert tiny.metrics == {"train/f1": 1, "test/all_pairs_f1": 1}
     assert tiny.result["chosen_on"] == "train/f1"
