@@ -58,6 +58,13 @@ def require_all(condition: Array, message: str) -> None:
     require(xp.all_true(condition, message) if hasattr(xp, "all_true") else condition.all(), message)
 
 
+def clip(x: Array, low: float | None, high: float | None) -> Array:
+    """A value on a bound keeps its gradient. torch's own clip gives it one in some releases and none in others."""
+    xp = namespace(x)
+    x = x if low is None else xp.where(x < low, float(low), x)
+    return x if high is None else xp.where(x > high, float(high), x)
+
+
 def softplus(x: Array) -> Array:
     """log(1 + exp(x)), without overflow."""
     xp = namespace(x)
@@ -67,7 +74,7 @@ def softplus(x: Array) -> Array:
 def log_softplus(x: Array) -> Array:
     """log(softplus(x)). Its gradient tends to 1 as x falls, where adding an epsilon would lose it."""
     xp = namespace(x)
-    return xp.where(x < _LINEAR_BELOW, x, xp.log(softplus(xp.clip(x, _LINEAR_BELOW, None))))
+    return xp.where(x < _LINEAR_BELOW, x, xp.log(softplus(clip(x, _LINEAR_BELOW, None))))
 
 
 def sigmoid(x: Array) -> Array:

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-inf = np.inf
+from boxexp import arrays
+
+inf, clip = np.inf, arrays.clip
 abs, exp, expm1, log, log1p = tf.abs, tf.exp, tf.math.expm1, tf.math.log, tf.math.log1p
 sqrt, tanh = tf.sqrt, tf.tanh
 sum, prod, mean, amax, amin, any = (getattr(tf, f"reduce_{op}") for op in ("sum", "prod", "mean", "max", "min", "any"))
@@ -29,11 +31,6 @@ def maximum(a: Any, b: Any) -> Any:
 
 def minimum(a: Any, b: Any) -> Any:
     return -maximum(-a, -b)
-
-
-def clip(x: Any, low: Any, high: Any) -> Any:
-    x = x if low is None else where(x < low, float(low), x)
-    return x if high is None else where(x > high, float(high), x)
 
 
 def logaddexp(a: Any, b: Any) -> Any:

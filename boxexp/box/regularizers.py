@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from boxexp.arrays import Array, namespace
+from boxexp.arrays import Array, clip, namespace
 from boxexp.box.tensors import BoxTensor
 from boxexp.box.volume import SoftVolume
 from boxexp.errors import require
@@ -75,5 +75,5 @@ class VolumeBoxRegularizer(BoxRegularizer):
         log_volume = SoftVolume(volume_temperature=self.volume_temperature)(box)
         log_volume = log_volume - box.box_shape[-1] * math.log(self.unit_side)
         xp = namespace(log_volume)
-        capped = xp.clip(log_volume, None, LOG_VOLUME_CEILING)
-        return xp.clip(xp.exp(capped) * (1 + (log_volume - capped)) - self.threshold, 0, None)
+        capped = clip(log_volume, None, LOG_VOLUME_CEILING)
+        return clip(xp.exp(capped) * (1 + (log_volume - capped)) - self.threshold, 0, None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any, Self
 
-from boxexp.arrays import Array, floating, halves, namespace, require_all, sigmoid, softplus, take
+from boxexp.arrays import Array, clip, floating, halves, namespace, require_all, sigmoid, softplus, take
 from boxexp.errors import require
 
 
@@ -143,7 +143,7 @@ class MinDeltaBoxTensor(BoxTensor):
     def parameters(self, z: Array, Z: Array) -> tuple[Array, Array]:
         xp = namespace(z)
         require_all(z <= Z, "Min-delta boxes need z <= Z.")
-        side = xp.clip(self.beta * (Z - z), xp.finfo(z.dtype).tiny, None)
+        side = clip(self.beta * (Z - z), xp.finfo(z.dtype).tiny, None)
         return z, (side + xp.log(-xp.expm1(-side))) / self.beta
 
 
@@ -161,7 +161,7 @@ class SigmoidBoxTensor(BoxTensor):
         require_all((z >= 0) & (z <= Z) & (Z <= 1), f"{type(self).__name__} needs 0 <= z <= Z <= 1.")
 
         def logit(part: Array, rest: Array) -> Array:
-            part, rest = (xp.clip(x, xp.finfo(z.dtype).tiny, None) for x in (part, rest))
+            part, rest = (clip(x, xp.finfo(z.dtype).tiny, None) for x in (part, rest))
             return (xp.log(part) - xp.log(rest)) / self._slope
 
         return logit(z, 1 - z), logit(Z - z, 1 - Z)

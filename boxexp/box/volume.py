@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxexp.arrays import Array, log_softplus, namespace, softplus
+from boxexp.arrays import Array, clip, log_softplus, namespace, softplus
 from boxexp.box.tensors import BoxTensor
 from boxexp.errors import require
 
@@ -29,8 +29,8 @@ class HardVolume:
         sides = box.sides
         xp = namespace(sides)
         if self.log_scale:
-            return xp.sum(xp.log(xp.clip(sides, _SHORTEST_SIDE, None)), -1)
-        return xp.prod(xp.clip(sides, 0, None), -1)
+            return xp.sum(xp.log(clip(sides, _SHORTEST_SIDE, None)), -1)
+        return xp.prod(clip(sides, 0, None), -1)
 
 
 @dataclass(frozen=True)

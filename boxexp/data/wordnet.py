@@ -33,5 +33,5 @@ def benchmark(subtree: str | None = None) -> Graph:
         hint = suggestion(name, (other for other in graph.names if other[:2] == name[:2]))
         raise UserError(f"data.subtree: WordNet has no noun {name!r}.{hint}")
     below = graph.subgraph(graph.closure[graph.closure[:, 1] == graph.names.index(name), 0])
-    require(len(below.edges), f"data.subtree: there is no hierarchy below {name!r}. Choose a broader noun.")
+    require(len(below.edges), f"data.subtree: there is no hierarchy below {name!r}. Try a broader noun or sense.")
     return below.subgraph(np.unique(below.edges))

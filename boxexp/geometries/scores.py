@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from boxexp.arrays import Array, namespace
+from boxexp.arrays import Array, clip
 from boxexp.box import BoxTensor
 from boxexp.errors import require
 from boxexp.geometries.spaces import Embedded, Points
@@ -21,7 +21,7 @@ class LogContainment:
 
     def __call__(self, child: BoxTensor, parent: BoxTensor) -> Array:
         log_p = self.volume(self.intersection(child, parent)) - self.volume(child)
-        return namespace(log_p).clip(log_p, None, 0)
+        return clip(log_p, None, 0)
 
 
 @dataclass(frozen=True)

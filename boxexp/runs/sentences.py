@@ -69,7 +69,7 @@ class SentenceModel(nn.Module):
         for start in range(0, len(premises), _PAIRS_AT_ONCE):
             part = slice(start, start + _PAIRS_AT_ONCE)
             vectors = self._vectors(premises[part] + hypotheses[part])
-            scores[part] = self.scorer(*self.child_and_parent(*vectors.chunk(2))).cpu()
+            scores[part] = self.scorer(*self.child_and_parent(*vectors.chunk(2))).cpu().numpy()
         return scores[0] if isinstance(premise, str) and isinstance(hypothesis, str) else scores
 
     def holds(self, premise: str | Iterable[str], hypothesis: str | Iterable[str]) -> NDArray[np.bool_]:

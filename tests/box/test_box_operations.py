@@ -168,3 +168,9 @@ def test_stiffness_and_the_pull_that_changes_with_progress():
     assert measured(True, 1) == pytest.approx((gap + gap**2, (1 + 2 * gap) / 2, -(1 + 2 * gap)))
     assert measured(True, 0.5) == pytest.approx((gap + gap**2, (1 + 2 * gap) / 2, -(1 + 2 * gap) / 2))
     assert measured(False, 0.5) == pytest.approx((gap, -1 / 2, 1), rel=1e-5)
+
+
+def test_a_side_of_zero_can_grow_under_any_release_of_torch():
+    theta = torch.tensor([[0.0, 0.0], [0.0, 2.0]], requires_grad=True)
+    HardVolume(log_scale=False)(BoxTensor(theta)).backward()
+    assert theta.grad.tolist() == [[-2, 0], [2, 0]]

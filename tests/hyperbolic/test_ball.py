@@ -1,6 +1,5 @@
 import math
 
-import geoopt
 import numpy as np
 import pytest
 import torch
@@ -16,7 +15,10 @@ balls = st.sampled_from([0.01, 1.0, 2.0]).map(PoincareBall)
 
 
 @pytest.mark.parametrize("c", [0.01, 0.05, 1.0, 4.0])
+@pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="geoopt needs TorchScript, which this torch lacks")
 def test_values_and_gradients_match_geoopt(c):
+    import geoopt
+
     torch.manual_seed(0)
     ours, theirs = PoincareBall(c), geoopt.PoincareBall(torch.tensor(c, dtype=torch.float64))
     u, v = torch.randn(2, 6, 7, 4, dtype=torch.float64) * 0.4 / math.sqrt(c)

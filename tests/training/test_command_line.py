@@ -86,6 +86,7 @@ def test_a_run_is_never_overwritten(boxexp_says, tmp_path):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
     (folder / "result.json").unlink()
     assert "already holds" in boxexp_says("train", *QUICK, f"hydra.run.dir={folder}").error
+    (tmp_path / "busy").mkdir()
     with FileLock(tmp_path / "busy" / ".lock"):
         assert "Another process" in boxexp_says("train", *QUICK, "hydra.run.dir=busy").error
 
