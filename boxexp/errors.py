@@ -31,5 +31,5 @@ def optional(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        fix = f'pip install ".[{extra}]"'
+        fix = f'pip install -e ".[{extra}]"'
         raise UserError(f"This needs {error.name}, from the {extra!r} extra. In boxexp's folder: {fix}") from error

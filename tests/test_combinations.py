@@ -45,7 +45,7 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds):
         "graph with directions": (graph, nodes),
         "graph without": ((*graph, "data.hide_directions=true"), nodes),
         "sentences": (("experiment=mnli_lstm", *text, "dim=4", "trainer.accelerator=cpu"), words),
-        "images": (("experiment=cub_protonet", *few_birds, "episodes.an_epoch=5"), {"conv4": ()}),
+        "images": (("experiment=cub_protonet", *few_birds, "episodes.per_epoch=5"), {"conv4": ()}),
     }
 
 

@@ -35,7 +35,7 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         else:
             assert printed == code
     if page == "tutorial.md":
-        assert {"herb", "plant"} <= set(printed.split())
+        assert {line.split()[0] for line in printed.partition("name\tscore\n")[2].splitlines()} == {"herb", "plant"}
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
     if page == "extending.md":
         table = (tmp_path / "sweep" / "table.tex").read_text()

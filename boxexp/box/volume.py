@@ -20,10 +20,19 @@ def _soft_volume(sides: Array, temperature: float, log_scale: bool) -> Array:
 
 
 @dataclass(frozen=True)
-class HardVolume:
-    """∏ max(Z - z, 0). In logs a side counts as at least 1e-13, and has no gradient below that."""
-
+class _Volume:
     log_scale: bool = True
+
+    def __post_init__(self) -> None:
+        require(
+            isinstance(self.log_scale, bool | np.bool_),
+            f"The first argument is log_scale, which is true or false, not {self.log_scale!r}. Name the temperatures.",
+        )
+
+
+@dataclass(frozen=True)
+class HardVolume(_Volume):
+    """∏ max(Z - z, 0). In logs a side counts as at least 1e-13, and has no gradient below that."""
 
     def __call__(self, box: BoxTensor) -> Array:
         sides = box.sides
@@ -34,13 +43,13 @@ class HardVolume:
 
 
 @dataclass(frozen=True)
-class SoftVolume:
+class SoftVolume(_Volume):
     """∏ T softplus((Z - z) / T) (Li et al. 2018). Its log keeps a gradient however empty the box is."""
 
-    log_scale: bool = True
     volume_temperature: float = 1.0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         temperature = self.volume_temperature
         require(temperature > 0, f"volume_temperature must be positive, not {temperature}.")
 
@@ -72,10 +81,9 @@ class BesselApproxVolume(SoftVolume):
 
 
 @dataclass(frozen=True)
-class Volume:
+class Volume(_Volume):
     """Hard if both temperatures are 0, soft if only the intersection's is, and otherwise Bessel."""
 
-    log_scale: bool = True
     volume_temperature: float = 0.0
     intersection_temperature: float = 0.0
 

@@ -64,7 +64,7 @@ def show_messages() -> None:
 
 def _dispatch(arguments: list[str]) -> None:
     name = arguments[0] if arguments else "--help"
-    if name in ("-h", "--help"):
+    if name in ("-h", "--help", "help"):
         print(_overview())
     elif name == "--version":
         print(f"boxexp {__version__}")

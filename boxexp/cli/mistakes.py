@@ -44,10 +44,13 @@ def _explain(error: Exception, overrides: list[str]) -> UserError:
     text = str(error).strip()
     for plugin, extra in {"hydra/sweeper/optuna": "search", "hydra/launcher/submitit": "slurm"}.items():
         if plugin in text:
-            return UserError(f'This needs the {extra!r} extra. In boxexp\'s folder: pip install ".[{extra}]"')
+            return UserError(f'This needs the {extra!r} extra. In boxexp\'s folder: pip install -e ".[{extra}]"')
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
-        hint = suggestion(name, error.options) or f" Choose from {', '.join(error.options)}."
+        hint = (
+            suggestion(name, error.options)
+            or f" Choose from {', '.join(error.options)}, or add --config-dir for your own."
+        )
         return UserError(f"There is no {group} {name!r}.{hint}")
     if isinstance(error, OverrideParseException):
         return UserError(f"Cannot read {error.override!r}. Write key=value, and put text with symbols in \"'quotes'\".")

@@ -14,7 +14,7 @@ from boxexp.experiments.reproduce.inputs import Input, find_input
 from boxexp.experiments.reproduce.launch import launch
 from boxexp.experiments.reproduce.plan import Run, plan
 from boxexp.experiments.reproduce.tables import read_tables
-from boxexp.experiments.runs import INCIDENTAL
+from boxexp.experiments.runs import is_incidental
 from boxexp.report.tables.declared import BUDGETS, Rule
 from boxexp.report.tables.filled import Filled
 from boxexp.report.tables.formats import as_text
@@ -90,7 +90,7 @@ def main(arguments: list[str]) -> None:
     tables, out = read_tables([word for word in asked.words if "=" not in word]), asked.out
     overrides = [protected(word, sweeping=False) for word in asked.words if "=" in word]
     for_hydra = [word for word in overrides if is_for_hydra(word)]
-    for_runs = [word for word in overrides if word.startswith((*INCIDENTAL, "logger="))]
+    for_runs = [word for word in overrides if is_incidental(word)]
     if changes := [word for word in overrides if word not in for_hydra + for_runs]:
         require(not any(word.startswith("seed=") for word in changes), "A table lists its own seeds. Leave out seed=.")
         for table in tables.values():

@@ -12,7 +12,7 @@ from omegaconf import DictConfig
 from boxexp.experiments.composition import resolve
 from boxexp.experiments.jobs import attempt
 from boxexp.experiments.runs import ensure
-from boxexp.experiments.sweeps import jobs_in, tabulate, write_winner
+from boxexp.experiments.sweeps import Places, jobs_in, tabulate, write_winner
 from boxexp.report.tables.formats import as_text
 
 log = logging.getLogger(__name__)
@@ -27,11 +27,12 @@ class Sweep:
 
     def begin(self, config: Any) -> None:
         self.folder, self.searching = Path(config.hydra.sweep.dir).absolute(), "optuna" in config.hydra.sweeper._target_
+        self._places = Places(self.folder.resolve())
 
     def job(self, config: DictConfig, started: float) -> float:
         """Gives a sweeper the validation metric, which is 0 for a job that fails."""
         hydra = HydraConfig.get()
-        folder = Path(hydra.runtime.output_dir)
+        folder = self._places.of(hydra.overrides.task, Path(hydra.runtime.output_dir).resolve())
         result = attempt(
             lambda: ensure(resolve(config, hydra), folder, started), folder, hydra.overrides.task, self.stamp
         )
@@ -44,6 +45,7 @@ class Sweep:
         """Prints the jobs that have ended. Gives how many failures should count against the command."""
         if not self.folder or not (jobs := jobs_in(self.folder, self.stamp)):
             return 0
+        self._places.tidy()
         print(f"\n{as_text(tabulate(self.folder, jobs, ranked=self.searching))}")
         print(f"Sweep folder, with this table as table.md, table.csv and table.tex: {self.folder}")
         if self.searching and write_winner(self.folder, jobs):

@@ -14,8 +14,8 @@ from omegaconf import DictConfig
 from boxexp.cli.main import show_messages
 from boxexp.cli.mistakes import explained
 from boxexp.cli.sweep import Sweep
-from boxexp.errors import require
-from boxexp.experiments.composition import CONFIGS, PATH_KEYS, quoted, resolve
+from boxexp.errors import UserError, require
+from boxexp.experiments.composition import CONFIGS, PATH_KEYS, options, quoted, resolve
 from boxexp.experiments.runs import start
 from boxexp.experiments.sweeps import Begun
 from boxexp.report.summary import print_result
@@ -23,6 +23,7 @@ from boxexp.report.summary import print_result
 _TEXT_KEYS = {"hydra.run.dir", "hydra.sweep.dir", *PATH_KEYS} | {
     f"data.{key}" for key in ("subtree", "child", "parent", "path_column", "separator")
 }
+_NOT_FLAGS = {"--out": "hydra.run.dir", "--dim": "dim", "--seed": "seed", "--data": "data.path"}  # but other commands'
 _started = [time.monotonic()]  # the first job's total includes the imports
 
 
@@ -42,6 +43,18 @@ def protected(override: str, sweeping: bool) -> str:
     return f"{key}={','.join(v if v == 'null' else quoted(v) for v in values)}"
 
 
+def _require_usual(overrides: list[str], flags: list[str], sweeping: bool) -> None:
+    """Catches slips that Hydra would pass over, or answer with its usage alone."""
+    keys, experiments = {override.partition("=")[0] for override in overrides}, options("experiment")
+    for flag in (flag.partition("=")[0] for flag in flags):
+        require(flag not in experiments or "experiment" in keys, f"Write experiment={flag}.")
+        if key := _NOT_FLAGS.get(flag):
+            raise UserError(f"train has no {flag}. Write {key}=VALUE.")
+    require(overrides or flags, f"Choose an experiment, as in experiment=NAME: {', '.join(experiments)}.")
+    ignored = sweeping and "hydra.run.dir" in keys and "hydra.sweep.dir" not in keys
+    require(not ignored, "A sweep's folder is hydra.sweep.dir, not hydra.run.dir.")
+
+
 def main(arguments: list[str]) -> None:
     sweeping = bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
     is_override = [
@@ -49,11 +62,12 @@ def main(arguments: list[str]) -> None:
     ]
     overrides = [protected(word, sweeping) for word, wanted in zip(arguments, is_override, strict=True) if wanted]
     flags = [word for word, wanted in zip(arguments, is_override, strict=True) if not wanted]
+    _require_usual(overrides, flags, sweeping)
     program = "boxexp" if {"-sc", "--shell-completion"} & set(flags) else "boxexp train"
     sys.argv = [program, *overrides, *flags]  # argparse cannot take a flag between two overrides
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us whole
     warnings.filterwarnings("ignore", module="optuna")  # that its multivariate sampler is experimental
-    sweep = Sweep()
+    sweep, mistakes = Sweep(), list[UserError]()
     Begun.listen = sweep.begin
 
     def job(config: DictConfig) -> float | None:
@@ -61,7 +75,12 @@ def main(arguments: list[str]) -> None:
         if (own := HydraConfig.get()).mode == RunMode.MULTIRUN:
             return sweep.job(config, _clock())
         folder = Path(own.runtime.output_dir)
-        print_result(start(resolve(config, own), folder, _clock()), folder)
+        try:
+            with explained(overrides):
+                result = start(resolve(config, own), folder, _clock())
+            print_result(result, folder)
+        except UserError as mistake:  # Hydra would print a line of its own above it
+            mistakes.append(mistake)
         return None
 
     try:
@@ -69,4 +88,6 @@ def main(arguments: list[str]) -> None:
             hydra.main(str(CONFIGS), "config", version_base="1.3")(job)()
     finally:
         failures = sweep.report()
+    if mistakes:
+        raise mistakes[0]
     require(not failures, f"{failures} of the sweep's jobs failed. The table gives the reasons.")

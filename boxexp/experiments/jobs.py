@@ -12,6 +12,7 @@ from boxexp.files import write_json
 from boxexp.runs.folder import FORMAT, read_stored
 
 RECORD = "job.json"
+_BEGUN = ""  # the stamp of a job that has not ended
 
 
 class Job(NamedTuple):
@@ -26,6 +27,7 @@ def attempt(
 ) -> dict[str, Any] | None:
     """The result of `run`, or None if it fails."""
     result, error = None, None
+    write_job(Job(folder, list(overrides), _BEGUN, None))
     try:
         result = run()
     except UserError as mistake:
@@ -46,10 +48,10 @@ def write_job(job: Job) -> None:
         )
 
 
-def read_job(folder: Path, stamp: str) -> Job | None:
-    """The record in that folder, if it has one with that stamp."""
+def read_job(folder: Path, stamp: str | None = None) -> Job | None:
+    """The record in that folder, if it has one. With `stamp`, it must have that."""
     with suppress(UserError, KeyError):
         record = read_stored(folder / RECORD)
-        if record["stamp"] == stamp:
-            return Job(folder, record["overrides"], stamp, record["error"])
+        if stamp in (None, record["stamp"]):
+            return Job(folder, record["overrides"], record["stamp"], record["error"])
     return None

@@ -1,6 +1,7 @@
 """Starting a run, carrying one on, and reusing one. Nothing slow is imported until its config is on disk."""
 
 import gc
+import itertools
 import logging
 import os
 import signal
@@ -34,8 +35,12 @@ from boxexp.runs.folder import (
 log = logging.getLogger(__name__)
 
 # These say where a run happens, not what it is. The data's fingerprint stands in for its path.
-INCIDENTAL = ("threads", "trainer.enable_progress_bar", "logger.", "choices.logger", "published.", "choices.search")
+_INCIDENTAL = ("threads", "trainer.enable_progress_bar", "logger.", "choices.logger", "published.", "choices.search")
 _PATHS = ("data.path", "data.split_dir")
+
+
+def is_incidental(key_or_override: str) -> bool:
+    return key_or_override.startswith((*_INCIDENTAL, "logger="))
 
 
 @contextmanager
@@ -89,7 +94,8 @@ def _require_own_components(settings: Settings, folder: Path) -> None:
 
 def resume(folder: Path, started: float, data: str | None = None, trust: bool = False) -> Result:
     """Carries a stopped run on to its end. `data` is where its data is now, if that has moved."""
-    require((folder / CONFIG).is_file(), f"There is no run to resume in {folder}: it has no {CONFIG}.")
+    fix = " To carry a sweep on, repeat its command with this hydra.sweep.dir." * any(folder.glob(f"*/{CONFIG}"))
+    require((folder / CONFIG).is_file(), f"There is no run to resume in {folder}: it has no {CONFIG}.{fix}")
     with hold(folder):
         if (folder / RESULT).exists():
             log.info("That run had already finished.")
@@ -98,9 +104,12 @@ def resume(folder: Path, started: float, data: str | None = None, trust: bool = 
         require("choices" in settings, f"{folder} was not made by `boxexp train`, so it cannot be resumed.")
         if not trust:
             _require_own_components(settings, folder)
-        if not data:
-            return _carry_out(settings, folder, started)
         key = "split_dir" if settings["data"].get("split_dir") else "path"
+        if not data:
+            was = settings["data"].get(key)
+            there = was in (None, "published") or Path(was).exists()
+            require(there, f"The run's data is no longer at {was}. Say where it is with --data.")
+            return _carry_out(settings, folder, started)
         moved = settings | {"data": settings["data"] | {key: str(Path(data).absolute())}}
         write_config(folder, moved)
         try:
@@ -115,30 +124,39 @@ def _differences(ours: Settings, theirs: Settings) -> list[str]:
         {key: bool(value) if key in _PATHS else value for key, value in flattened(settings).items()}
         for settings in (ours, theirs)
     )
-    return [key for key in a | b if a.get(key) != b.get(key) and not key.startswith(INCIDENTAL)]
+    return [key for key in a | b if a.get(key) != b.get(key) and not is_incidental(key)]
 
 
-def ensure(settings: Settings, folder: Path, started: float) -> Result:
-    """The run of these settings in that folder: reused if it is finished, resumed if it is not, or else begun."""
+def _reuse_resume_or_begin(settings: Settings, folder: Path, started: float) -> Result:
     with hold(folder):
         if not (folder / CONFIG).exists():
             require_new(folder)
             return _begin(settings, folder, started)
-        fix = "Choose another folder, or delete that one."
         if unlike := _differences(settings, read_config(folder)):
             what = "version of your own code or files" if unlike[0] == "own_inputs" else unlike[0]
-            raise AnotherRun(f"{folder} holds a run with another {what}. {fix}")
+            raise AnotherRun(f"{folder} holds a run with another {what}.")
         if not (folder / RESULT).exists():
             log.info(f"Resuming {folder}")
             write_config(folder, settings)
             return _carry_out(settings, folder, started)
         result = read_result(folder)
         if result["versions"]["boxexp"] != __version__:
-            raise AnotherRun(f"{folder} holds a run of boxexp {result['versions']['boxexp']}. {fix}")
+            raise AnotherRun(f"{folder} holds a run of boxexp {result['versions']['boxexp']}.")
         if result["data"]["fingerprint"] != load_data(settings).summary()["fingerprint"]:
-            raise AnotherRun(f"{folder} holds a run on other data. {fix}")
+            raise AnotherRun(f"{folder} holds a run on other data.")
         log.info(f"Reusing {folder}")
         return result
+
+
+def ensure(settings: Settings, folder: Path, started: float) -> Result:
+    """The run of these settings in that folder. One that is out of date is set aside, and never deleted."""
+    try:
+        return _reuse_resume_or_begin(settings, folder, started)
+    except AnotherRun as outdated:
+        names = (folder.with_name(f"{folder.name}.old{number}") for number in itertools.count(1))
+        aside = folder.rename(next(name for name in names if not name.exists()))
+        log.warning(f"{outdated} It is now {aside.name}, and a new run takes its place.")
+        return _reuse_resume_or_begin(settings, folder, started)
 
 
 def follow() -> None:

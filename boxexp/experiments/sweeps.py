@@ -1,5 +1,7 @@
 """How a sweep ends: with a table of its jobs and, after a search, the winner as an experiment."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from hydra.experimental.callback import Callback
 
 from boxexp.experiments.composition import is_for_hydra, options
 from boxexp.experiments.jobs import RECORD, Job, read_job
+from boxexp.experiments.runs import is_incidental
 from boxexp.files import write_text
 from boxexp.report.tables.formats import write_grid
 from boxexp.report.tables.grid import Grid
@@ -26,6 +29,33 @@ class Begun(Callback):
     def on_multirun_start(self, config: Any, **_: Any) -> None:
         if Begun.listen:
             Begun.listen(config)
+
+
+class Places:
+    """Hydra numbers a job by its place in the sweep, which changes when a seed or a value is added.
+
+    So a job goes back to the folder that it had, and new jobs are numbered after all the earlier ones.
+    """
+
+    def __init__(self, sweep: Path) -> None:
+        self._sweep, taken = sweep, [path for path in sweep.glob("[0-9]*") if path.name.isdecimal()]
+        self._next = max((int(path.name) + 1 for path in taken if any(path.glob("*"))), default=0)
+        self._earlier = {self._key(job.overrides): job.folder for job in map(read_job, taken) if job}
+
+    @staticmethod
+    def _key(overrides: Iterable[str]) -> frozenset[str]:
+        return frozenset(word for word in overrides if not is_incidental(word))
+
+    def of(self, overrides: Iterable[str], offered: Path) -> Path:
+        if offered.parent != self._sweep or not offered.name.isdecimal():  # the user's own hydra.sweep.subdir
+            return offered
+        return self._earlier.get(self._key(overrides), self._sweep / str(self._next + int(offered.name)))
+
+    def tidy(self) -> None:
+        """Removes the folders that Hydra offered and no job took."""
+        for path in self._sweep.glob("[0-9]*"):
+            with suppress(OSError):
+                path.rmdir()
 
 
 def jobs_in(folder: Path, stamp: str) -> list[Job]:

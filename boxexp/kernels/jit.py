@@ -23,7 +23,7 @@ class _Notice(event.Listener):
     def on_start(self, compilation: event.Event) -> None:
         if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.given = True
-            logging.getLogger(__name__).info("Compiling the kernels. Later runs will reuse them.")
+            logging.getLogger(__name__).info("Compiling the kernels that this needs. Each is compiled only once.")
 
     def on_end(self, compilation: event.Event) -> None:
         pass

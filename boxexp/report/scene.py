@@ -113,7 +113,7 @@ def scene(outline: Outline, view: str | None = None) -> Scene:
     frame, slots, cones, tops = WIDE, None, [], branches(parents, sizes)
 
     if view == "nested" or (view is None and is_exact(model)):
-        kind, name = "nested", f"What lies in what at dim {dim}, laid out as a treemap"
+        kind, name = "nested", f"What lies in what at dim {dim}, as a treemap with each node under one parent"
         shapes, slots = treemap(parents, sizes, texts, font_sizes, frame)
     elif isinstance(geometry, Boxes):
         dimensions = [0, 1][:dim] if view is None else _dimensions(view, dim)

@@ -6,6 +6,8 @@ from typing import Any
 
 Result = dict[str, Any]
 
+_PRECISIONS = {"32-true": "float32", "16-mixed": "mixed float16", "bf16-mixed": "mixed bfloat16"}
+
 
 def _setting(config: Any, key: str) -> Any:
     for name in key.split("."):
@@ -40,19 +42,20 @@ def data_in_words(result: Result) -> str:
         return f"Trained on {data['train']:,} of the {data['available']:,} pairs given; {held}."
     classes = " / ".join(str(data[f"{part}_classes"]) for part in ("train", "val", "test"))
     episodes = f"{result['config']['episodes']['test']:,} {shape['ways']}-way {shape['shots']}-shot test episodes"
-    return f"{episodes}; {classes} classes, {data['split']}."
+    return f"{episodes}; {classes} classes, split {data['split']}."
 
 
 def _hardware_in_words(result: Result) -> str:
     hardware, encoder = result["hardware"], result["config"]["encoder"]
     frozen, layers = encoder.get("frozen_layers"), encoder.get("layers") or "all the"
     tuned = "" if frozen is None else f", through {layers} layers, {frozen} of them frozen"
-    return f"Ran on the {hardware['device']} in {hardware['precision']}{tuned}."
+    precision = _PRECISIONS.get(hardware["precision"], hardware["precision"])
+    return f"Ran on {'the CPU' if hardware['device'] == 'cpu' else 'a GPU'} in {precision}{tuned}."
 
 
 def _print_training(result: Result, folder: Path) -> None:
     config, data, figure = result["config"], result["data"], published_figure(result["config"])
-    if "drawn" in data.get("split", "") and "episodes" in config:  # not CUB
+    if figure and not config["published"].get("data", {}).items() <= data.items():  # a user's own data
         figure = None
     print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
     print(data_in_words(result))

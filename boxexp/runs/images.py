@@ -34,7 +34,7 @@ class ImageModel(nn.Module):
         self.encoder, self.geometry, self.size, self.stored_size = encoder, geometry, size, stored_size
 
     def embed(self, images: Picture | Iterable[Picture]) -> NDArray[np.float32]:
-        """The point of an image, or of several. An image is a path, a Pillow image or an array of bytes."""
+        """The point of an image, or of several. An image is a path, a Pillow image or an array of uint8 pixels."""
         points = self.points(map(self._pixels, _several(images))).cpu().numpy()
         return points[0] if _is_one(images) else points
 
@@ -64,7 +64,7 @@ class ImageModel(nn.Module):
             fits = image.dtype == np.uint8 and image.size and image.shape[2:] in ((), (3,), (4,)) and image.ndim > 1
             require(fits, "An array must be of uint8, with shape (height, width) or (height, width, 3 or 4).")
             image = Image.fromarray(image)
-        require(isinstance(image, Image.Image), "An image is a path, a Pillow image or an array of bytes.")
+        require(isinstance(image, Image.Image), "An image is a path, a Pillow image or an array of uint8 pixels.")
         return shrunk(image, self.stored_size)
 
 

@@ -1,6 +1,6 @@
 """A trained model of a fixed set of names. It answers from the embeddings alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -47,6 +47,12 @@ class Model:
     def __getitem__(self, names: str | Iterable[str]) -> Embedded:
         """The box or point of a name, or of several."""
         return self.embeddings[self.index.find_all(names)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.index.has(name)
 
     def score(self, child: str | Iterable[str], parent: str | Iterable[str]) -> Scores:
         """How well each child fits under its parent; higher is better. One name goes with any number."""

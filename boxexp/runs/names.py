@@ -44,6 +44,9 @@ class Names:
         """The label if there is one, or else the name."""
         return self.labels.get(self.ids[row], self.ids[row])
 
+    def has(self, text: str) -> bool:
+        return text in self.rows or any(tidy(text) in known for known in (self.rows, self.codes, self._labelled))
+
     def find(self, text: str) -> int:
         """A name comes before a code, and a code before a label, with the same text."""
         if not isinstance(text, str):
@@ -60,7 +63,9 @@ class Names:
 
     def find_all(self, texts: str | Iterable[str]) -> NDArray[np.int64]:
         """One name gives a scalar array."""
-        return np.array(self.find(texts) if isinstance(texts, str) else [self.find(text) for text in texts], np.int64)
+        if isinstance(texts, str) or not isinstance(texts, Iterable):
+            return np.array(self.find(texts), np.int64)
+        return np.array([self.find(text) for text in texts], np.int64)
 
     def _nearest(self, text: str) -> str:
         wanted = text.casefold()

@@ -34,7 +34,7 @@ _NUMBERS_AT_ONCE = 1 << 19
 class Episodes:
     """How many episodes there are, and what their images look like."""
 
-    an_epoch: int = 100
+    per_epoch: int = 100
     validation: int = 1000
     test: int = 10_000
     size: int = 84  # of the square that is scored
@@ -46,7 +46,7 @@ class Episodes:
     riemannian: bool = False  # scale the gradient at the ball by (1 - c|x|²)² / 4
 
     def __post_init__(self) -> None:
-        counts = self.an_epoch, self.validation, self.test, self.cone_pairs
+        counts = self.per_epoch, self.validation, self.test, self.cone_pairs
         require(1 <= min(counts) <= max(counts) <= 1_000_000, "counts are from 1 to a million.")
         require(all(16 <= size <= 1024 for size in (self.size, self.train_size)), "sizes are from 16 to 1024.")
         require(0 < self.least_area <= 1 and 0 <= self.jitter <= 1, "least_area and jitter are shares, up to 1.")
@@ -70,7 +70,7 @@ class FewShotTask(NetworkTask):
         seed: int,
         processes: int = 1,
     ) -> None:
-        super().__init__(model, optimizer, schedule, episodes.an_epoch, seed, processes)
+        super().__init__(model, optimizer, schedule, episodes.per_epoch, seed, processes)
         self.split, self.episodes, self.prototype, self.cone = split, episodes, prototype, cone
         self._right: np.ndarray | None = None
         self._warned = False

@@ -44,7 +44,7 @@ def continue_from(
     rows = np.array([earlier.index.rows.get(name, -1) for name in split.graph.names])
     placed = rows >= 0
     require(placed.any(), "start_from: that run shares no name with this data.")
-    log.info(f"Starting from an earlier run: {placed.sum():,} nodes are known and {(~placed).sum():,} are new.")
+    log.info(f"Starting from an earlier run: it knows {placed.sum():,} of the {len(placed):,} nodes.")
 
     start, known = convert(fresh, np.copy), earlier.embeddings[rows[placed]]
     parents = Adjacency.of(split.train, len(rows))

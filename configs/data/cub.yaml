@@ -13,7 +13,7 @@ data:
 
 episodes:
   _target_: boxexp.tasks.fewshot.Episodes
-  an_epoch: 120
+  per_epoch: 120
   validation: 1000
   test: 10000
   size: 64  # of the square that is scored

@@ -34,6 +34,7 @@ published:
   source: Yang et al. 2024, Table 2, on all of CUB; its ProtoNet row is quoted from Khrulkov et al. 2020
   metric: test/accuracy
   when: {data.ways: 5, encoder.radius: null, encoder.clip: null}
+  data: {split: as published}
   rows_by: [choices.geometry, choices.objective]
   columns_by: [data.shots]
   columns: [[1], [5]]

@@ -27,6 +27,7 @@ published:
   source: Chheda et al. 2021, Table 6, trained on all 392,702 pairs of MNLI
   metric: test/accuracy
   when: {choices.objective: containment}
+  data: {test: 9815}  # MNLI is known by the size of its matched development set
   rows_by: [choices.encoder]
   columns_by: []
   columns: [[]]

@@ -31,7 +31,7 @@ rules:
     note: The experiments' defaults, with 2,400 small training episodes where the paper has 20,000, and scaled features.
   - {budgets: [paper], overrides: [recipe=published], seconds: 40000}
   - budgets: [smoke]
-    overrides: [trainer.max_epochs=2, episodes.an_epoch=2, episodes.validation=10, episodes.test=100, episodes.size=16,
+    overrides: [trainer.max_epochs=2, episodes.per_epoch=2, episodes.validation=10, episodes.test=100, episodes.size=16,
                 episodes.train_size=16, dim=16, data.classes=50]
     seeds: [0]
     seconds: 1

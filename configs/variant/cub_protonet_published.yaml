@@ -7,7 +7,7 @@ data:
   train_queries: 15
   stored_size: 256
 episodes:
-  an_epoch: 100
+  per_epoch: 100
   size: 84
   train_size: 84
   least_area: 0.08

@@ -174,3 +174,9 @@ def test_a_side_of_zero_can_grow_under_any_release_of_torch():
     theta = torch.tensor([[0.0, 0.0], [0.0, 2.0]], requires_grad=True)
     HardVolume(log_scale=False)(BoxTensor(theta)).backward()
     assert theta.grad.tolist() == [[-2, 0], [2, 0]]
+
+
+@pytest.mark.parametrize("volume", [HardVolume, SoftVolume, BesselApproxVolume, Volume])
+def test_a_temperature_is_not_taken_for_log_scale(volume):
+    with pytest.raises(ValueError, match="first argument is log_scale"):
+        volume(0.5)

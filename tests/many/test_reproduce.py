@@ -212,7 +212,7 @@ def test_one_paper_cell_of_each_kind_trains_a_step(train, mammals_file, pairs_fi
         "cub": (f"data.path={birds}", *["data.ways=2", "data.queries=1", "data.train_ways=2", "data.train_queries=1"]),
         "toy": (),
     }
-    small["cub"] += "episodes.an_epoch=1", "episodes.validation=1", "episodes.test=1", "episodes.size=16"
+    small["cub"] += "episodes.per_epoch=1", "episodes.validation=1", "episodes.test=1", "episodes.size=16"
     kinds = {}
     for table in read_tables([]).values():
         for cell in table.cells("paper").values():

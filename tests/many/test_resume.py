@@ -125,6 +125,9 @@ def test_data_that_moved_is_accepted_and_data_that_changed_is_not(boxexp_says, s
     assert "data has changed" in boxexp_says("resume", folder, "--data", copy).error
     assert str(mammals_file) in (folder / "config.yaml").read_text()
     assert boxexp_says("resume", folder, "--data", shutil.copy(mammals_file, copy)).error is None
+    (folder / "result.json").unlink()
+    copy.unlink()
+    assert "Say where it is with --data" in boxexp_says("resume", folder).error
 
 
 def test_a_run_resumes_without_the_one_that_it_started_from(boxexp_says, train, stopped, graph, tmp_path):

@@ -40,8 +40,16 @@ def test_a_sweep_run_again_reuses_resumes_and_overwrites_nothing(sweep, tmp_path
     assert (again.out, again.error) == (first.out, None)
     assert f"Reusing {tmp_path / '0'}" in again.err
     assert f"Resuming {tmp_path / '1'}" in again.err
-    assert "holds a run with another seed" in sweep("-m", "seed=5").out
-    assert read_result(tmp_path / "0")["config"]["seed"] == 0
+
+
+def test_a_sweep_that_grows_keeps_its_jobs_and_trains_only_the_new_ones(sweep, tmp_path):
+    sweep("-m", "dim=2,3", "seed=0")
+    grown = sweep("-m", "seed=1,0", "dim=2,3")
+    assert (grown.error, grown.err.count("Reusing")) == (None, 2)
+    configs = {path.name: read_result(path)["config"] for path in tmp_path.iterdir() if path.is_dir()}
+    found = {name: (config["dim"], config["seed"]) for name, config in configs.items()}
+    assert found == {"0": (2, 0), "1": (3, 0), "2": (2, 1), "3": (3, 1)}
+    assert [row["seeds"] for row in csv.DictReader((tmp_path / "table.csv").open(encoding="utf-8"))] == ["2", "2"]
 
 
 @pytest.mark.parametrize("launcher", ["joblib hydra.launcher.n_jobs=2", "submitit_local"])
@@ -73,7 +81,9 @@ def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep,
     assert len(trained) == 5 == 1 + len(set(trained))
     assert "test/" not in said.out
 
-    best = max((read_result(tmp_path / job) for job in "0123"), key=lambda result: result["metrics"]["val/f1"])
+    results = [read_result(path.parent) for path in tmp_path.glob("*/result.json")]
+    best = max(results, key=lambda result: result["metrics"]["val/f1"])
+    assert len(results) == 4
     again = f"seed={best['config']['seed']}", f"hydra.run.dir={tmp_path / 'again'}"
     assert boxexp_says("train", "--config-dir", tmp_path, "experiment=winner", *again).error is None
     metrics = read_result(tmp_path / "again")["metrics"]
@@ -95,7 +105,9 @@ def test_a_run_is_not_reused_once_the_users_code_has_changed(sweep, tmp_path, mo
     assert sweep(*overrides).error is None
     assert "Reusing" in sweep(*overrides).err
     (tmp_path / "edited.py").write_text("from boxexp.box import SoftVolume\nclass Mine(SoftVolume): pass\n")
-    assert "another version of your own code" in sweep(*overrides).out
+    said = sweep(*overrides)
+    assert (said.error, "another version of your own code" in said.err) == (None, True)
+    assert len({read_result(tmp_path / job)["config"]["own_inputs"] for job in ("0", "0.old1")}) == 2
 
 
 @pytest.mark.parametrize("space", options("search"))

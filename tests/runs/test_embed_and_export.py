@@ -128,5 +128,8 @@ def test_python_embeds_a_file_a_graph_or_pairs_alike(tmp_path):
         model = boxexp.embed(hierarchy, tmp_path / str(number), **reader)
         assert {name for name, _ in model.ancestors("banana")} == {"herb", "plant", "fruit"}
         assert not boxexp.load(tmp_path / str(number)).holds("basil", "fruit")
+        assert (sorted(model), "herb" in model, "oak" in model) == (sorted(nx.DiGraph(pairs)), True, False)
+    with pytest.raises(ValueError, match="Names are text, and 1 is not"):
+        boxexp.embed([(1, 2)], tmp_path / "numbers").holds(1, 2)
     with pytest.raises(ValueError, match="holds a finished run"):
         boxexp.embed(pairs, tmp_path / "0")

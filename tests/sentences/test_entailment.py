@@ -10,6 +10,7 @@ import boxexp
 from boxexp.data.entailment import load_sentences
 from boxexp.encoders import LSTMEncoder, TransformerEncoder
 from boxexp.experiments.composition import settings_for
+from boxexp.report.summary import print_result
 from boxexp.runs.folder import read_history
 from boxexp.tasks.entailment import bucketed
 
@@ -186,3 +187,11 @@ def test_the_real_roberta_base_loads_and_has_a_gradient_in_its_top_layer():
     assert tokens[0] == [0, 31414, 232, 2]
     encoder(tokens).sum().backward()
     assert [layer.output.dense.weight.grad is not None for layer in encoder.body.encoder.layer] == [False] * 11 + [True]
+
+
+def test_the_published_figure_is_shown_beside_mnli_alone(train, overrides_for, capsys):
+    run = train(*overrides_for("lstm"))
+    for count, shown in [(run.result["data"]["test"], False), (9815, True)]:
+        capsys.readouterr()
+        print_result(run.result | {"data": run.result["data"] | {"test": count}}, run.folder)
+        assert ("published" in capsys.readouterr().out) == shown

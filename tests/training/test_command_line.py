@@ -69,7 +69,22 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(boxexp_says, tmp_path, argum
     assert words in said.error
     assert "\n" not in said.error
     assert not said.out
+    assert "Error executing" not in said.err
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("", "Choose an experiment"),
+        ("wordnet_box", "Write experiment=wordnet_box"),
+        (f"{BOX} --out run", "hydra.run.dir=VALUE"),
+        (f"-m {BOX} hydra.run.dir=run", "hydra.sweep.dir"),
+    ],
+)
+def test_a_slip_is_caught_before_hydra_makes_a_folder(boxexp_says, tmp_path, arguments, words):
+    assert words in boxexp_says("train", *arguments.split()).error
+    assert not list(tmp_path.iterdir())
 
 
 def test_help_lists_the_commands_and_the_groups(boxexp_says):

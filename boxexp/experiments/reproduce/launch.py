@@ -1,6 +1,5 @@
 """Carrying out a plan with one of Hydra's launchers."""
 
-import itertools
 import logging
 import sys
 import threading
@@ -8,7 +7,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
@@ -22,7 +20,6 @@ from boxexp.experiments.composition import hydra_for, is_for_hydra, quoted, reso
 from boxexp.experiments.jobs import RECORD, Job, attempt, read_job, write_job
 from boxexp.experiments.reproduce.plan import Run
 from boxexp.experiments.runs import ensure
-from boxexp.runs.folder import AnotherRun
 
 
 class _Job:
@@ -34,19 +31,11 @@ class _Job:
     def __call__(self, config: DictConfig) -> None:
         own, started = HydraConfig.get(), time.monotonic()
         folder = Path(own.runtime.output_dir).resolve()
-
-        def run() -> dict[str, Any]:
-            settings = resolve(config, own)
-            try:
-                return ensure(settings, folder, started)
-            except AnotherRun:  # it is out of date, but hours may have gone into it
-                names = (folder.with_name(f"{folder.name}.old{number}") for number in itertools.count(1))
-                folder.rename(next(name for name in names if not name.exists()))
-                return ensure(settings, folder, started)
-
         logging.disable(logging.WARNING)  # the report says what there is to say
         try:
-            attempt(run, folder, own.overrides.task, self._stamps[folder])
+            attempt(
+                lambda: ensure(resolve(config, own), folder, started), folder, own.overrides.task, self._stamps[folder]
+            )
         finally:
             logging.disable(logging.NOTSET)
 
