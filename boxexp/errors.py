@@ -26,10 +26,13 @@ def require(condition: object, message: str) -> None:
         raise UserError(message)
 
 
+def how_to_install(extra: str) -> str:
+    return f'In boxexp\'s folder: pip install -e ".[{extra}]"'
+
+
 def optional(module: str, extra: str) -> ModuleType:
     """Imports a module that comes with one of the package's extras."""
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        fix = f'pip install -e ".[{extra}]"'
-        raise UserError(f"This needs {error.name}, from the {extra!r} extra. In boxexp's folder: {fix}") from error
+        raise UserError(f"This needs {error.name}, from the {extra!r} extra. {how_to_install(extra)}") from error

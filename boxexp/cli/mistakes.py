@@ -9,7 +9,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from boxexp.errors import UserError, gist, suggestion
+from boxexp.errors import UserError, gist, how_to_install, suggestion
 from boxexp.experiments.composition import CONFIGS, options, settings_for
 
 
@@ -44,7 +44,7 @@ def _explain(error: Exception, overrides: list[str]) -> UserError:
     text = str(error).strip()
     for plugin, extra in {"hydra/sweeper/optuna": "search", "hydra/launcher/submitit": "slurm"}.items():
         if plugin in text:
-            return UserError(f'This needs the {extra!r} extra. In boxexp\'s folder: pip install -e ".[{extra}]"')
+            return UserError(f"This needs the {extra!r} extra. {how_to_install(extra)}")
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
         hint = (

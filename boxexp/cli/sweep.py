@@ -9,9 +9,7 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from boxexp.experiments.composition import resolve
 from boxexp.experiments.jobs import attempt
-from boxexp.experiments.runs import ensure
 from boxexp.experiments.sweeps import Places, jobs_in, tabulate, write_winner
 from boxexp.report.tables.formats import as_text
 
@@ -33,10 +31,7 @@ class Sweep:
         """Gives a sweeper the validation metric, which is 0 for a job that fails."""
         hydra = HydraConfig.get()
         folder = self._places.of(hydra.overrides.task, Path(hydra.runtime.output_dir).resolve())
-        result = attempt(
-            lambda: ensure(resolve(config, hydra), folder, started), folder, hydra.overrides.task, self.stamp
-        )
-        if not result:
+        if not (result := attempt(config, hydra, folder, self.stamp, started)):
             return 0.0
         log.info(f"{result['chosen_on']} {result['metrics'][result['chosen_on']]:.2%}")
         return result["metrics"][result["chosen_on"]]

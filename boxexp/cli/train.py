@@ -15,7 +15,7 @@ from boxexp.cli.main import show_messages
 from boxexp.cli.mistakes import explained
 from boxexp.cli.sweep import Sweep
 from boxexp.errors import UserError, require
-from boxexp.experiments.composition import CONFIGS, PATH_KEYS, options, quoted, resolve
+from boxexp.experiments.composition import CONFIGS, PATH_KEYS, options, quoted, require_experiment, resolve
 from boxexp.experiments.runs import start
 from boxexp.experiments.sweeps import Begun
 from boxexp.report.summary import print_result
@@ -50,7 +50,7 @@ def _require_usual(overrides: list[str], flags: list[str], sweeping: bool) -> No
         require(flag not in experiments or "experiment" in keys, f"Write experiment={flag}.")
         if key := _NOT_FLAGS.get(flag):
             raise UserError(f"train has no {flag}. Write {key}=VALUE.")
-    require(overrides or flags, f"Choose an experiment, as in experiment=NAME: {', '.join(experiments)}.")
+    require_experiment(overrides or flags)
     ignored = sweeping and "hydra.run.dir" in keys and "hydra.sweep.dir" not in keys
     require(not ignored, "A sweep's folder is hydra.sweep.dir, not hydra.run.dir.")
 

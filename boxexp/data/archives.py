@@ -4,7 +4,7 @@ import hashlib
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -23,9 +23,9 @@ def files_in(folder: Path, depth: int) -> list[Path]:
     return sorted(path for path in found if path.is_file())
 
 
-def state_of(paths: Iterable[Path]) -> str:
-    """Changes whenever one of these files does, or one in these folders."""
-    files = (file for path in paths for file in (files_in(path, MAX_DEPTH) if path.is_dir() else [path]))
+def state_of(path: Path) -> str:
+    """Changes whenever this file does, or one in this folder."""
+    files = files_in(path, MAX_DEPTH) if path.is_dir() else [path]
     states = [(str(file), (state := file.stat()).st_size, state.st_mtime_ns) for file in files if file.exists()]
     return hashlib.sha256(ascii(states).encode()).hexdigest()[:16]
 

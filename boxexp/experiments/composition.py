@@ -44,6 +44,10 @@ def options(group: str) -> list[str]:
     return sorted(path.stem for path in (CONFIGS / group).glob("*.yaml"))
 
 
+def require_experiment(chosen: object) -> None:
+    require(chosen, f"Choose an experiment, as in experiment=NAME: {', '.join(options('experiment'))}.")
+
+
 @cache
 def built_in_targets() -> set[str]:
     return {
@@ -71,7 +75,7 @@ def _require_no_namesake(choices: dict[str, str], sources: Any) -> None:
 def resolve(config: DictConfig, hydra: Any) -> Settings:
     """Every value resolved, with the choice of each group under `choices`. `hydra` is Hydra's own config."""
     choices = {group: name for group, name in hydra.runtime.choices.items() if not group.startswith("hydra/")}
-    require(choices["experiment"], f"Choose an experiment, as in experiment=NAME: {', '.join(options('experiment'))}.")
+    require_experiment(choices["experiment"])
     _require_no_namesake(choices, hydra.runtime.config_sources)
     if choices["recipe"] == "published":
         known = [name.removesuffix("_published") for name in options("variant") if name.endswith("_published")]

@@ -2,12 +2,15 @@
 
 import logging
 import traceback
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from omegaconf import DictConfig
+
 from boxexp.errors import UserError
+from boxexp.experiments.composition import resolve
+from boxexp.experiments.runs import ensure
 from boxexp.files import write_json
 from boxexp.runs.folder import FORMAT, read_stored
 
@@ -22,14 +25,12 @@ class Job(NamedTuple):
     error: str | None
 
 
-def attempt(
-    run: Callable[[], dict[str, Any]], folder: Path, overrides: Sequence[str], stamp: str
-) -> dict[str, Any] | None:
-    """The result of `run`, or None if it fails."""
-    result, error = None, None
-    write_job(Job(folder, list(overrides), _BEGUN, None))
+def attempt(config: DictConfig, hydra: Any, folder: Path, stamp: str, started: float) -> dict[str, Any] | None:
+    """The result of the job that Hydra composed, or None if it fails. `hydra` is Hydra's own config."""
+    result, error, overrides = None, None, list(hydra.overrides.task)
+    write_job(Job(folder, overrides, _BEGUN, None))
     try:
-        result = run()
+        result = ensure(resolve(config, hydra), folder, started)
     except UserError as mistake:
         error = str(mistake)
     except Exception as fault:
@@ -37,7 +38,7 @@ def attempt(
         error = f"{type(fault).__name__}: {fault}"
     if error:
         logging.getLogger(__name__).warning(f"This job failed, and the others go on. {error}")
-    write_job(Job(folder, list(overrides), stamp, error))
+    write_job(Job(folder, overrides, stamp, error))
     return result
 
 

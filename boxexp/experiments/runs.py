@@ -94,8 +94,10 @@ def _require_own_components(settings: Settings, folder: Path) -> None:
 
 def resume(folder: Path, started: float, data: str | None = None, trust: bool = False) -> Result:
     """Carries a stopped run on to its end. `data` is where its data is now, if that has moved."""
-    fix = " To carry a sweep on, repeat its command with this hydra.sweep.dir." * any(folder.glob(f"*/{CONFIG}"))
-    require((folder / CONFIG).is_file(), f"There is no run to resume in {folder}: it has no {CONFIG}.{fix}")
+    if not (folder / CONFIG).is_file():
+        is_sweep = any(folder.glob(f"*/{CONFIG}"))
+        fix = " To carry a sweep on, repeat its command with this hydra.sweep.dir." if is_sweep else ""
+        raise UserError(f"There is no run to resume in {folder}: it has no {CONFIG}.{fix}")
     with hold(folder):
         if (folder / RESULT).exists():
             log.info("That run had already finished.")

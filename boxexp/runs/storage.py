@@ -48,9 +48,10 @@ def opened(run: str | PathLike[str]) -> Iterator[tuple[Path, dict[str, Any]]]:
     """The folder and its description. Whatever goes wrong in the block is damage to the files."""
     folder = Path(run)
     require(folder.is_dir(), f"There is no run folder {folder}.")
-    fix = " Name the folder of one run." * any(folder.glob(f"*/{DESCRIPTION}"))
     for name in (DESCRIPTION, NUMBERS):
-        require((folder / name).is_file(), f"{folder} holds no model: it has no {name}.{fix}")
+        if not (folder / name).is_file():
+            fix = " Name the folder of one run." if any(folder.glob(f"*/{DESCRIPTION}")) else ""
+            raise UserError(f"{folder} holds no model: it has no {name}.{fix}")
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
         require(description["format"] <= FORMAT, f"Its format is {description['format']}, which needs a newer boxexp.")

@@ -82,7 +82,7 @@ def open_gallery(path: Path, side: int) -> Gallery:
     require(path.exists(), f"There is no file or folder {path}.")
     if path.name == "images" and path.with_suffix(".txt").is_file():  # within CUB's own folder
         path = path.parent
-    stamp = f"{_FORMAT}-{state_of([path.resolve()])}"
+    stamp = f"{_FORMAT}-{state_of(path.resolve())}"
     cache = cache_folder() / f"images-{_digest(bytes(path.resolve()))}-{side}.bin"
     if gallery := _read(cache, stamp):
         return gallery

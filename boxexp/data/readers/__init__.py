@@ -36,8 +36,8 @@ def read_graph(source: Source, options: ReaderOptions = _DEFAULTS) -> Reading:
     """Reads a file, a networkx graph whose edges run from child to parent, or (child, parent) pairs."""
     if isinstance(source, str | os.PathLike):
         require(not re.match(r"\w\w+://", str(source)), f"{source} is an address. Download the file first.")
-        path = Path(source)
-        return finish(_read_file(path.expanduser() if path.parts[:1] == ("~",) else path, options), options)
+        path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on a name such as ~$book.xlsx)
+        return finish(_read_file(path, options), options)
     _refuse_unused(options, "A Python object")
     return finish(read_object(source), options)
 

@@ -16,10 +16,9 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
 from boxexp.errors import UserError, gist
-from boxexp.experiments.composition import hydra_for, is_for_hydra, quoted, resolve, settings_for
+from boxexp.experiments.composition import hydra_for, is_for_hydra, quoted, settings_for
 from boxexp.experiments.jobs import RECORD, Job, attempt, read_job, write_job
 from boxexp.experiments.reproduce.plan import Run
-from boxexp.experiments.runs import ensure
 
 
 class _Job:
@@ -33,9 +32,7 @@ class _Job:
         folder = Path(own.runtime.output_dir).resolve()
         logging.disable(logging.WARNING)  # the report says what there is to say
         try:
-            attempt(
-                lambda: ensure(resolve(config, own), folder, started), folder, own.overrides.task, self._stamps[folder]
-            )
+            attempt(config, own, folder, self._stamps[folder], started)
         finally:
             logging.disable(logging.NOTSET)
 

@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 def plan(table: Table, budget: str, found: Input, more: Sequence[str], config_dir: Path | None) -> dict[str, Run]:
     """By name. `more` are overrides for every run, which change no result."""
-    state = cache(lambda path: state_of([Path(path)]))
+    state = cache(lambda path: state_of(Path(path)))
     configs = [
         state(folder) for folder in (*sorted(set(CONFIGS.iterdir()) - {CONFIGS / "tables"}), config_dir) if folder
     ]
