@@ -1,0 +1,3 @@
+_target_: ideas.Hinge
+intersection: ${intersection}
+volume: ${volume}

@@ -1,0 +1,2 @@
+_target_: ideas.SquareplusVolume
+b: 0.1
