@@ -1,20 +1,17 @@
 """Embeddings that model hierarchy as containment."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from boxexp.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from boxexp.experiments.embed import embed
-    from boxexp.runs.loading import load
+    from boxexp.runs.storage import load
+    from boxexp.tasks.graph.exact_run import embed
+    from boxexp.training.api import build, train
 
-__version__ = "0.1.0"
-__all__ = ["embed", "load"]
-
-# Imported on demand, so that the command starts quickly.
-_HOMES = {"embed": "boxexp.experiments.embed", "load": "boxexp.runs.loading"}
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(_HOMES[name]), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__version__ = "0.2.0"
+__all__ = ["build", "embed", "load", "train"]
+__getattr__ = lazy_names(
+    __name__,
+    {"build": ".training.api", "embed": ".tasks.graph.exact_run", "load": ".runs.storage", "train": ".training.api"},
+)

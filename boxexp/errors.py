@@ -16,7 +16,7 @@ def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
     return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
 
 
-def gist(error: Exception) -> str:
+def gist(error: BaseException) -> str:
     """The first paragraph of a library's error, on one line."""
     return " ".join(str(error).strip().split("\n\n")[0].split())
 

@@ -1,5 +1,6 @@
 defaults:
   - _self_
+  - task: graph
   - data: wordnet
   - geometry: box
   - parameterization: min_delta
@@ -7,14 +8,17 @@ defaults:
   - volume: soft
   - encoder: shallow
   - objective: containment
-  - initializer: ${geometry}
+  - optional initializer: ${geometry}  # without one, the geometry says where nodes start
   - regularizer: none
   - optimizer: lazy_adam
+  - metrics: none
+  - callbacks: none
   - trainer: default
   - logger: csv
   - experiment: null
+  - recipe: default  # or published
+  # What an experiment changes for one encoder, and for one recipe.
   - optional tuned: ${experiment}_${encoder}
-  - recipe: default
   - optional variant: ${experiment}_${recipe}
   - search: null
   # A run folder holds only what boxexp writes there.
@@ -25,10 +29,11 @@ dim: 5  # of the geometry: a box has 2 * dim parameters
 engine: auto  # auto, autograd or fused
 threads: null  # all cores
 start_from: null  # a run folder whose embeddings to start from, matched by name; or exact, for nested boxes
+monitor: auto  # the validation metric that chooses the epoch, such as val/auc; auto is the task's own
 testing: end  # or never, as in a search; or always, which adds test metrics to the history for display
 
 schedule:
-  _target_: boxexp.tasks.schedule.Schedule
+  _target_: boxexp.training.Schedule
   warmup_share: 0.0
   settle_share: 0.0
   ramp_share: 0.0
@@ -47,7 +52,7 @@ link:
 hydra:
   callbacks:
     begun:
-      _target_: boxexp.experiments.sweeps.Begun
+      _target_: boxexp.sweeps.folders.SweepStartCallback
   output_subdir: null
   job:
     name: boxexp
@@ -73,6 +78,7 @@ hydra:
       groups, as in volume=bessel:
         experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_exact,
                           wordnet_reachability, mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
+        task              graph, entailment, fewshot
         geometry          box, poincare, euclidean
         parameterization  min_delta, corners, sigmoid, tanh
         intersection      hard, gumbel
@@ -81,6 +87,8 @@ hydra:
         encoder           shallow, gnn, lstm, roberta, conv4
         objective         containment, link, prototype, hcone, ghcone, uhcone, classifier
         optimizer         lazy_adam, adam, sgd
+        metrics           none, auc
+        callbacks         none, early_stopping, model_checkpoint
         logger            csv, wandb
         recipe            default, published
         search            boxes, cones
@@ -91,4 +99,4 @@ hydra:
         boxexp train experiment=wordnet_box data.path=taxonomy.csv hydra.run.dir=my-run
         boxexp train experiment=wordnet_box,wordnet_hcone seed=0,1,2 -m
 
-      `--cfg job` lists an experiment's keys, and `--hydra-help` lists Hydra's flags.
+      `--cfg job` prints the config that would run, and `--hydra-help` lists Hydra's flags.

@@ -13,8 +13,8 @@ from pathlib import Path
 import nltk
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from boxexp.data.wordnet import NOUNS
-from boxexp.files import atomic
+from boxexp.hierarchy.wordnet import NOUNS
+from boxexp.io.writing import atomic
 
 LEXICOGRAPHER_FILES = 45
 

@@ -17,7 +17,7 @@ from boxexp.runs.folder import read_result
 
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
 # The command, with a checkpoint at every epoch, so that many kills land in the middle of a write.
-EAGER = "from boxexp.experiments import callbacks as c; c.BETWEEN_EPOCHS = 0; from boxexp.cli.main import main; main()"
+EAGER = "from boxexp.training import callbacks as c; c.BETWEEN_EPOCHS = 0; from boxexp.cli.main import main; main()"
 
 
 def started(overrides: list[str], folder: Path) -> subprocess.Popen:

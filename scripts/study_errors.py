@@ -9,15 +9,16 @@ from pathlib import Path
 import numpy as np
 
 import boxexp
-from boxexp.data.closure import layers
-from boxexp.experiments.data import load_data
+from boxexp.config.released import upgraded
+from boxexp.hierarchy.closure import layers
 from boxexp.runs.folder import read_config
+from boxexp.training.assembly import task_and_data
 
 DEPTHS = {"0 to 1": 2, "2 to 3": 4, "4 to 6": 7, "7 or more": np.inf}
 
 
 def main(run: Path) -> None:
-    model, split = boxexp.load(run), load_data(read_config(run))
+    model, split = boxexp.load(run), task_and_data(upgraded(read_config(run)))[1].split
     depth = np.zeros(len(split.graph), int)
     for level, nodes in enumerate(layers(split.graph.edges, len(depth))):
         depth[nodes] = level

@@ -2,32 +2,31 @@
 
 import json
 import logging
-import os
-import time
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as the command does, before torch is loaded
-
-from boxexp.experiments.assemble import assemble
-from boxexp.experiments.composition import settings_for
-from boxexp.experiments.train import make_trainer
-from boxexp.tasks.base import Diverged
+import boxexp
+from boxexp.errors import UserError
+from boxexp.runs.folder import read_history
 
 
 def run(overrides: list[str], test: bool) -> dict:
-    """The metrics of `boxexp train` with these overrides, and its seconds. Saves nothing.
+    """The metrics of `boxexp train` with these overrides, and its seconds. Keeps no run.
 
-    Without `test` no test pair is scored. A run that diverges gives its best epoch until then.
+    Without `test` no test pair is scored. A run that diverges gives its last validation.
     """
     logging.getLogger("boxexp").setLevel(logging.ERROR)
-    settings = settings_for([*overrides, "trainer.enable_progress_bar=false"])
-    task = assemble(settings)
-    trainer, started = make_trainer(settings, task, Path(), None), time.monotonic()
-    with suppress(Diverged):
-        trainer.fit(task, datamodule=task.steps)
-    seconds = time.monotonic() - started
-    return task.best | (task.conclude() if test else {}) | {"seconds": seconds}
+    with TemporaryDirectory() as folder:
+        try:
+            result = boxexp.train(
+                *overrides, "trainer.enable_progress_bar=false", *["testing=never"] * (not test), out=folder
+            )
+        except UserError as error:
+            if "stopped being finite" not in str(error):
+                raise
+            return [row for row in read_history(Path(folder)) if any("val/" in key for key in row)][-1] | {"seconds": 0}
+    return result["metrics"] | {"epoch": result["best_epoch"], "seconds": result["seconds"]["train"]}
 
 
 class Journal:

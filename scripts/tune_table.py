@@ -11,9 +11,9 @@ from pathlib import Path
 
 import yaml
 
-from boxexp.experiments.reproduce.inputs import find_input
-from boxexp.experiments.reproduce.tables import read_table, table_file, tuned_file
-from boxexp.files import write_text
+from boxexp.io.writing import write_text
+from boxexp.sweeps.reproduce.inputs import find_input
+from boxexp.tables.catalogue import read_table, table_file, tuned_file
 from scripts.trials import Journal
 
 SEED = 100

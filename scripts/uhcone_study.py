@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from boxexp.experiments.composition import settings_for
+from boxexp.config.composition import config_for
 from scripts.trials import Journal
 
 BASE = ["experiment=wordnet_uhcone", "threads=1"]
@@ -53,7 +53,7 @@ def tuned(method: str) -> str:
     best = max((f"{method} data.negatives={count}" for count in (1, 5, 10)), key=merit)
     if "objective=link" in method:
         return max((best, *(f"{best} link.negative_weight={weight}" for weight in (1, 2, 8))), key=merit)
-    tried = settings_for([*BASE, *best.split()])["objective"]["weight"]
+    tried = config_for([*BASE, *best.split()])["objective"]["weight"]
     others = (f"{best} objective.weight={weight}" for weight in (0.01, 0.1, 0.2, 0.5) if weight != tried)
     return max((best, *others), key=merit)
 

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from boxexp.experiments.composition import CONFIGS, options
+from boxexp.config.composition import CONFIGS, options
 
 PAGE = Path(__file__).parents[1] / "docs" / "config.md"
-GROUPS = """data geometry parameterization intersection volume regularizer encoder objective initializer optimizer
-    trainer logger"""
+GROUPS = """task data geometry parameterization intersection volume regularizer encoder objective initializer optimizer
+    metrics callbacks trainer logger"""
 INTRODUCTION = """# Configuration
 
 Every key, with its default before an experiment changes it. `boxexp train experiment=NAME --cfg job` prints the values
@@ -23,7 +23,9 @@ def page() -> str:
         parts.append(f"## {group}\n")
         for name in options(group):
             text = (CONFIGS / group / f"{name}.yaml").read_text("utf-8")
-            keys = re.sub(r"^(# @package.*| *_\w+_:.*|\{\})\n", "", text, flags=re.MULTILINE).strip()
+            keys = re.sub(
+                r"^(# @package.*|defaults:\n.*\n|task:| *_\w+_:.*|\{\})\n", "", text, flags=re.MULTILINE
+            ).strip()
             parts.append(f"`{group}={name}`" + (f"\n\n```yaml\n{keys}\n```\n" if keys else " has no keys.\n"))
     return "\n".join(parts)
 

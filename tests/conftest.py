@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,6 +20,7 @@ os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
+collect_ignore = ["released/0.1.0"]
 pytest_plugins = ["fixtures.images", "fixtures.sentences"]
 
 QUIET = ["threads=1", "trainer.enable_progress_bar=false"]
@@ -40,7 +41,7 @@ def _capture_stays_open():
 @pytest.fixture
 def warnings_logged(capsys):
     """Gives what the command would have printed to stderr."""
-    from boxexp.cli.main import show_messages
+    from boxexp.cli.messages import show_messages
 
     show_messages()
     return lambda: capsys.readouterr().err
@@ -112,32 +113,37 @@ def train(tmp_path_factory):
     """Trains with these overrides, once for the whole session. Gives the folder, result and metrics."""
     from boxexp.cli.main import main
 
-    runs = {}
-
+    @cache
     def run(*overrides):
-        if overrides not in runs:
-            folder = tmp_path_factory.mktemp("run")
-            main(["train", *QUIET, *overrides, f"hydra.run.dir={folder}"])
-            result = json.loads((folder / "result.json").read_text())
-            runs[overrides] = SimpleNamespace(folder=folder, result=result, metrics=result["metrics"])
-        return runs[overrides]
+        folder = tmp_path_factory.mktemp("run")
+        main(["train", *QUIET, *overrides, f"hydra.run.dir={folder}"])
+        result = json.loads((folder / "result.json").read_text())
+        return SimpleNamespace(folder=folder, result=result, metrics=result["metrics"])
 
     return run
 
 
 @pytest.fixture(scope="session")
-def assembled():
-    """The task and data that these overrides make, before any training."""
-    from boxexp.experiments.assemble import assemble
-    from boxexp.experiments.composition import settings_for
+def build():
+    """The module and the datamodule that these overrides make, before any training."""
+    import boxexp
 
-    return lambda *overrides: assemble(settings_for([*QUIET, *overrides]))
+    return partial(boxexp.build, *QUIET)
+
+
+@pytest.fixture
+def plain_trainer(tmp_path):
+    """Makes a quiet Trainer that knows nothing of boxexp."""
+    from pytorch_lightning import Trainer
+
+    quiet = dict.fromkeys(["logger", "enable_progress_bar", "enable_model_summary", "enable_checkpointing"], False)
+    return lambda **options: Trainer(**quiet | {"accelerator": "cpu", "default_root_dir": tmp_path} | options)
 
 
 @pytest.fixture(scope="session")
 def mammals_file(tmp_path_factory):
     """WordNet's mammals as a user's file, which loads faster than all of WordNet."""
-    from boxexp.data.wordnet import benchmark
+    from boxexp.hierarchy.wordnet import benchmark
 
     graph, path = benchmark("mammal"), tmp_path_factory.mktemp("data") / "mammals.csv"
     path.write_text("child,parent\n" + "".join(f"{graph.names[c]},{graph.names[p]}\n" for c, p in graph.edges))

@@ -10,23 +10,26 @@ from pathlib import Path
 
 import pytest
 
+from boxexp.config.composition import config_for, options
 from boxexp.errors import UserError
-from boxexp.experiments.assemble import assemble
-from boxexp.experiments.composition import options, settings_for
-from boxexp.experiments.train import make_trainer
+from boxexp.training.assembly import build_module, task_and_data
+from boxexp.training.callbacks import BestEpoch
 
 PAGE = Path(__file__).parents[1] / "docs" / "components.md"
 SHORT = "threads=1", "trainer.enable_progress_bar=false", "trainer.max_epochs=4", "schedule.warmup_share=0"
 
 
-def learns(settings, folder):
+def learns(settings, plain_trainer):
     try:
-        task = assemble(settings)
+        task, data = task_and_data(settings)
+        module = build_module(settings, task, data)
     except UserError as refusal:
         assert re.search(r"\b(needs?|is for|is not for|Use)\b", str(refusal))  # noqa: PT017
         return False
-    make_trainer(settings, task, folder, None).fit(task, datamodule=task.steps)
-    losses = [row["train/loss"] for row in task.history if "train/loss" in row]
+    plain_trainer(max_epochs=4, limit_val_batches=0, callbacks=[epochs := BestEpoch()], enable_checkpointing=True).fit(
+        module, data
+    )
+    losses = [row["train/loss"] for row in epochs.history]
     assert all(map(math.isfinite, losses))
     assert losses[-1] < losses[0], settings["choices"]
     return True
@@ -50,10 +53,10 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds):
 
 
 @pytest.mark.slow
-def test_every_combination(data, tmp_path):
+def test_every_combination(data, plain_trainer):
     # Composing is slow, so each geometry and objective is composed once and then put into each data's settings.
     parts = {
-        (geometry, objective): settings_for(
+        (geometry, objective): config_for(
             ["experiment=wordnet_reachability", f"geometry={geometry}", f"objective={objective}"]
         )
         for geometry in options("geometry")
@@ -62,12 +65,12 @@ def test_every_combination(data, tmp_path):
     lines = [["Data", "`encoder`", *(f"`geometry={name}`" for name in options("geometry"))], ["---"] * 5]
     for kind, (overrides, encoders) in data.items():
         for encoder in options("encoder"):
-            base = settings_for([*overrides, f"encoder={encoder}", *encoders.get(encoder, ()), *SHORT])
+            base = config_for([*overrides, f"encoder={encoder}", *encoders.get(encoder, ()), *SHORT])
             found = {geometry: [] for geometry in options("geometry")}
             for (geometry, objective), theirs in parts.items():
                 swapped = {group: theirs[group] for group in ("geometry", "objective", "initializer")}
                 swapped["geometry"] = swapped["geometry"] | {"dim": base["dim"]}
-                if learns(base | swapped, tmp_path):
+                if learns(base | swapped, plain_trainer):
                     found[geometry].append(f"`{objective}`")
             assert any(found.values()) == (encoder in encoders)
             if encoder in encoders:

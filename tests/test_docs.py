@@ -15,7 +15,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial.md", "library.md", "extending.md", pytest.param("reproduce.md", marks=pytest.mark.slow)]
+    "page",
+    ["tutorial.md", "library.md", "python.md", "extending.md", pytest.param("reproduce.md", marks=pytest.mark.slow)],
 )
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, wheel, python):
     monkeypatch.chdir(tmp_path)
@@ -39,10 +40,11 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
     if page == "extending.md":
         table = (tmp_path / "sweep" / "table.tex").read_text()
-        assert all(words in table for words in ("soft & containment & 1", "squareplus & hinge & 1"))
-        with pytest.raises(ValueError, match=r"needs ideas\.SquareplusVolume"):
-            boxexp.load("sweep/3").score("poodle.n.01", "corgi.n.01")
-        assert "ideas" not in sys.modules
+        assert "val/errors is in pairs, and lower is better" in table
+        assert (tmp_path / "gaussians.tsv").read_text().split("\n")[0].split()[5:7] == ["mean4", "variance0"]
+        with pytest.raises(ValueError, match=r"needs gaussians\.Gaussians"):
+            boxexp.load("sweep/1").score("poodle.n.01", "corgi.n.01")
+        assert "gaussians" not in sys.modules
     if page == "reproduce.md":
         assert "Gain" in printed
 

@@ -5,24 +5,35 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from boxexp.cli.main import COMMANDS
-from boxexp.experiments.composition import options
+import boxexp
+from boxexp.cli.commands import COMMANDS
+from boxexp.config.composition import options
+from boxexp.objectives import Pairs
 
 BOX = """BesselApproxVolume BoxTensor GumbelIntersection HardIntersection HardIntersectionBoxPooler HardVolume
     L2SideBoxRegularizer MinDeltaBoxTensor SigmoidBoxTensor SoftVolume TanhBoxTensor"""
 NAMES = {
-    "boxexp": "embed load",
+    "boxexp": "build embed load train",
+    "boxexp.config": "instantiate",
+    "boxexp.geometries": "Boxes ConeSlack Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare Points",
+    "boxexp.metrics": "AUC Accuracy F1 Metric Predictions",
+    "boxexp.tasks": "SavedModel Task TaskDataModule TaskModule",
+    "boxexp.tasks.graph": "GraphDataModule GraphModel GraphModule GraphTask",
+    "boxexp.tasks.entailment": "EntailmentDataModule EntailmentModule EntailmentTask Roles",
+    "boxexp.tasks.fewshot": "Episodes FewShotDataModule FewShotModule FewShotTask",
+    "boxexp.training": "EarlyStopping LazyAdam Schedule",
     "boxexp.arrays": "namespace",
     "boxexp.box": f"""{BOX} {" ".join(f"TF{name}" for name in BOX.split())} BoxEmbedding BoxInitializer BoxRegularizer
         Intersection MeanBoxPooler UniformBoxInitializer Volume VolumeBoxRegularizer""",
     "boxexp.hyperbolic": "EntailmentCones GHConeLoss HConeLoss PoincareBall UHConeLoss normalize_levels relation",
     "boxexp.encoders": """Conv4Encoder GraphEncoder ImageEncoder LSTMEncoder NodeEncoder SentenceEncoder ShallowEncoder
         TransformerEncoder""",
-    "boxexp.objectives": "Classifier Containment GHCone HCone Link Objective Pairs Prototype UHCone",
+    "boxexp.objectives": "Classifier Containment GHCone HCone Items Link Objective Pairs Prototype UHCone",
 }
 FLAGS = {
     "resume": "data trust",
@@ -30,7 +41,7 @@ FLAGS = {
     "embed": "out dim seed format encoding header child parent path separator cycles undirected",
     "inspect": "json format encoding header child parent path separator cycles undirected",
     "query": "pairs ancestors descendants both nearest top trust",
-    "export": "out",
+    "export": "out trust",
     "plot": "out under view curves trust",
     "compare": "",
     "check": "config-dir tensorflow",
@@ -87,3 +98,14 @@ def test_completion_in_bash():
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, env=os.environ | {"PATH": path})
     assert done.stdout.strip() == "query", done.stderr
+
+
+def test_pairs_unpack_into_the_four_released_fields():
+    pairs = Pairs("c", "p", "h", positive="own")._replace(holds="H")
+    assert (*pairs, pairs.positive) == ("c", "p", "H", None, "own")
+
+
+def test_modules_share_a_name_only_across_tasks():
+    paths = [path for path in Path(boxexp.__file__).parent.rglob("*.py") if path.stem != "__init__"]
+    places = {(path.stem, "tasks" if path.parents[1].name == "tasks" else path.parent) for path in paths}
+    assert [name for name, count in Counter(name for name, _ in places).items() if count > 1] == []

@@ -4,7 +4,7 @@ A box is the product of the intervals [z_i, Z_i]. Everything but `BoxEmbedding` 
 torch tensors and TensorFlow tensors alike.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from boxexp.box.initializers import BoxInitializer, UniformBoxInitializer
 from boxexp.box.intersection import GumbelIntersection, HardIntersection, Intersection
@@ -12,6 +12,7 @@ from boxexp.box.pooling import HardIntersectionBoxPooler, MeanBoxPooler
 from boxexp.box.regularizers import BoxRegularizer, L2SideBoxRegularizer, VolumeBoxRegularizer
 from boxexp.box.tensors import BoxTensor, MinDeltaBoxTensor, SigmoidBoxTensor, TanhBoxTensor
 from boxexp.box.volume import BesselApproxVolume, HardVolume, SoftVolume, Volume
+from boxexp.lazy import lazy_names
 
 if TYPE_CHECKING:
     from boxexp.box.embedding import BoxEmbedding
@@ -61,11 +62,4 @@ __all__ = [
     "Volume",
     "VolumeBoxRegularizer",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "BoxEmbedding":  # the one class that needs torch
-        from boxexp.box.embedding import BoxEmbedding
-
-        return BoxEmbedding
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = lazy_names(__name__, {"BoxEmbedding": ".embedding"})  # the one class that needs torch

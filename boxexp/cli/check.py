@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from boxexp.cli.main import command_parser
+from boxexp.cli.commands import command_parser
 from boxexp.errors import optional, require
 
 
@@ -12,7 +12,7 @@ def main(arguments: list[str]) -> None:
     add(
         "choice",
         metavar="GROUP=NAME",
-        help="a parameterization, intersection, volume, regularizer, encoder or objective",
+        help="a geometry, parameterization, intersection, volume, regularizer, encoder or objective",
     )
     add("overrides", metavar="KEY=VALUE", nargs="*", help="its settings")
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
@@ -20,20 +20,23 @@ def main(arguments: list[str]) -> None:
     asked = parser.parse_intermixed_args(arguments)
     require("=" in asked.choice, "Name a component as GROUP=NAME, such as volume=soft.")
     if asked.tensorflow:
-        require(not asked.choice.startswith(("encoder=", "objective=")), "Encoders and objectives are torch's alone.")
+        require(
+            not asked.choice.startswith(("encoder=", "objective=", "geometry=")),
+            "Only the parts of a box model run on TensorFlow.",
+        )
         optional("tensorflow", "tensorflow")
 
-    from boxexp.cli.mistakes import explained
-    from boxexp.cli.train import protected
-    from boxexp.experiments.composition import settings_for
-    from boxexp.experiments.contracts import check
-    from boxexp.experiments.contracts.frameworks import in_tensorflow, in_torch
+    from boxexp.checks import check
+    from boxexp.checks.frameworks import in_tensorflow, in_torch
+    from boxexp.config.composition import config_for
+    from boxexp.config.mistakes import explained
+    from boxexp.config.overrides import quote_override
 
     # This experiment sets nothing for any component.
-    overrides = ["experiment=wordnet_reachability", asked.choice, *(protected(word, False) for word in asked.overrides)]
+    overrides = ["experiment=wordnet_reachability", asked.choice, *map(quote_override, asked.overrides)]
     with explained(overrides):
-        settings = settings_for(overrides, asked.config_dir)
-    verdicts = list(check(asked.choice.partition("=")[0], settings, in_tensorflow if asked.tensorflow else in_torch))
+        config = config_for(overrides, asked.config_dir)
+    verdicts = list(check(asked.choice.partition("=")[0], config, in_tensorflow if asked.tensorflow else in_torch))
     for law, fault in verdicts:
         print(f"FAILS  {law}\n       {fault}" if fault else f"ok     {law}")
     broken = sum(bool(fault) for _, fault in verdicts)

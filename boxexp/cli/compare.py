@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from boxexp.arrays import interval_95
-from boxexp.cli.main import command_parser
-from boxexp.report.paired import episode_differences
+from boxexp.cli.commands import command_parser
 from boxexp.runs.folder import read_result
+from boxexp.tables.paired import episode_differences
 
 
 def main(arguments: list[str]) -> None:

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
 
-from boxexp.cli.main import COMMANDS
+from boxexp.cli.commands import COMMANDS
 
 
 def _flags(command: str) -> list[str]:
@@ -36,6 +36,6 @@ def main(arguments: list[str]) -> None:
     else:
         offered = _paths(start)
         if command == "reproduce":
-            offered += import_module("boxexp.experiments.composition").options("tables")
+            offered += import_module("boxexp.config.composition").options("tables")
     separator = "\n" if arguments[-1] == "query=fish" else " "
     return print(separator.join(sorted(word for word in offered if word.startswith(start))))

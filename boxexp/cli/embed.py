@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from boxexp.cli.main import command_parser
+from boxexp.cli.commands import command_parser
 from boxexp.cli.reader_flags import add_reader_flags, reader_options
 
 
@@ -17,8 +17,8 @@ def main(arguments: list[str]) -> None:
     add_reader_flags(parser)
     asked = parser.parse_args(arguments)
 
-    from boxexp.experiments.embed import write_exact_run
-    from boxexp.report.summary import print_result
+    from boxexp.cli.summary import print_result
+    from boxexp.tasks.graph.exact_run import write_exact_run
 
     result = write_exact_run(asked.file, reader_options(asked), asked.dim, asked.seed, asked.out, started)
     print_result(result, asked.out)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from boxexp.cli.main import command_parser
+from boxexp.cli.commands import command_parser
 from boxexp.cli.reader_flags import add_reader_flags, reader_options
-from boxexp.data.closure import layers
-from boxexp.data.graph import Graph
-from boxexp.data.readers import Reading, read_graph
-from boxexp.data.readers.draft import shown
 from boxexp.errors import UserError
+from boxexp.hierarchy.closure import layers
+from boxexp.hierarchy.graph import Graph
+from boxexp.hierarchy.readers import Reading, read_graph
+from boxexp.hierarchy.readers.draft import shown
 
 log = logging.getLogger(__name__)
 

@@ -1,42 +1,16 @@
 """The `boxexp` command."""
 
-import argparse
 import io
-import logging
 import os
 import signal
 import sys
 from importlib import import_module
 
 from boxexp import __version__
+from boxexp.cli.commands import COMMANDS
+from boxexp.cli.messages import show_messages
 from boxexp.errors import UserError, suggestion
-
-# Each is a module of this package with `main(arguments)`.
-COMMANDS = {
-    "train": "run an experiment, or a sweep of them",
-    "resume": "carry on a run that was stopped",
-    "reproduce": "make the papers' tables and figures",
-    "embed": "build boxes that are exactly a hierarchy",
-    "inspect": "say how a hierarchy file is read",
-    "query": "ask a trained model about names",
-    "export": "write a run's embeddings to a file",
-    "plot": "draw a run",
-    "compare": "give the paired difference between two few-shot runs",
-    "check": "hold a component to the laws of its kind",
-}
-
-
-def command_parser(name: str, *examples: str) -> argparse.ArgumentParser:
-    return argparse.ArgumentParser(
-        prog=f"boxexp {name}",
-        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
-        epilog="examples:\n" + "\n".join(f"  boxexp {name} {example}" for example in examples),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-
-
-def add_trust(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--trust", action="store_true", help="import and run classes of your own that the run names")
+from boxexp.training.machine import limit_spinning
 
 
 def _overview() -> str:
@@ -46,20 +20,6 @@ def _overview() -> str:
         f"commands:\n{commands}\n\nexample:\n  boxexp train experiment=wordnet_box\n\n"
         '`boxexp COMMAND --help` says more. For completion in bash: eval "$(boxexp -sc install=bash)"'
     )
-
-
-class _Messages(logging.Handler):
-    """Writes to whatever stderr is at the time, since a progress bar replaces it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
-
-
-def show_messages() -> None:
-    log = logging.getLogger("boxexp")
-    log.handlers, log.propagate = [_Messages()], False
-    log.setLevel(logging.INFO)
 
 
 def _dispatch(arguments: list[str]) -> None:
@@ -78,8 +38,7 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # An OpenMP thread spins for milliseconds by default, which on a busy machine starves the one that it awaits.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    limit_spinning()
     show_messages()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that it is tidied up after, as Ctrl-C is
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters

@@ -3,29 +3,29 @@
 import logging
 from pathlib import Path
 
-from boxexp.cli.main import add_trust, command_parser
+from boxexp.cli.commands import add_trust, command_parser
 from boxexp.errors import require
 
 _FORMATS = (".png", ".svg", ".pdf", ".html")
 
 
 def _draw_curves(run: Path, out: Path) -> None:
-    from boxexp.report.curves import curves
-    from boxexp.report.saving import save
-    from boxexp.runs.folder import read_history
+    from boxexp.io.savefig import save
+    from boxexp.plots.curves import curves
+    from boxexp.runs.folder import RESULT, read_history, read_result
 
-    save(curves(read_history(run)), out)
+    save(curves(read_history(run), read_result(run) if (run / RESULT).exists() else {"scales": {}}), out)
 
 
 def _draw_model(run: Path, out: Path, under: str | None, view: str | None, trust: bool) -> None:
-    from boxexp.report.outline import outline
-    from boxexp.report.page import write_page
-    from boxexp.report.picture import picture
-    from boxexp.report.saving import save
-    from boxexp.report.scene import scene
-    from boxexp.runs.storage import load_model
+    from boxexp.io.savefig import save
+    from boxexp.plots.outline import outline
+    from boxexp.plots.page import write_page
+    from boxexp.plots.picture import picture
+    from boxexp.plots.scene import scene
+    from boxexp.tasks.graph.model import GraphModel
 
-    nodes = outline(load_model(run, trust), under)
+    nodes = outline(GraphModel.load(run, trust), under)
     shapes = scene(nodes, view)
     if out.suffix.lower() == ".html":
         write_page(nodes, shapes, out)

@@ -3,16 +3,14 @@
 import logging
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from boxexp.cli.main import add_trust, command_parser
-from boxexp.data.tables.text import read_text
+from boxexp.cli.commands import add_trust, command_parser
 from boxexp.errors import UserError, require
-from boxexp.runs.loading import load
-from boxexp.runs.model import Match, Model
-from boxexp.runs.storage import NO_NAMES, load_model
+from boxexp.io.text import read_text
+from boxexp.runs.storage import load
+from boxexp.tasks.graph.model import GraphModel, Match
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +32,7 @@ def _read_pairs(path: Path) -> list[tuple[int, list[str]]]:
     return rows[1:] if [cell.strip().lower() for cell in rows[0][1]] in _HEADERS else rows
 
 
-def _score_names(model: Model, path: Path, pairs: list[tuple[int, list[str]]]) -> np.ndarray:
+def _score_names(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]]]) -> np.ndarray:
     rows = []
     for number, names in pairs:
         try:
@@ -46,18 +44,18 @@ def _score_names(model: Model, path: Path, pairs: list[tuple[int, list[str]]]) -
 
 def _answer_pairs(run: str, path: Path, trust: bool) -> None:
     pairs = _read_pairs(path)
-    model: Any = load(run, trust=trust)
-    if isinstance(model, Model):
-        header, scores = _HEADERS[0], _score_names(model, path, pairs)
+    model = load(run, trust=trust)
+    require(hasattr(model, "score"), f"{run}: {model.usage}")
+    if isinstance(model, GraphModel):
+        scores = _score_names(model, path, pairs)
     else:
-        require(hasattr(model, "score"), f"{run}: {NO_NAMES['images']}")
-        header, scores = _HEADERS[1], model.score(*([cells[side] for _, cells in pairs] for side in (0, 1)))
-    _print(*header, "score", "holds")
+        scores = np.asarray(model.score(*([cells[side] for _, cells in pairs] for side in (0, 1))))
+    _print(*model.pair_columns, "score", "holds")
     for (_, cells), score in zip(pairs, scores.tolist(), strict=True):
         _print(*cells, repr(score), str(int(score >= model.threshold)))
 
 
-def _print_matches(model: Model, matches: list[Match]) -> None:
+def _print_matches(model: GraphModel, matches: list[Match]) -> None:
     _print("name", "score", *(["label"] if model.labels else []))
     for name, score in matches:
         _print(name, f"{score:.6g}", *([model.labels.get(name, "")] if model.labels else []))
@@ -83,7 +81,7 @@ def main(arguments: list[str]) -> None:
 
     if asked.pairs is not None:
         return _answer_pairs(asked.run, Path("/dev/stdin" if asked.pairs == "-" else asked.pairs), asked.trust)
-    model = load_model(asked.run, asked.trust)
+    model = GraphModel.load(asked.run, asked.trust)
     if asked.ancestors is not None:
         matches = model.ancestors(asked.ancestors)
     elif asked.descendants is not None:

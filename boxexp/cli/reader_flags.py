@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import fields
 
-from boxexp.data.readers.options import FORMATS, ReaderOptions
+from boxexp.hierarchy.readers.options import FORMATS, ReaderOptions
 
 
 def add_reader_flags(parser: argparse.ArgumentParser) -> None:

@@ -2,24 +2,22 @@
 
 import argparse
 import logging
-import os
 from pathlib import Path
 
-from boxexp.cli.main import command_parser
-from boxexp.cli.mistakes import explained
-from boxexp.cli.train import protected
+from boxexp.cli.commands import command_parser
+from boxexp.config.mistakes import explained
+from boxexp.config.overrides import is_for_hydra, is_incidental, quote_override
 from boxexp.errors import require
-from boxexp.experiments.composition import is_for_hydra
-from boxexp.experiments.reproduce.inputs import Input, find_input
-from boxexp.experiments.reproduce.launch import launch
-from boxexp.experiments.reproduce.plan import Run, plan
-from boxexp.experiments.reproduce.tables import read_tables
-from boxexp.experiments.runs import is_incidental
-from boxexp.report.tables.declared import BUDGETS, Rule
-from boxexp.report.tables.filled import Filled
-from boxexp.report.tables.formats import as_text
-from boxexp.report.tables.layout import as_grid
 from boxexp.runs.folder import hold
+from boxexp.sweeps.reproduce.inputs import Input, find_input
+from boxexp.sweeps.reproduce.launch import launch
+from boxexp.sweeps.reproduce.plan import Run, plan
+from boxexp.tables.catalogue import read_tables
+from boxexp.tables.declared import BUDGETS, Rule
+from boxexp.tables.filled import Filled
+from boxexp.tables.rendering import as_text
+from boxexp.tables.reproduction_table import as_grid
+from boxexp.training.machine import cores
 
 log = logging.getLogger(__name__)
 
@@ -49,12 +47,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         require(folder is None or folder.is_dir(), f"There is no folder {folder}.")
     require(asked.jobs is None or asked.jobs >= 1, "--jobs must be at least 1.")
     asked.out = asked.out or Path("outputs", "reproduce", asked.budget)
-    asked.jobs = asked.jobs or (1 if asked.budget == "paper" else min(_cores(), 8))
+    asked.jobs = asked.jobs or (1 if asked.budget == "paper" else min(cores(), 8))
     return asked
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _duration(seconds: float) -> str:
@@ -65,7 +59,7 @@ def _launcher(given: list[str], jobs: int) -> list[str]:
     """Unless the user has chosen one, several runs at once go through joblib and share the cores."""
     if jobs == 1 or any(word.startswith("hydra/launcher=") for word in given):
         return given
-    each = f"threads={max(1, _cores() // jobs)}"
+    each = f"threads={max(1, cores() // jobs)}"
     return ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={jobs}", "hydra.launcher.batch_size=1", each, *given]
 
 
@@ -88,7 +82,7 @@ def _print_plan(plans: Plans, asked: argparse.Namespace) -> None:
 def main(arguments: list[str]) -> None:
     asked = _parse(arguments)
     tables, out = read_tables([word for word in asked.words if "=" not in word]), asked.out
-    overrides = [protected(word, sweeping=False) for word in asked.words if "=" in word]
+    overrides = [quote_override(word) for word in asked.words if "=" in word]
     for_hydra = [word for word in overrides if is_for_hydra(word)]
     for_runs = [word for word in overrides if is_incidental(word)]
     if changes := [word for word in overrides if word not in for_hydra + for_runs]:
@@ -109,7 +103,7 @@ def main(arguments: list[str]) -> None:
     if not asked.data and any(inputs):
         log.info("Downloading whatever data is not yet in the cache.")
         inputs, plans = planned(download=True)
-    from boxexp.report.tables.document import write_report  # matplotlib is slow to import
+    from boxexp.tables.document import write_report  # matplotlib is slow to import
 
     with hold(out), explained(for_hydra):
         if waiting := _waiting(plans, out):

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from boxexp.cli.main import add_trust, command_parser
+from boxexp.cli.commands import add_trust, command_parser
 
 
 def main(arguments: list[str]) -> None:
@@ -14,7 +14,7 @@ def main(arguments: list[str]) -> None:
     add_trust(parser)
     asked = parser.parse_args(arguments)
 
-    from boxexp.experiments.runs import resume
-    from boxexp.report.summary import print_result
+    from boxexp.cli.summary import print_result
+    from boxexp.training.lifecycle import resume
 
     print_result(resume(asked.run, started, asked.data, asked.trust), asked.run)

@@ -1,5 +1,6 @@
 """`boxexp train`: Hydra's command line, with its rough edges taken off."""
 
+import argparse
 import os
 import sys
 import time
@@ -11,36 +12,23 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from boxexp.cli.main import show_messages
-from boxexp.cli.mistakes import explained
-from boxexp.cli.sweep import Sweep
+from boxexp.cli.messages import show_messages
+from boxexp.cli.multirun import Sweep
+from boxexp.cli.summary import print_result
+from boxexp.config.composition import CONFIGS, config_for, options, require_experiment, resolve
+from boxexp.config.mistakes import explained
+from boxexp.config.overrides import quote_override
 from boxexp.errors import UserError, require
-from boxexp.experiments.composition import CONFIGS, PATH_KEYS, options, quoted, require_experiment, resolve
-from boxexp.experiments.runs import start
-from boxexp.experiments.sweeps import Begun
-from boxexp.report.summary import print_result
+from boxexp.runs.folder import as_yaml
+from boxexp.sweeps.folders import SweepStartCallback
+from boxexp.training.lifecycle import start
 
-_TEXT_KEYS = {"hydra.run.dir", "hydra.sweep.dir", *PATH_KEYS} | {
-    f"data.{key}" for key in ("subtree", "child", "parent", "path_column", "separator")
-}
 _NOT_FLAGS = {"--out": "hydra.run.dir", "--dim": "dim", "--seed": "seed", "--data": "data.path"}  # but other commands'
 _started = [time.monotonic()]  # the first job's total includes the imports
 
 
 def _clock() -> float:
     return _started.pop() if _started else time.monotonic()
-
-
-def protected(override: str, sweeping: bool) -> str:
-    """Makes a path, or other text, safe from Hydra's grammar. In a sweep, commas still separate values."""
-    key, _, value = override.partition("=")
-    plain = key in _TEXT_KEYS and value not in ("", "null") and value[0] not in "'\"" and "${" not in value
-    if not plain or (value.isdecimal() and key in ("data.child", "data.parent", "data.path_column")):
-        return override
-    value = os.path.expanduser(value) if value.startswith("~/") else value  # noqa: PTH111
-    whole = not sweeping or key.startswith("hydra.") or value == "," or os.path.exists(value)  # noqa: PTH110
-    values = [value] if whole else value.split(",")
-    return f"{key}={','.join(v if v == 'null' else quoted(v) for v in values)}"
 
 
 def _require_usual(overrides: list[str], flags: list[str], sweeping: bool) -> None:
@@ -55,20 +43,40 @@ def _require_usual(overrides: list[str], flags: list[str], sweeping: bool) -> No
     require(not ignored, "A sweep's folder is hydra.sweep.dir, not hydra.run.dir.")
 
 
+def _print_config(overrides: list[str], flags: list[str]) -> bool:
+    """For `--cfg job`, as Hydra's own printout has leftovers and defaults that a run would not use. Says if it did."""
+    parser = argparse.ArgumentParser("boxexp train", add_help=False, allow_abbrev=False)
+    for names in (("--cfg", "-c"), ("--config-dir", "-cd"), ("--package", "-p")):
+        parser.add_argument(*names)
+    asked, others = parser.parse_known_args(flags)
+    chosen = any(word.startswith("experiment=") for word in overrides)
+    if asked.cfg != "job" or not chosen or set(others) - {"--resolve"}:
+        return False
+    with explained(overrides):
+        node = config_for(overrides, Path(asked.config_dir) if asked.config_dir else None)
+    for key in asked.package.split(".") if asked.package not in (None, "_global_") else ():
+        require(isinstance(node, dict) and key in node, f"There is no key {asked.package!r}.")
+        node = node[key]
+    print(as_yaml(node), end="")
+    return True
+
+
 def main(arguments: list[str]) -> None:
     sweeping = bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
     is_override = [
         not word.startswith("-") and ("=" in word or (word[:1] == "~" and word[:2] != "~/")) for word in arguments
     ]
-    overrides = [protected(word, sweeping) for word, wanted in zip(arguments, is_override, strict=True) if wanted]
+    overrides = [quote_override(word, sweeping) for word, wanted in zip(arguments, is_override, strict=True) if wanted]
     flags = [word for word, wanted in zip(arguments, is_override, strict=True) if not wanted]
     _require_usual(overrides, flags, sweeping)
+    if _print_config(overrides, flags):
+        return
     program = "boxexp" if {"-sc", "--shell-completion"} & set(flags) else "boxexp train"
     sys.argv = [program, *overrides, *flags]  # argparse cannot take a flag between two overrides
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us whole
     warnings.filterwarnings("ignore", module="optuna")  # that its multivariate sampler is experimental
     sweep, mistakes = Sweep(), list[UserError]()
-    Begun.listen = sweep.begin
+    SweepStartCallback.listen = sweep.begin
 
     def job(config: DictConfig) -> float | None:
         show_messages()  # a launcher may have started a new process

@@ -12,9 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from boxexp.data.word_vectors import read_vectors
 from boxexp.encoders.pretrained import input_embeddings
 from boxexp.encoders.sentences import SentenceEncoder
+from boxexp.encoders.word_vectors import read_vectors
 from boxexp.errors import require
 
 log = logging.getLogger(__name__)

@@ -8,12 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from boxexp.data.edges import Adjacency, Edges, both_ways
 from boxexp.errors import require
+from boxexp.hierarchy.edges import Adjacency, Edges, both_ways
 
 
 class NodeEncoder(nn.Module, ABC):
-    """Is built from `initial`, the (nodes, width) vectors to start near, and the training `edges`."""
+    """Is built from `initial`, the (nodes, width) vectors to start near, and the training `edges`.
+
+    If its constructor also takes `texts`, it is given the label of each node, or its name where it has no label.
+    """
 
     structure_aware = False  # does it walk the graph?
 

@@ -1,12 +1,14 @@
-"""What an encoder's output means, and how a pair of embeddings is scored. None of it needs torch."""
+"""What an encoder's output means, and how a pair of regions is scored. None of it needs torch."""
 
-from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Nearness, Score
-from boxexp.geometries.spaces import Boxes, Embedded, Euclidean, Geometry, Poincare, Points, convert
+from boxexp.geometries.boxes import Boxes
+from boxexp.geometries.geometry import Drawing, Geometry
+from boxexp.geometries.points import Euclidean, Poincare, Points
+from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Nearness
 
 __all__ = [
     "Boxes",
     "ConeSlack",
-    "Embedded",
+    "Drawing",
     "Euclidean",
     "FermiDirac",
     "Geometry",
@@ -14,6 +16,4 @@ __all__ = [
     "Nearness",
     "Poincare",
     "Points",
-    "Score",
-    "convert",
 ]

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from boxexp.arrays import Array, clip
 from boxexp.box import BoxTensor
 from boxexp.errors import require
-from boxexp.geometries.spaces import Embedded, Points
+from boxexp.geometries.geometry import Regions
+from boxexp.geometries.points import Points
 from boxexp.hyperbolic import EntailmentCones
 
-Score = Callable[[Embedded, Embedded], Array]
+Score = Callable[[Regions, Regions], Array]
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ class ConeSlack:
 
 @dataclass(frozen=True)
 class FermiDirac:
-    """The log-odds of a link, (radius - d²) / temperature (Yang et al. 2024, Eq. 12). It is symmetric."""
+    """The log-odds of a link, (radius - d²) / temperature (Yang et al. 2024, Eq. 12)."""
 
     geometry: Points
     radius: float = 2.0
     temperature: float = 1.0
+    symmetric = True
 
     def __post_init__(self) -> None:
         require(self.temperature > 0, f"temperature must be positive, not {self.temperature}.")
@@ -51,11 +53,12 @@ class FermiDirac:
 
 @dataclass(frozen=True)
 class Nearness:
-    """-d / temperature, or -d² / temperature. It is symmetric."""
+    """-d / temperature, or -d² / temperature."""
 
     geometry: Points
     temperature: float = 1.0
     squared: bool = False
+    symmetric = True
 
     def __post_init__(self) -> None:
         require(self.temperature > 0, f"temperature must be positive, not {self.temperature}.")

@@ -7,21 +7,15 @@
 Everything but the losses takes torch tensors and NumPy arrays alike.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from boxexp.hyperbolic.ball import PoincareBall
 from boxexp.hyperbolic.cones import EntailmentCones
 from boxexp.hyperbolic.levels import normalize_levels, relation
+from boxexp.lazy import lazy_names
 
 if TYPE_CHECKING:
     from boxexp.hyperbolic.losses import GHConeLoss, HConeLoss, UHConeLoss
 
 __all__ = ["EntailmentCones", "GHConeLoss", "HConeLoss", "PoincareBall", "UHConeLoss", "normalize_levels", "relation"]
-
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:  # the losses, which need torch
-        from boxexp.hyperbolic import losses
-
-        return getattr(losses, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = lazy_names(__name__, dict.fromkeys(["GHConeLoss", "HConeLoss", "UHConeLoss"], ".losses"))

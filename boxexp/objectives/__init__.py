@@ -1,10 +1,10 @@
 """Losses over labelled pairs."""
 
-from boxexp.objectives.base import Objective, Pairs
 from boxexp.objectives.classifier import Classifier
-from boxexp.objectives.cones import GHCone, HCone, UHCone
 from boxexp.objectives.containment import Containment
+from boxexp.objectives.hcone import GHCone, HCone, UHCone
 from boxexp.objectives.link import Link
+from boxexp.objectives.objective import Items, Objective, Pairs
 from boxexp.objectives.prototype import Prototype
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Containment",
     "GHCone",
     "HCone",
+    "Items",
     "Link",
     "Objective",
     "Pairs",

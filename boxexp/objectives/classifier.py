@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from boxexp.errors import require
 from boxexp.geometries import Euclidean, Geometry
-from boxexp.objectives.base import Objective, Pairs
+from boxexp.objectives.objective import Objective, Pairs
 
 
 class PairNetwork(nn.Module):

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from boxexp.box import BoxTensor, HardVolume
 from boxexp.errors import require
-from boxexp.geometries import Boxes, Geometry, LogContainment, convert
-from boxexp.objectives.base import Objective, Pairs
+from boxexp.geometries import Boxes, Geometry, LogContainment
+from boxexp.objectives.objective import Objective, Pairs
 
 _SMALLEST_CAP = 1e-7  # keeps log(1 - P) finite at P = 1
 
@@ -65,7 +65,7 @@ class Containment(Objective):
         parent = pairs.parent
         if self.parent_pull != 1:
             share = 1 + (self.parent_pull - 1) * pairs.holds[..., None].to(parent.z.dtype)
-            parent = convert(parent, lambda corner: corner.detach() + share * (corner - corner.detach()))
+            parent = BoxTensor.from_zZ(*(corner.detach() + share * (corner - corner.detach()) for corner in parent.zZ))
         log_p = self.score(pairs.child, parent)
         negative = math.log1p(self.negative_cap) - torch.log(self.negative_cap - torch.expm1(log_p))
         return torch.where(

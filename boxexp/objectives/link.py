@@ -6,7 +6,7 @@ from torch import Tensor
 from boxexp.arrays import softplus
 from boxexp.errors import UserError, require
 from boxexp.geometries import FermiDirac, Geometry, Points
-from boxexp.objectives.base import Objective, Pairs
+from boxexp.objectives.objective import Objective, Pairs
 
 
 class Link(Objective):

@@ -4,7 +4,7 @@ from torch import Tensor
 
 from boxexp.errors import UserError
 from boxexp.geometries import Geometry, Nearness, Points
-from boxexp.objectives.base import Objective, Pairs
+from boxexp.objectives.objective import Objective, Pairs
 
 
 class Prototype(Objective):

@@ -1,1 +1,1 @@
-"""The run folder: save, load, query, export."""
+"""The run folder, and the model that is stored in it."""

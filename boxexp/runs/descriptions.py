@@ -1,52 +1,39 @@
-"""Geometries and scorers as JSON. Rebuilding makes only the classes listed here, unless it is told to trust others."""
+"""Components as JSON, in the form of a Hydra config. Rebuilding makes only boxexp's own, unless told to trust more."""
 
 import inspect
 import pkgutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from boxexp import box, geometries, hyperbolic
-from boxexp.box.tensors import PARAMETERIZATIONS
 from boxexp.errors import UserError
 
 INSTALLED = ("boxexp.", "torch.", "pytorch_lightning.")  # how the built-in components' names start
 
-_KINDS: dict[str, Any] = {
-    "box": geometries.Boxes,
-    "poincare": geometries.Poincare,
-    "euclidean": geometries.Euclidean,
-    "log_containment": geometries.LogContainment,
-    "cone_slack": geometries.ConeSlack,
-    "fermi_dirac": geometries.FermiDirac,
-    "hard_intersection": box.HardIntersection,
-    "gumbel_intersection": box.GumbelIntersection,
-    "intersection": box.Intersection,
-    "hard_volume": box.HardVolume,
-    "soft_volume": box.SoftVolume,
-    "bessel_volume": box.BesselApproxVolume,
-    "volume": box.Volume,
-    "ball": hyperbolic.PoincareBall,
-    "cones": hyperbolic.EntailmentCones,
-}
+# They only compute, so no argument can make one of them read a file or reach a network.
+_FORMULAS = {f"{package.__name__}.{name}" for package in (box, geometries, hyperbolic) for name in package.__all__}
 
 
 @dataclass(frozen=True)
-class Foreign:
-    """Stands in for code that is not boxexp's own, and says why when it is needed."""
+class Unavailable:
+    """Stands in for a component that was not rebuilt, and says why when it is used."""
 
     reason: str
 
     def __call__(self, *_: Any) -> NoReturn:
         raise UserError(self.reason)
 
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(name) if name.startswith("_") or name == "reason" else UserError(self.reason)
+
 
 def require_rebuilt(*parts: Any) -> None:
     for part in parts:
-        if isinstance(part, Foreign):
+        if isinstance(part, Unavailable):
             part()
 
 
@@ -60,56 +47,44 @@ def import_named(name: str) -> Any:
         raise UserError(f"cannot import {name} ({error}). It must be in this folder, or installed.") from error
 
 
-def _arguments(part: Any) -> dict[str, Any]:
-    """What its constructor was given, if it keeps each argument under the same name."""
-    named = (p.name for p in inspect.signature(type(part)).parameters.values() if p.kind < p.VAR_KEYWORD)
-    return {name: describe(getattr(part, name)) for name in named}
-
-
-def foreign(maker: Any, arguments: dict[str, Any] | None, method: str = "", called: bool = True) -> dict[str, Any]:
-    """`arguments` is None if they are not known. They are for `maker`, or for its class method of that name."""
-    name = f"{maker.__module__}.{maker.__qualname__}.{method}".rstrip(".")
-    return {"kind": "foreign", "name": name, "arguments": arguments, "called": called}
+def name_of(maker: Any) -> str:
+    """A dotted name. One of boxexp's goes by the package that exports it, which stays when a file moves."""
+    if inspect.ismethod(maker) and isinstance(maker.__self__, type):
+        return f"{name_of(maker.__self__)}.{maker.__name__}"
+    package = maker.__module__.rpartition(".")[0]
+    exported = package.startswith("boxexp.") and maker.__qualname__ in getattr(sys.modules[package], "__all__", ())
+    return f"{package if exported else maker.__module__}.{maker.__qualname__}"
 
 
 def describe(part: Any) -> Any:
+    """An object is described by its constructor's arguments, which it must keep in attributes of the same names."""
     if part is None or isinstance(part, int | float | str):
         return part
     if isinstance(part, list | tuple):
         return [describe(item) for item in part]
     if isinstance(part, partial | type) or inspect.isroutine(part):
-        maker, bound = getattr(part, "func", part), getattr(part, "keywords", {})
-        settings = {key: describe(value) for key, value in bound.items()}
-        kind = next((kind for kind, known in PARAMETERIZATIONS.items() if maker is known), None)
-        return {"kind": kind, **settings} if kind else foreign(maker, settings, called=False)
-    if kind := next((kind for kind, known in _KINDS.items() if type(part) is known), None):
-        return {"kind": kind} | _arguments(part)
+        bound = {key: describe(value) for key, value in getattr(part, "keywords", {}).items()}
+        return {"_target_": name_of(getattr(part, "func", part)), "_partial_": True} | bound
     try:
-        return foreign(type(part), _arguments(part))
+        named = (p.name for p in inspect.signature(type(part)).parameters.values() if p.kind < p.VAR_KEYWORD)
+        return {"_target_": name_of(type(part))} | {name: describe(getattr(part, name)) for name in named}
     except (AttributeError, ValueError):
-        return foreign(type(part), None)
+        return {"_target_": name_of(type(part)), "_unknown_arguments_": True}
 
 
-def _rebuild_foreign(description: dict[str, Any], trust: bool) -> Any:
-    name, arguments = description["name"], description.get("arguments")
-    if not trust:
-        return Foreign(
-            f"This model needs {name}, which loading does not import. If you trust it, add --trust or trust=True."
-        )
-    if arguments is None:
-        return Foreign(f"{name} cannot be rebuilt, as it did not keep each argument in an attribute of the same name.")
-    make = partial(import_named(name), **{key: rebuild(value, trust) for key, value in arguments.items()})
-    return make() if description["called"] else make
-
-
-def rebuild(description: Any, trust: bool = False, more_kinds: dict[str, Callable[..., Any]] | None = None) -> Any:
+def rebuild(description: Any, trust: bool = False, allowed: Collection[Callable[..., Any]] = ()) -> Any:
+    """`allowed` are further classes that need no trust. A query starts too quickly to load Hydra for this."""
     if isinstance(description, list):
-        return [rebuild(item, trust) for item in description]
-    if not isinstance(description, dict) or "kind" not in description:
+        return [rebuild(item, trust, allowed) for item in description]
+    if not isinstance(description, dict) or "_target_" not in description:
         return description
-    if description["kind"] == "foreign":
-        return _rebuild_foreign(description, trust)
-    settings = {key: rebuild(value, trust) for key, value in description.items()}
-    if (kind := settings.pop("kind")) in PARAMETERIZATIONS:
-        return partial(PARAMETERIZATIONS[kind], **settings)
-    return (_KINDS | (more_kinds or {}))[kind](**settings)
+    name = description["_target_"]
+    if not (trust or name in _FORMULAS or name in map(name_of, allowed)):
+        fix = "If you trust it, add --trust or trust=True."
+        return Unavailable(f"This model needs {name}, which loading does not import. {fix}")
+    if "_unknown_arguments_" in description:
+        cause = "it did not keep each argument in an attribute of the same name"
+        return Unavailable(f"{name} cannot be rebuilt, as {cause}.")
+    keys = description.keys() - {"_target_", "_partial_"}
+    make = partial(import_named(name), **{key: rebuild(description[key], trust, allowed) for key in keys})
+    return make if description.get("_partial_") else make()

@@ -15,16 +15,17 @@ from filelock import FileLock, Timeout
 
 from boxexp import __version__
 from boxexp.errors import UserError, gist, require
-from boxexp.files import atomic, remove_scratch, write_json, write_text
-from boxexp.runs.storage import DESCRIPTION, NUMBERS
+from boxexp.io.writing import atomic, remove_scratch, write_json, write_text
+from boxexp.runs.storage import ARRAYS, DESCRIPTION
 
-FORMAT = 1
+FORMAT, CONFIG_FORMAT = 1, 2  # the first is that of the JSON files
 CONFIG, HISTORY, CHECKPOINT, RESULT = "config.yaml", "metrics.csv", "last.ckpt", "result.json"
 PREVIOUS, EPISODES = "previous.ckpt", "episodes.json"
 
 _LIBRARIES = ("torch", "pytorch-lightning", "hydra-core", "numba", "numpy")
 
 History = list[dict[str, float]]
+Result = dict[str, Any]
 
 
 class AnotherRun(UserError):
@@ -58,7 +59,7 @@ def hold(folder: Path) -> Iterator[None]:
 def require_new(folder: Path) -> None:
     fix = "Choose another folder, or delete that one."
     require(not (folder / RESULT).exists(), f"{folder} holds a finished run. {fix}")
-    for name in (CONFIG, HISTORY, CHECKPOINT, DESCRIPTION, NUMBERS):
+    for name in (CONFIG, HISTORY, CHECKPOINT, DESCRIPTION, ARRAYS):
         require(not (folder / name).exists(), f"{folder} already holds {name}. {fix} `boxexp resume` carries a run on.")
 
 
@@ -70,22 +71,28 @@ def claim(folder: Path) -> Iterator[None]:
         yield
 
 
-def _require_known(path: Path, version: int) -> None:
-    require(version <= FORMAT, f"The format of {path} is {version}, which needs a newer boxexp.")
+def _require_known(path: Path, version: int, newest: int) -> None:
+    require(version <= newest, f"The format of {path} is {version}, which needs a newer boxexp.")
 
 
-def write_config(folder: Path, settings: dict[str, Any]) -> None:
-    write_text(folder / CONFIG, f"# format: {FORMAT}\n{yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)}")
+def as_yaml(config: Any) -> str:
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+
+
+def write_config(folder: Path, config: dict[str, Any]) -> None:
+    write_text(folder / CONFIG, f"# format: {CONFIG_FORMAT}\n{as_yaml(config)}")
 
 
 def read_config(folder: Path) -> dict[str, Any]:
     try:
-        settings = yaml.safe_load(content := (folder / CONFIG).read_bytes())
+        config = yaml.safe_load(content := (folder / CONFIG).read_bytes())
     except (OSError, yaml.YAMLError) as error:
         raise UserError(f"{folder / CONFIG} is damaged: {gist(error)}") from error
-    require(isinstance(settings, dict), f"{folder / CONFIG} is damaged: it holds no settings.")
-    _require_known(folder / CONFIG, int(mark[1]) if (mark := re.match(rb"# format: (\d+)", content)) else 1)
-    return settings
+    require(isinstance(config, dict), f"{folder / CONFIG} is damaged: it holds no settings.")
+    _require_known(
+        folder / CONFIG, int(mark[1]) if (mark := re.match(rb"# format: (\d+)", content)) else 1, CONFIG_FORMAT
+    )
+    return config
 
 
 def write_history(folder: Path, history: History) -> None:
@@ -120,16 +127,16 @@ def read_stored(path: Path) -> dict[str, Any]:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, LookupError, TypeError) as error:
         raise UserError(f"{path} is damaged: {error}.") from error
-    _require_known(path, version)
+    _require_known(path, version, FORMAT)
     return content
 
 
-def read_result(folder: Path) -> dict[str, Any]:
+def read_result(folder: Path) -> Result:
     require((folder / RESULT).is_file(), f"There is no finished run in {folder}: it has no {RESULT}.")
     return read_stored(folder / RESULT)
 
 
-def write_result(folder: Path, **content: Any) -> dict[str, Any]:
+def write_result(folder: Path, **content: Any) -> Result:
     """Written last: its presence marks a finished run."""
     versions = {"boxexp": __version__, "python": platform.python_version()}
     result = {"format": FORMAT, **content, "versions": versions | {name: metadata.version(name) for name in _LIBRARIES}}

@@ -1,24 +1,30 @@
-"""The weights of a torch model, in a run folder."""
+"""The base of a saved model that is a torch network."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, Self
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from boxexp.runs.storage import read_numbers, write_model
-
-
-def write_network(
-    folder: Path, description: dict[str, Any], model: nn.Module, weights: dict[str, Tensor], threshold: float = 0.0
-) -> None:
-    """`weights` are saved in place of the model's own of the same names."""
-    numbers = {name: tensor.cpu().numpy() for name, tensor in (model.state_dict() | weights).items()}
-    write_model(folder, description, numbers, threshold)
+from boxexp.runs.descriptions import rebuild, require_rebuilt
+from boxexp.runs.storage import Arrays, Description, SavedModel
 
 
-def load_weights(folder: Path, model: nn.Module) -> float:
-    """Fills `model`, and gives its threshold."""
-    numbers, threshold = read_numbers(folder)
-    model.load_state_dict({name: torch.from_numpy(array) for name, array in numbers.items()})
-    return threshold
+class NetworkModel(nn.Module, SavedModel):
+    threshold = 0.0
+
+    def weights(self) -> Arrays:
+        weights = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        return weights | {"threshold": torch.tensor([self.threshold], dtype=torch.float64).numpy()}
+
+    def with_weights(self, arrays: Arrays) -> Self:
+        self.threshold = arrays.pop("threshold").item()
+        self.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        return self.eval()
+
+
+def rebuild_all(parts: list[Description], trust: bool, allowed: Collection[Callable[..., Any]]) -> list[Any]:
+    with torch.random.fork_rng([]):  # building draws weights, which must not disturb the caller's seed
+        rebuilt = rebuild(parts, trust, allowed)
+    require_rebuilt(*rebuilt)
+    return rebuilt

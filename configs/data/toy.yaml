@@ -1,4 +1,4 @@
-_target_: boxexp.data.sources.toy_split
+_target_: boxexp.tasks.graph.toy.ToyDataModule
 batch_size: 1
 min_batches: 1
 negatives: 0

@@ -1,4 +1,4 @@
-_target_: boxexp.data.sources.load_split
+_target_: boxexp.tasks.graph.GraphDataModule
 path: null  # your own hierarchy file, in place of WordNet
 split_dir: null  # published, to download the split of Ganea et al. 2018, or a folder of it; else drawn from the seed
 subtree: null  # a part of WordNet, such as mammal

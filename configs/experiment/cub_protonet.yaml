@@ -7,6 +7,7 @@
 #   - training episodes are 10-way 2-shot, whatever data.shots is, and support and queries take turns;
 #   - norms are scaled and narrowed, logits have a temperature, and the learning rate falls linearly.
 defaults:
+  - override /task: fewshot
   - override /data: cub
   - override /geometry: euclidean
   - override /encoder: conv4

@@ -5,6 +5,7 @@
 # head serves both sentences, and for the LSTM it is linear (encoder.head_hidden=256 has their two layers);
 # word vectors start at random unless encoder.vectors names some.
 defaults:
+  - override /task: entailment
   - override /data: mnli
   - override /encoder: lstm
 

@@ -19,4 +19,4 @@ schedule:
 trainer:
   max_epochs: 50
 figure:
-  _target_: boxexp.report.toy.figure_3
+  _target_: boxexp.tasks.graph.figure.figure_3

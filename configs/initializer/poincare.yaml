@@ -1,2 +1,2 @@
-_target_: boxexp.tasks.starts.UniformPoints
+_target_: boxexp.geometries.points.UniformPoints
 scale: 0.1

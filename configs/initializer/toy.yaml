@@ -1,1 +1,1 @@
-_target_: boxexp.tasks.starts.ToyBoxes
+_target_: boxexp.tasks.graph.toy.ToyBoxes

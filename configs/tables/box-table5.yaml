@@ -17,8 +17,8 @@ columns:
   25%: [data.closure_percent=25]
   50%: [data.closure_percent=50]
 rows:
-  - {name: No regulariser, overrides: [regularizer=none], published: [44.2, 71.3, 81.1, 89.1]}
-  - {name: Regularised, overrides: [regularizer=volume], published: [59.4, 90.3, 91.9, 94.2]}
+  - {name: No regulariser, overrides: [regularizer=none], published: "${published:wordnet_box,none}"}
+  - {name: Regularised, overrides: [regularizer=volume], published: "${published:wordnet_box,volume}"}
 claims:
   - {says: Regularising the volume raises F1., row: Regularised, above: [No regulariser]}
 tune:

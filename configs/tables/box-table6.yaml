@@ -11,8 +11,8 @@ departures:
   - Settings were tuned on the first LSTM row, and the other rows take them over.
 columns: {accuracy: []}
 rows:
-  - {name: RoBERTa, overrides: [experiment=mnli_roberta], published: [78]}
-  - {name: LSTM, overrides: [experiment=mnli_lstm], published: [73]}
+  - {name: RoBERTa, overrides: [experiment=mnli_roberta], published: "${published:mnli_lstm,roberta}"}
+  - {name: LSTM, overrides: [experiment=mnli_lstm], published: "${published:mnli_lstm,lstm}"}
   - name: LSTM, MiniLM's input embeddings
     overrides: [experiment=mnli_lstm, encoder.vectors=sentence-transformers/all-MiniLM-L6-v2]
   - {name: "LSTM, hypothesis as denominator", overrides: [experiment=mnli_lstm, entailment.denominator=hypothesis]}

@@ -16,8 +16,8 @@ columns:
   50%: [data.closure_percent=50]
 rows:
   - {name: Best published, published: [62.6, 90.3, 95.7, 97.0]}
-  - {name: "Learned: boxes, dim 5", overrides: [experiment=wordnet_box_best], published: [59.4, 90.3, 91.9, 94.2]}
-  - {name: "Learned: cones, dim 10", overrides: [experiment=wordnet_hcone], published: [32.2, 85.9, 91.0, 94.4]}
+  - {name: "Learned: boxes, dim 5", overrides: [experiment=wordnet_box_best], published: "${published:wordnet_box,volume}"}
+  - {name: "Learned: cones, dim 10", overrides: [experiment=wordnet_hcone], published: "${published:wordnet_hcone,hcone}"}
   - {name: "Structure-aware: graph search", overrides: [experiment=wordnet_reachability]}
   - {name: "Structure-aware: embed --dim 5", overrides: [experiment=wordnet_exact]}
   - name: "Structure-aware: trained from those"

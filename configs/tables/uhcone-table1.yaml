@@ -21,38 +21,38 @@ columns:
 rows:
   - name: Shallow Euclidean
     overrides: [encoder=shallow, geometry=euclidean, objective=link]
-    published: [56.45, 63.76, 65.81, 54.08, 54.82, 59.17]
+    published: "${published:wordnet_uhcone,shallow,euclidean,link}"
   - name: Shallow hyperbolic
     overrides: [encoder=shallow, geometry=poincare, objective=link]
-    published: [60.67, 72.45, 72.71, 62.16, 68.19, 71.98]
+    published: "${published:wordnet_uhcone,shallow,poincare,link}"
   - name: Shallow HCone
     overrides: [encoder=shallow, geometry=poincare, objective=hcone]
-    published: [58.21, 70.07, 70.08, 58.80, 62.64, 66.62]
+    published: "${published:wordnet_uhcone,shallow,poincare,hcone}"
   - name: Shallow GHCone
     overrides: [encoder=shallow, geometry=poincare, objective=ghcone]
-    published: [60.04, 70.97, 70.02, 60.01, 64.54, 68.11]
+    published: "${published:wordnet_uhcone,shallow,poincare,ghcone}"
   - name: Shallow UHCone
     overrides: [encoder=shallow, geometry=poincare, objective=uhcone]
-    published: [61.93, 74.49, 75.84, 63.08, 69.02, 72.52]
+    published: "${published:wordnet_uhcone,shallow,poincare,uhcone}"
   - name: Shallow improvement, %
     gain: [Shallow UHCone, Shallow hyperbolic]
     relative: true
     published: [2.08, 2.82, 4.30, 1.48, 1.22, 0.75]
   - name: Graph Euclidean
     overrides: [encoder=gnn, geometry=euclidean, objective=link]
-    published: [62.31, 69.29, 75.61, 62.66, 66.81, 71.31]
+    published: "${published:wordnet_uhcone,gnn,euclidean,link}"
   - name: Graph hyperbolic
     overrides: [encoder=gnn, geometry=poincare, objective=link]
-    published: [67.33, 75.61, 81.54, 66.29, 71.25, 78.12]
+    published: "${published:wordnet_uhcone,gnn,poincare,link}"
   - name: Graph HCone
     overrides: [encoder=gnn, geometry=poincare, objective=hcone]
-    published: [62.62, 72.75, 78.42, 64.91, 69.62, 78.12]
+    published: "${published:wordnet_uhcone,gnn,poincare,hcone}"
   - name: Graph GHCone
     overrides: [encoder=gnn, geometry=poincare, objective=ghcone]
-    published: [63.63, 74.13, 79.65, 64.87, 69.82, 76.87]
+    published: "${published:wordnet_uhcone,gnn,poincare,ghcone}"
   - name: Graph UHCone
     overrides: [encoder=gnn, geometry=poincare, objective=uhcone]
-    published: [68.15, 79.17, 84.51, 67.53, 73.09, 80.31]
+    published: "${published:wordnet_uhcone,gnn,poincare,uhcone}"
   - name: Graph improvement, %
     gain: [Graph UHCone, Graph hyperbolic]
     relative: true

@@ -16,10 +16,10 @@ rows:
   - {name: Baseline++ (Chen et al. 2019), published: [60.53, 79.34]}
   - {name: DN4-DA (Li et al. 2019), published: [53.15, 81.90]}
   - {name: Hyperbolic ProtoNet (Khrulkov et al. 2020), published: [64.02, 82.53]}
-  - {name: ProtoNet, overrides: [experiment=cub_protonet], published: [51.31, 70.77]}
+  - {name: ProtoNet, overrides: [experiment=cub_protonet], published: "${published:cub_protonet,euclidean,prototype}"}
   - {name: "ProtoNet, fixed radius", overrides: [experiment=cub_protonet, encoder.radius=1]}
-  - {name: Hyperbolic ProtoNet, overrides: [experiment=cub_hyperbolic], published: [65.01, 81.94]}
-  - {name: UHCone, overrides: [experiment=cub_uhcone], published: [65.60, 82.61]}
+  - {name: Hyperbolic ProtoNet, overrides: [experiment=cub_hyperbolic], published: "${published:cub_protonet,poincare,prototype}"}
+  - {name: UHCone, overrides: [experiment=cub_uhcone], published: "${published:cub_protonet,poincare,uhcone}"}
   - {name: UHCone less hyperbolic, gain: [UHCone, Hyperbolic ProtoNet], published: [0.59, 0.67]}
 claims:
   - {says: UHCone improves hyperbolic ProtoNet., row: UHCone, above: [Hyperbolic ProtoNet]}

@@ -15,9 +15,10 @@ from box_embeddings.modules.intersection import HardIntersection
 from box_embeddings.modules.volume import SoftVolume
 from box_embeddings.parameterizations import MinDeltaBoxTensor
 
-from boxexp.experiments.assemble import assemble
-from boxexp.experiments.composition import settings_for
-from boxexp.tasks import metrics
+import boxexp
+from boxexp.config.composition import config_for
+from boxexp.metrics import F1, Predictions
+from boxexp.metrics.classification import best_threshold
 from scripts import trials
 from scripts.bench.timing import fused_step, pairs_a_second, tensors
 
@@ -51,17 +52,17 @@ class Peer:
     @torch.no_grad()
     def f1(self, examples) -> float:
         scores = [self.log_p(*torch.from_numpy(pairs).long().T).numpy() for pairs in examples]
-        return metrics.f1(*scores, metrics.best_threshold(*scores))
+        return F1()(Predictions(*scores, best_threshold(*scores)))
 
 
-def train_peer(task, most_epochs: int) -> tuple[int, float, float]:
+def train_peer(data, most_epochs: int) -> tuple[int, float, float]:
     """Epochs, validation F1 and seconds, when it reaches the published F1 or runs out of epochs."""
-    peer, started = Peer(task.model.nodes), time.perf_counter()
+    peer, started = Peer(len(data.split.graph)), time.perf_counter()
     for epoch in range(1, most_epochs + 1):
-        for index in range(task.sampler.batches):
-            peer.step(task.sampler.batch(epoch - 1, index), 0)
+        for index in range(data.sampler.batches):
+            peer.step(data.sampler.batch(epoch - 1, index), 0)
         if epoch % 10 == 0 or epoch == most_epochs:
-            f1 = peer.f1(task.split.valid)
+            f1 = peer.f1(data.split.valid)
             if f1 >= PUBLISHED_F1:
                 break
             if epoch % 100 == 0:
@@ -78,15 +79,15 @@ def main() -> None:
     overrides = ["experiment=wordnet_box", "engine=fused", f"threads={asked.threads}"]
     overrides += [f"data.split_dir='{asked.split_dir}'"] if asked.split_dir else []
 
-    task = assemble(settings_for([*overrides, *PUBLISHED_PAIRS]))
-    ours = pairs_a_second(fused_step(task), task.sampler, 1000)
-    result, epochs = trials.run(overrides, test=False), settings_for(overrides)["trainer"]["max_epochs"]
+    module, data = boxexp.build(*overrides, *PUBLISHED_PAIRS)
+    ours = pairs_a_second(fused_step(module), data.sampler, 1000)
+    result, epochs = trials.run(overrides, test=False), config_for(overrides)["trainer"]["max_epochs"]
     torch.set_num_threads(asked.threads)
-    theirs = pairs_a_second(Peer(task.model.nodes).step, task.sampler, 200)
-    print(f"WordNet nouns, dim 5, {task.sampler.negatives} negatives an edge, {asked.threads} threads")
+    theirs = pairs_a_second(Peer(len(data.split.graph)).step, data.sampler, 200)
+    print(f"WordNet nouns, dim 5, {data.sampler.negatives} negatives an edge, {asked.threads} threads")
     print(f"Engine, pairs a second: boxexp {ours:,.0f}; box-embeddings {theirs:,.0f}; {ours / theirs:.1f} times")
 
-    peer_epochs, peer_f1, peer_seconds = train_peer(task, asked.peer_epochs)
+    peer_epochs, peer_f1, peer_seconds = train_peer(data, asked.peer_epochs)
     print(f"boxexp:         F1 {result['val/f1']:.1%} in {epochs} epochs and {result['seconds']:.1f} s")
     print(f"box-embeddings: F1 {peer_f1:.1%} in {peer_epochs} epochs and {peer_seconds:.1f} s")
     if result["val/f1"] < PUBLISHED_F1 or (peer_f1 < PUBLISHED_F1 and peer_epochs <= epochs):

@@ -5,19 +5,21 @@ import multiprocessing
 import os
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+import pytorch_lightning as pl
 import torch
 from PIL import Image, ImageEnhance, ImageFilter
 from torch import nn
 
-from boxexp.data.images.episodes import draw_episodes
-from boxexp.experiments.assemble import assemble
-from boxexp.experiments.composition import settings_for
-from boxexp.experiments.settings import build
+from boxexp.config.composition import config_for
+from boxexp.tasks.fewshot.episodes import draw_episodes
+from boxexp.training.assembly import build_module, task_and_data
+from boxexp.training.trainer import running_lightning
 
 EPISODES, TO_WARM_UP = 15, 10  # memory takes some episodes to settle
 
@@ -44,7 +46,7 @@ def plain_image(path: Path, size: int, rng: np.random.Generator) -> torch.Tensor
 
 def plain_step(settings: dict):
     """The textbook network and loop, on the same episodes and crop size."""
-    split, rng = build("data", settings["data"], seed=0), np.random.default_rng(0)
+    split, rng = task_and_data(settings)[1].split, np.random.default_rng(0)
     shape, root = split.training, Path(settings["data"]["path"])
     blocks = (
         nn.Sequential(nn.Conv2d(a, b, 3, padding=1), nn.BatchNorm2d(b), nn.ReLU(), nn.MaxPool2d(2))
@@ -65,29 +67,30 @@ def plain_step(settings: dict):
     return step
 
 
-def our_step(settings: dict):
-    task = assemble(settings)
-    [optimizer], _ = task.configure_optimizers()
-
-    def step(number: int) -> None:
-        optimizer.zero_grad()
-        with torch.autocast("cpu", enabled=settings["trainer"]["precision"] == "bf16-mixed"):
-            loss = task.training_step(None, number)
-        loss.backward()
-        optimizer.step()
-
-    return step
-
-
-def seconds(make_step, overrides: list[str]) -> float:
-    settings = settings_for(["experiment=cub_protonet", "trainer.accelerator=cpu", *overrides])
-    torch.set_num_threads(settings["threads"])
-    step, times = make_step(settings), []
-    for number in range(TO_WARM_UP + EPISODES):
-        started = time.perf_counter()
+def plain_seconds(settings: dict) -> list[float]:
+    step, ends = plain_step(settings), []
+    for number in range(TO_WARM_UP + EPISODES + 1):
         step(number)
-        times.append(time.perf_counter() - started)
-    return median(times[TO_WARM_UP:])
+        ends.append(time.perf_counter())
+    return ends
+
+
+def our_seconds(settings: dict) -> list[float]:
+    """Under a Trainer, with the experiment's loader workers."""
+    (task, data), ends = task_and_data(settings), []
+    clock = pl.callbacks.LambdaCallback(on_train_batch_end=lambda *_: ends.append(time.perf_counter()))
+    quiet = dict.fromkeys(["logger", "enable_progress_bar", "enable_model_summary", "enable_checkpointing"], False)
+    setting = {"accelerator": "cpu", "precision": settings["trainer"]["precision"], "limit_val_batches": 0}
+    with running_lightning():
+        trainer = pl.Trainer(max_steps=TO_WARM_UP + EPISODES + 1, callbacks=[clock], **quiet, **setting)
+        trainer.fit(build_module(settings, task, data), data)
+    return ends
+
+
+def seconds(ends_of_steps, overrides: list[str]) -> float:
+    settings = config_for(["experiment=cub_protonet", "trainer.accelerator=cpu", *overrides])
+    torch.set_num_threads(settings["threads"])
+    return median(np.diff(ends_of_steps(settings))[TO_WARM_UP:])
 
 
 def main() -> None:
@@ -102,8 +105,10 @@ def main() -> None:
         data = f"data.path='{asked.images or Path(scratch, 'images')}'", f"threads={asked.threads}"
         for name, more in {"default": [], "published": ["recipe=published"]}.items():
             # A process each, since boxexp changes how its process allocates memory.
-            with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-                ours, plain = (pool.apply(seconds, (step, [*data, *more])) for step in (our_step, plain_step))
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+                ours, plain = (
+                    pool.submit(seconds, how, [*data, *more]).result() for how in (our_seconds, plain_seconds)
+                )
             print(f"{name} episode: boxexp {ours:.3f} s; plain {plain:.3f} s; {plain / ours:.1f} times", flush=True)
 
 

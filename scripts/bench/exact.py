@@ -17,10 +17,10 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from boxexp.data import wordnet
-from boxexp.data.edges import distinct
-from boxexp.data.exact import exact_boxes
-from boxexp.data.graph import Graph
+from boxexp.hierarchy import wordnet
+from boxexp.hierarchy.edges import distinct
+from boxexp.hierarchy.exact import exact_boxes
+from boxexp.hierarchy.graph import Graph
 
 Random = np.random.Generator
 

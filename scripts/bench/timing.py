@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from boxexp.data.sampling import Batch, PairSampler
-from boxexp.tasks.graph import GraphTask
+from boxexp.tasks.graph import GraphModule
+from boxexp.tasks.graph.fused import FusedEngine
+from boxexp.tasks.graph.sampler import Batch, PairSampler
 
 Step = Callable[[Batch, int], object]
 
@@ -19,12 +20,11 @@ def tensors(batch: Batch) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     return child, parent, torch.from_numpy(batch.labels[0, real] > 0)
 
 
-def fused_step(task: GraphTask) -> Step:
-    def step(batch: Batch, number: int) -> None:
-        task.fused.loss(batch, number, warming_up=False)
-        task.fused.update(number, 1.0)
-
-    return step
+def fused_step(module: GraphModule) -> Step:
+    engine = FusedEngine(module.network, module.build_optimizer())
+    engine.adopt_state()
+    engine.read_settings(warming_up=False)
+    return engine.step
 
 
 def pairs_a_second(step: Step, sampler: PairSampler, steps: int) -> float:

@@ -8,8 +8,8 @@ import pytest
 import torch
 
 from boxexp import box
-from boxexp.experiments.composition import options
-from boxexp.experiments.contracts.frameworks import in_tensorflow, in_torch
+from boxexp.checks.frameworks import in_tensorflow, in_torch
+from boxexp.config.composition import options
 from boxexp.geometries import LogContainment
 
 tf = pytest.importorskip("tensorflow")

@@ -10,14 +10,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from boxexp.cli.main import main
 from boxexp.hyperbolic import EntailmentCones, PoincareBall
-from boxexp.report import outline as limits
-from boxexp.report.cones import cone_outline
-from boxexp.report.curves import curves
-from boxexp.report.outline import outline
-from boxexp.report.picture import picture
-from boxexp.report.scene import RADIUS, scene
+from boxexp.plots import outline as limits
+from boxexp.plots.cone_outlines import cone_outline
+from boxexp.plots.curves import curves
+from boxexp.plots.outline import outline
+from boxexp.plots.picture import picture
+from boxexp.plots.scene import RADIUS, scene
 from boxexp.runs.folder import write_history
-from boxexp.runs.storage import save_model
 
 
 def shown(nodes):
@@ -82,14 +81,14 @@ def test_a_view_shows_the_dimensions_asked_for():
     plane, line = scene(nodes, "2,1"), scene(nodes, "2")
     assert "dimensions 2 and 1 of 3" in plane.caption
     for drawn, dimension, sign in ((plane.shapes[:, 0], 2, 1), (plane.shapes[:, 1], 1, 1), (line.shapes[:, 3], 2, -1)):
-        assert np.corrcoef(drawn, nodes.embeddings.z[:, dimension])[0, 1] == pytest.approx(sign)
+        assert np.corrcoef(drawn, nodes.model.precise(nodes.rows).z[:, dimension])[0, 1] == pytest.approx(sign)
 
 
 def test_a_view_of_the_ball_keeps_norms():
     nodes = outline(learned("cones", 5))
     drawn = scene(nodes)
     norms = np.linalg.norm(drawn.shapes[:, :2] - drawn.frame[2] / 2, axis=1) / RADIUS
-    assert norms == pytest.approx(np.linalg.norm(nodes.embeddings, axis=1) * np.sqrt(2))
+    assert norms == pytest.approx(np.linalg.norm(nodes.model.precise(nodes.rows), axis=1) * np.sqrt(2))
 
 
 @pytest.mark.parametrize("apex", [(0.3, -0.2), (-0.02, 0.05), (0.0, 0.9)])
@@ -137,7 +136,7 @@ def test_names_stay_text_in_pictures(tmp_path, capsys):
 
 def test_curves(tmp_path):
     history = [{"epoch": 0, "val/f1": 0.2}, {"epoch": 1, "train/loss": 3}, {"epoch": 2, "train/loss": 2, "val/f1": 0.6}]
-    lines = [{line.get_label(): line.get_xydata().tolist() for line in axes.lines} for axes in curves(history).axes]
+    lines = [{line.get_label(): line.get_xydata().tolist() for line in axes.lines} for axes in curves(history, {}).axes]
     assert lines == [{"train/loss": [[1, 3], [2, 2]]}, {"val/f1": [[0, 0.2], [2, 0.6]]}]
     write_history(tmp_path, history)
     main(["plot", str(tmp_path), "--curves"])
@@ -164,7 +163,7 @@ def test_mistakes_get_one_line(tmp_path, flags, message):
 
 
 def test_plotting_needs_neither_torch_nor_pyplot(tmp_path):
-    save_model(learned("cones"), tmp_path)
+    learned("cones").save(tmp_path)
     code = "import sys; sys.modules['torch'] = sys.modules['matplotlib.pyplot'] = None\n"
     code += "from boxexp.cli.main import main; main()"
     subprocess.run([sys.executable, "-c", code, "plot", tmp_path], check=True)

@@ -1,0 +1,32 @@
+"""Running a function of one array in torch or TensorFlow, from NumPy and back, and taking a part through storage."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from boxexp.arrays import Array
+from boxexp.errors import optional
+from boxexp.runs.descriptions import describe, rebuild
+
+Function = Callable[[Array], Array]
+Framework = Callable[[Function, np.ndarray], tuple[np.ndarray, np.ndarray]]  # the value, and its sum's gradient
+
+
+def saved_and_rebuilt(part: Any) -> Any:
+    return rebuild(json.loads(json.dumps(describe(part))), trust=True)
+
+
+def in_torch(function: Function, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    import torch
+
+    value = function(given := torch.tensor(x, requires_grad=True))
+    return value.detach().numpy(), torch.autograd.grad(value.sum(), given)[0].numpy()
+
+
+def in_tensorflow(function: Function, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    tf = optional("tensorflow", "tensorflow")
+    with tf.GradientTape() as tape:
+        value = function(given := tf.Variable(x))
+    return value.numpy(), tf.convert_to_tensor(tape.gradient(value, given)).numpy()

@@ -1,0 +1,85 @@
+"""Laws for a geometry. Each raises if it is broken."""
+
+import numpy as np
+import torch
+from numpy.testing import assert_allclose
+
+from boxexp.checks.frameworks import saved_and_rebuilt
+from boxexp.errors import require
+from boxexp.geometries.geometry import Geometry, Regions
+
+_COUNT = 6
+
+
+def _vectors(geometry: Geometry) -> np.ndarray:
+    return np.random.default_rng(0).uniform(-0.4, 0.4, (_COUNT, geometry.width))
+
+
+def _start(geometry: Geometry) -> Regions:
+    return geometry.initial(_COUNT, np.random.default_rng(0))
+
+
+def _assert_same(geometry: Geometry, first: Regions, second: Regions) -> None:
+    for one, other in zip(geometry.arrays(first).values(), geometry.arrays(second).values(), strict=True):
+        assert_allclose(one, other, atol=1e-7, equal_nan=False)
+
+
+def _has_arrays(geometry: Geometry) -> None:
+    """Its regions are named arrays with a row for each vector, and each row depends on that vector alone."""
+    regions = geometry(vectors := _vectors(geometry))
+    arrays = geometry.arrays(regions)
+    require({len(array) for array in arrays.values()} == {_COUNT}, "An array does not have a row for each vector.")
+    require("threshold" not in arrays, "The name 'threshold' is taken.")
+    _assert_same(geometry, geometry.map(lambda array: array[2:4], regions), geometry(vectors[2:4]))
+
+
+def _runs_in_torch(geometry: Geometry) -> None:
+    """It gives the same in torch as in NumPy, with a gradient that is finite at the origin and far from it."""
+    vectors = _vectors(geometry)
+    _assert_same(geometry, geometry(torch.from_numpy(vectors)), geometry(vectors))
+    awkward = torch.tensor(np.concatenate([0 * vectors, 100 * vectors]), dtype=torch.float32, requires_grad=True)
+    total = torch.stack([array.sum() for array in geometry.arrays(geometry(awkward)).values()]).sum()
+    require(
+        total.isfinite() and torch.autograd.grad(total, awkward)[0].isfinite().all(), "There is a NaN or an infinity."
+    )
+
+
+def _inverts(geometry: Geometry) -> None:
+    """Inverting its initial regions gives vectors of its width, which give those regions again."""
+    vectors = geometry.invert(_start(geometry))
+    require(vectors.shape == (_COUNT, geometry.width), f"Six regions gave the shape {vectors.shape}.")
+    _assert_same(geometry, geometry(vectors), _start(geometry))
+
+
+def _measures(geometry: Geometry) -> None:
+    """Its distance is one number for each pair, the same both ways, and zero from a region to itself."""
+    x, y = geometry(vectors := _vectors(geometry)), geometry(vectors[::-1])
+    assert_allclose(geometry.distance(x, x), np.zeros(_COUNT), atol=1e-7, strict=True)
+    assert_allclose(geometry.distance(x, y), geometry.distance(y, x))
+    require((geometry.distance(x, y) > 0).all(), "Different regions are at no distance.")
+
+
+def _places_children(geometry: Geometry) -> None:
+    """Its depth is one number for each region, and a new child starts at least as deep as its parent."""
+    regions, edges = _start(geometry), np.array([[3, 0], [4, 1], [5, 2]])
+    geometry.place_children(regions, edges, np.random.default_rng(0))
+    depths = geometry.depth(geometry(geometry.invert(regions)))
+    require(depths.shape == (_COUNT,), f"Six regions gave the shape {depths.shape}.")
+    require((depths[3:] >= depths[:3] - 1e-9).all(), "A child starts broader than its parent.")
+
+
+def _is_saved(geometry: Geometry) -> None:
+    """It can be saved with a run, and rebuilt."""
+    again, arrays = saved_and_rebuilt(geometry.stored()), geometry.arrays(_start(geometry))
+    assert_allclose(again.depth(again.from_arrays(arrays)), geometry.depth(_start(geometry)))
+
+
+def _draws(geometry: Geometry) -> None:
+    """If it draws itself, the drawing has finite coordinates of the shape that its kind needs."""
+    if drawing := geometry.draw(_start(geometry), None):
+        shape = {"points": (2,), "disk": (2,), "intervals": (2,), "boxes": (2, 2)}[drawing.kind]
+        require(drawing.coordinates.shape == (_COUNT, *shape), f"Their shape is {drawing.coordinates.shape}.")
+        require(np.isfinite(drawing.coordinates).all(), "There is a NaN or an infinity.")
+
+
+LAWS = _has_arrays, _runs_in_torch, _inverts, _measures, _places_children, _is_saved, _draws

@@ -1,0 +1,30 @@
+"""The commands, and what their parsers share."""
+
+import argparse
+
+# Each is a module of this package with `main(arguments)`.
+COMMANDS = {
+    "train": "run an experiment, or a sweep of them",
+    "resume": "carry on a run that was stopped",
+    "reproduce": "make the papers' tables and figures",
+    "embed": "build boxes that are exactly a hierarchy",
+    "inspect": "say how a hierarchy file is read",
+    "query": "ask a trained model about names",
+    "export": "write a run's embeddings to a file",
+    "plot": "draw a run",
+    "compare": "give the paired difference between two few-shot runs",
+    "check": "hold a component to the laws of its kind",
+}
+
+
+def command_parser(name: str, *examples: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=f"boxexp {name}",
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
+        epilog="examples:\n" + "\n".join(f"  boxexp {name} {example}" for example in examples),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+
+
+def add_trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trust", action="store_true", help="import and run classes of your own that the run names")

@@ -1,0 +1,43 @@
+"""What a finished run prints."""
+
+from pathlib import Path
+
+from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.runs.folder import Result
+from boxexp.tables.published import published_beside
+
+
+def _print_training(result: Result, folder: Path) -> None:
+    config, figure = result["config"], published_beside(result)
+    print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
+    for line in result.get("summary", filter(None, [result["data"].get("caveat")])):
+        print(line)
+
+    scales = {name: Scale.of(result, name) for name in result["metrics"] if name != "train/loss"}
+    title = "percent" if all(scale.unit == FRACTION for scale in scales.values()) else "metric (unit)"
+    print(f"\n  {title:<32}measured{'  published' if figure else ''}")
+    for name, scale in scales.items():
+        notes = ", ".join(filter(None, [scale.shown_unit * (title != "percent"), scale.note]))
+        value = format(scale.shown(result["metrics"][name]), "8.1f" if scale.unit == FRACTION else "8.4g")
+        beside = f"{figure:11g}" if figure and name == config["published"]["metric"] else ""
+        print(f"  {f'{name} ({notes})' if notes else name:<32}{value}{beside}")
+
+    print(f"\nPublished: {config['published']['source']}." if figure else "")
+    if "best_epoch" in result:
+        epochs = f"epoch {result['best_epoch']} of {result.get('epochs', config['trainer']['max_epochs'])}"
+        trained = f"Trained in {result['seconds']['train']:.1f} s on the {result['engine']} engine"
+        print(f"{trained}; kept {epochs}, chosen on {result['chosen_on']}.")
+    print(f"Run folder: {folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder}")
+
+
+def _print_embedding(result: Result, folder: Path) -> None:
+    nodes, wrong, metrics = result["data"]["nodes"], result["wrong_pairs"], result["metrics"]
+    verdict = "Not exact" if wrong else "Exact"
+    print(f"{verdict} at dim {result['config']['dim']}: {wrong:,} wrong of {nodes * (nodes - 1):,} ordered pairs.")
+    print(f"Precision {metrics['test/all_pairs_precision']:.8g}, recall {metrics['test/all_pairs_recall']:.8g}.")
+    print(f"{nodes:,} nodes in {result['seconds']['train']:.1f} s; structure-aware, unlike a learned model.")
+    print(f"Run folder: {folder}")
+
+
+def print_result(result: Result, folder: Path) -> None:
+    (_print_embedding if "wrong_pairs" in result else _print_training)(result, folder)

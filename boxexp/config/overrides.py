@@ -1,0 +1,37 @@
+"""Overrides as a user types them."""
+
+import os
+
+from hydra.core.override_parser.types import Quote, QuotedString
+
+PATH_KEYS = ("start_from", "data.path", "data.split_dir", "encoder.name", "encoder.vectors")
+_COLUMN_KEYS = ("data.child", "data.parent", "data.path_column")
+_TEXT_KEYS = {"hydra.run.dir", "hydra.sweep.dir", "data.subtree", "data.separator", *PATH_KEYS, *_COLUMN_KEYS}
+
+# These say where a run happens, not what it is.
+_INCIDENTAL = ("threads", "data.num_workers", "trainer.enable_progress_bar", "logger.", "logger=", "published.")
+
+
+def is_incidental(key_or_override: str) -> bool:
+    return key_or_override.startswith(_INCIDENTAL)
+
+
+def is_for_hydra(override: str) -> bool:
+    return override.lstrip("+").startswith("hydra")
+
+
+def quoted(text: str) -> str:
+    """As the value of an override, whatever symbols it holds."""
+    return QuotedString(text, Quote.single).with_quotes()
+
+
+def quote_override(override: str, sweeping: bool = False) -> str:
+    """Makes a path, or other text, safe from Hydra's grammar. In a sweep, commas still separate values."""
+    key, _, value = override.partition("=")
+    plain = key in _TEXT_KEYS and value not in ("", "null") and value[0] not in "'\"" and "${" not in value
+    if not plain or (value.isdecimal() and key in _COLUMN_KEYS):
+        return override
+    value = os.path.expanduser(value) if value.startswith("~/") else value  # noqa: PTH111
+    whole = not sweeping or key.startswith("hydra.") or value == "," or os.path.exists(value)  # noqa: PTH110
+    values = [value] if whole else value.split(",")
+    return f"{key}={','.join(v if v == 'null' else quoted(v) for v in values)}"

@@ -1,1 +1,0 @@
-"""Graphs, closures, splits and the pairs that training sees."""

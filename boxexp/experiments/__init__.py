@@ -1,1 +1,0 @@
-"""From a Hydra config to objects to a run folder."""

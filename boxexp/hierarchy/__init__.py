@@ -1,0 +1,1 @@
+"""A hierarchy as a graph: its closure, its exact boxes, and the readers of its files."""

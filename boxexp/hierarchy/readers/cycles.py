@@ -1,0 +1,57 @@
+"""Nodes on a cycle contain each other, so a hierarchy can hold them only as one node."""
+
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxexp.hierarchy.edges import Edges, distinct
+from boxexp.hierarchy.graph import Graph
+from boxexp.hierarchy.readers.draft import shown
+
+_SMALL = 20_000  # edges that Python checks in less time than SciPy takes to import
+
+
+def _any_cycle(edges: Edges) -> list[int]:
+    """Nodes from child to parent, ending where they began; none if the edges have no cycle."""
+    sorter: TopologicalSorter[int] = TopologicalSorter()
+    for child, parent in edges.tolist():
+        sorter.add(parent, child)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return error.args[1]
+    return []
+
+
+def cycle_groups(graph: Graph) -> NDArray[np.int32] | None:
+    """A number for each node, shared by nodes that reach each other; None if there is no cycle."""
+    if len(graph.edges) < _SMALL and not _any_cycle(graph.edges):
+        return None
+    from scipy.sparse import csgraph, csr_array
+
+    matrix = csr_array((np.ones(len(graph.edges), bool), graph.edges.T), shape=(len(graph), len(graph)))
+    count, groups = csgraph.connected_components(matrix, connection="strong")
+    return groups if count < len(graph) else None
+
+
+def show_cycle(graph: Graph, groups: NDArray[np.int32]) -> str:
+    child, parent = groups[graph.edges].T
+    first = child[child == parent][0]
+    cycle = _any_cycle(graph.edges[(child == first) & (parent == first)])
+    names = [shown(graph.names[node]) for node in cycle]
+    return " -> ".join(names if len(names) <= 9 else [*names[:6], "...", *names[-2:]])
+
+
+def merge_cycles(graph: Graph, groups: NDArray[np.int32]) -> Graph:
+    """Each group keeps the name that sorts first, whatever the order of rows; the rest become aliases."""
+    keeper, keepers, aliases = np.arange(len(graph)), dict[int, int](), {}
+    on_cycle = np.flatnonzero(np.bincount(groups)[groups] > 1).tolist()
+    for node in sorted(on_cycle, key=graph.names.__getitem__):
+        keeper[node] = keepers.setdefault(groups[node], node)
+        if keeper[node] != node:
+            aliases[graph.names[node]] = graph.names[keeper[node]]
+    kept, position = np.unique(keeper, return_inverse=True)
+    edges = position[graph.edges].astype(np.int32)
+    edges = distinct(edges[edges[:, 0] != edges[:, 1]])
+    return Graph([graph.names[node] for node in kept], edges, True, graph.labels, aliases, graph.codes)

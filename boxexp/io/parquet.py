@@ -1,0 +1,57 @@
+"""A Parquet file, whose column names are row 0."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from boxexp.errors import UserError, optional, require
+from boxexp.io.table import MAX_CELLS, Row, Table, as_text
+from boxexp.io.text import MAX_BYTES
+
+MAX_ROWS = 100_000_000
+
+
+def read_parquet(path: Path, data: bytes) -> Table:
+    arrow, parquet = optional("pyarrow", "formats"), optional("pyarrow.parquet", "formats")
+    damaged = f"{path} is not a readable Parquet file. Write it again."
+    failures = (arrow.ArrowException, OSError, UnicodeError, OverflowError)
+    try:
+        file = parquet.ParquetFile(arrow.BufferReader(data))
+        nested = [column.name for column in file.schema_arrow if arrow.types.is_nested(column.type)]
+        names = [name for name in file.schema_arrow.names if name not in nested]
+        # As dictionaries, a long text that is repeated in every row is held once.
+        file = parquet.ParquetFile(arrow.BufferReader(data), read_dictionary=names)
+    except failures as error:
+        raise UserError(damaged) from error
+
+    groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
+    count = sum(group.num_rows for group in groups)
+    require(
+        count <= MAX_ROWS
+        and count * len(names) <= MAX_CELLS
+        and sum(group.total_byte_size for group in groups) <= MAX_BYTES,
+        f"{path} unpacks to over {MAX_ROWS:,} rows, {MAX_CELLS:,} cells or {MAX_BYTES:,} bytes, the limits.",
+    )
+
+    def rows() -> Iterator[Row]:
+        yield Row(0, [as_text(name) for name in names])
+        number = 0
+        try:
+            for batch in file.iter_batches(1 << 18, columns=names):
+                for cells in zip(*map(_texts, batch.columns), strict=True):
+                    number += 1
+                    if any(cells):
+                        yield Row(number, list(cells))
+        except failures as error:
+            raise UserError(damaged) from error
+
+    notes = [f"The column {name!r} holds lists or records, so it is not read." for name in nested]
+    return Table(path, "Parquet", rows, notes, has_header=True)
+
+
+def _texts(column: Any) -> list[str]:
+    if not hasattr(column, "dictionary"):
+        return [as_text(value) for value in column.to_pylist()]
+    used = column.indices.unique()
+    texts = dict(zip(used.to_pylist(), map(as_text, column.dictionary.take(used).to_pylist()), strict=True))
+    return [texts[index] for index in column.indices.to_pylist()]

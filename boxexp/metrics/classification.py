@@ -1,0 +1,64 @@
+"""Measures of scored pairs. Ties never count in a model's favour."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxexp.metrics.metric import FRACTION, Metric, Predictions
+
+Scores = NDArray[np.floating]
+
+
+def f1_of_counts(found: Any, false: Any, positives: float) -> Any:
+    return 2 * found / (positives + found + false)
+
+
+def margin_of_counts(found: Any, false: Any, positives: float) -> Any:
+    """Rises and falls with accuracy."""
+    return found - false
+
+
+def best_threshold(positives: Scores, negatives: Scores, merit: Callable[..., Any] = f1_of_counts) -> float:
+    """The threshold of highest merit, put midway between two scores so that rounding cannot move a pair across."""
+    positives, negatives = np.sort(positives), np.sort(negatives)
+    above_all = np.concatenate([positives[-1:], negatives[-1:]]).max() + np.float64(1)
+    cuts = np.append(positives, above_all)
+    found, false = (len(scores) - np.searchsorted(scores, cuts) for scores in (positives, negatives))
+    lowest = float(cuts[np.argmax(merit(found, false, len(positives)))])
+    below = [float(score) for scores in (positives, negatives) for score in scores[scores < np.float64(lowest)][-1:]]
+    middle = (lowest + max(below, default=lowest - 1)) / 2
+    return middle if middle > max(below, default=-np.inf) else lowest
+
+
+class Share(Metric):
+    """A metric from 0 to 1, of which more is better."""
+
+    unit, higher_is_better = FRACTION, True
+
+
+def _said_to_hold(predictions: Predictions) -> tuple[int, int]:
+    """How many positives reach the threshold, and how many negatives."""
+    threshold = np.float64(predictions.threshold)
+    return int((predictions.positives >= threshold).sum()), int((predictions.negatives >= threshold).sum())
+
+
+class F1(Share):
+    def __call__(self, predictions: Predictions) -> float:
+        return f1_of_counts(*_said_to_hold(predictions), predictions.positives.size)
+
+
+class Accuracy(Share):
+    def __call__(self, predictions: Predictions) -> float:
+        (found, false), negatives = _said_to_hold(predictions), predictions.negatives.size
+        return (found + negatives - false) / (predictions.positives.size + negatives)
+
+
+class AUC(Share):
+    """The chance that a positive outscores a negative, with ties counting half."""
+
+    def __call__(self, predictions: Predictions) -> float:
+        positives, negatives = predictions.positives, np.sort(predictions.negatives, axis=None)
+        beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+        return float(beaten.mean() / (2 * len(negatives)))

@@ -1,0 +1,73 @@
+"""The contract of an objective."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from torch import Tensor, nn
+
+from boxexp.errors import require
+from boxexp.geometries.geometry import Regions
+from boxexp.geometries.scores import Score
+
+
+class _Fields(NamedTuple):
+    child: Regions
+    parent: Regions
+    holds: Tensor  # true for a positive pair
+    levels: tuple[Tensor, Tensor] | None = None  # of child and parent, for UHCone
+
+
+class Pairs(_Fields):
+    """A batch. It unpacks into its four fields, and the two attributes below are given by keyword."""
+
+    positive: Tensor | None  # for each pair, the place in the batch of the positive that it belongs to
+    items: Tensor | None  # (2, pairs): the numbers of the children and the parents, as in `Items`
+
+    def __new__(cls, *given: Any, positive: Tensor | None = None, items: Tensor | None = None, **named: Any) -> "Pairs":
+        pairs = super().__new__(cls, *given, **named)
+        pairs.positive, pairs.items = positive, items
+        return pairs
+
+    def _replace(self, **changes: Any) -> "Pairs":
+        return Pairs(**self._asdict() | vars(self) | changes)
+
+
+class Items(NamedTuple):
+    """What the coming pairs are drawn from: a graph's nodes before each epoch, or the images of an episode."""
+
+    embed: Callable[[], Regions]  # gives the region of each, with no gradient
+    pairs: np.ndarray  # (pairs, 2) of their numbers: a graph's training edges, or the pairs drawn from the episode
+    directed: bool
+    warming_up: bool  # if so, another loss is training and this objective will not be called yet
+    degrees: np.ndarray | None = None  # in a graph, how many training edges leave each node
+
+
+class Objective(nn.Module, ABC):
+    """Scores (child, parent), and gives a loss. Its constructor takes the geometry, or refuses it."""
+
+    with_directions = True  # can it learn from pairs whose parent is known?
+    without_directions = False  # and from pairs in no order?
+    progress = 1.0  # from 0 in the first epoch to 1 in the last, for an objective that changes as it goes
+
+    def __init__(self, score: Score, weight: float = 1.0) -> None:
+        super().__init__()
+        require(weight >= 0, f"weight cannot be negative, as {weight} is.")
+        self.score, self.weight = score, weight
+        self.logged: list[tuple[str, float, str]] = []  # which the module collects after each step
+
+    @abstractmethod
+    def forward(self, pairs: Pairs) -> Tensor:
+        """The mean loss of a pair. The task multiplies it by `weight`."""
+
+    def prepare(self, items: Items) -> None:
+        """Updates any state that depends on all the items, and not on one batch."""
+
+    def log(self, name: str, value: float | Tensor, unit: str = "") -> None:
+        """Reports a metric of its own. The mean over an epoch is recorded as `train/NAME`."""
+        self.logged.append((name, float(value.detach() if isinstance(value, Tensor) else value), unit))
+
+    def summary(self, metrics: dict[str, float]) -> list[str]:
+        """Sentences to print with the metrics of a finished run."""
+        return []

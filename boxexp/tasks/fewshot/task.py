@@ -1,0 +1,37 @@
+"""The task of few-shot classification, from its config."""
+
+from pathlib import Path
+from typing import Any
+
+from boxexp.config.instantiation import Config, instantiate, target
+from boxexp.encoders import ImageEncoder
+from boxexp.errors import require
+from boxexp.objectives import Prototype
+from boxexp.runs.folder import write_episodes
+from boxexp.tasks.fewshot.datamodule import FewShotDataModule
+from boxexp.tasks.fewshot.module import FewShotModule, require_undirected
+from boxexp.training.base_task import Task
+from boxexp.training.machine import reuse_freed_memory
+
+
+class FewShotTask(Task):
+    datamodule_type = FewShotDataModule
+
+    def datamodule(self, config: Config, **more: Any) -> FewShotDataModule:
+        return super().datamodule(config, episodes=instantiate(config, "episodes"))
+
+    def module(self, config: Config, datamodule: FewShotDataModule, **options: Any) -> FewShotModule:
+        require(issubclass(target(config, "encoder"), ImageEncoder), "Images need encoder=conv4.")
+        require("_target_" not in config["regularizer"], "Images have no regulariser. Use regularizer=none.")
+        geometry = instantiate(config, "geometry")
+        prototype, objective = (instantiate(config, key, geometry=geometry) for key in ("prototype", "objective"))
+        prototype, cone = (objective, None) if isinstance(objective, Prototype) else (prototype, objective)
+        require_undirected(cone)  # before any download
+        encoder = instantiate(config, "encoder", geometry.width)
+        reuse_freed_memory()
+        return FewShotModule(datamodule.split, datamodule.episodes, encoder, geometry, prototype, cone, **options)
+
+    def save(self, module: FewShotModule, folder: Path) -> None:
+        super().save(module, folder)
+        if module.test_accuracies is not None:
+            write_episodes(folder, module.test_accuracies.tolist())

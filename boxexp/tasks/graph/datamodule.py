@@ -1,0 +1,96 @@
+"""A graph's training edges in batches with their negatives, and its held-out pairs."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from torch.utils.data import DataLoader
+
+from boxexp.errors import require
+from boxexp.hierarchy import wordnet
+from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
+from boxexp.tasks.graph.sampler import Batches, PairSampler
+from boxexp.tasks.graph.split_files import read_split
+from boxexp.tasks.graph.splits import Examples, Split, closure_split, link_split
+from boxexp.training.base_datamodule import TaskDataModule
+
+_PAIRS_A_BATCH = 1 << 15  # in validation and test
+
+
+class GraphDataModule(TaskDataModule):
+    """A user's hierarchy in `path`, the published WordNet split, or else the WordNet that ships with the package.
+
+    `path` may also be a networkx graph or (child, parent) pairs. `reader` takes the keys that say how to read a file.
+    """
+
+    batches_a_step = 1  # the module raises this when nothing counts the steps
+
+    def __init__(
+        self,
+        path: "str | Source | None" = None,
+        split_dir: str | None = None,
+        subtree: str | None = None,
+        closure_percent: float = 10,
+        hide_directions: bool = False,
+        train_percent: float = 90,
+        batch_size: int = 5000,
+        min_batches: int = 25,
+        negatives: int = 2,
+        filter_negatives: bool = True,
+        seed: int = 0,
+        **reader: Any,
+    ) -> None:
+        super().__init__()
+        self.path, self.options = str(path) if type(path) is int else path, ReaderOptions(**reader)
+        require(path or self.options == ReaderOptions(), "The keys that say how to read a file need data.path.")
+        require(not (path and split_dir), "Give data.path or data.split_dir, not both.")
+        self.split_dir, self.subtree, self.hide_directions, self.seed = split_dir, subtree, hide_directions, seed
+        self.closure_percent, self.train_percent = closure_percent, train_percent
+        self._sampling = batch_size, negatives, filter_negatives, seed, min_batches
+
+    @cached_property
+    def split(self) -> Split:
+        if self.split_dir:
+            published = read_split(self.split_dir, self.subtree, 0 if self.hide_directions else self.closure_percent)
+            if not self.hide_directions:
+                return published
+            graph = published.graph
+        else:
+            graph = read_hierarchy(self.path, self.options) if self.path else wordnet.benchmark(self.subtree)
+        if self.hide_directions or not graph.directed:
+            return link_split(graph, self.train_percent, self.seed)
+        return closure_split(graph, self.closure_percent, self.seed)
+
+    @cached_property
+    def sampler(self) -> PairSampler:
+        return PairSampler(self.split.train, len(self.split.graph), *self._sampling)
+
+    @property
+    def batches(self) -> int:
+        return self.sampler.batches
+
+    def summary(self) -> dict[str, Any]:
+        return self.split.summary
+
+    def describe(self) -> str:
+        return "{nodes:,} nodes and {train:,} training edges; split {split}.".format_map(self.summary())
+
+    def train_dataloader(self) -> DataLoader:
+        """It has no workers, as the sampler is a threaded kernel."""
+        if self.batches_a_step == 1:
+            return self.train_loader(self.sampler.batch, self.batches)
+        steps = [
+            range(self.batches)[first:][: self.batches_a_step] for first in range(0, self.batches, self.batches_a_step)
+        ]
+        return self.train_loader(lambda epoch, step: Batches(self.sampler, epoch, steps[step]), len(steps))
+
+    def val_dataloader(self) -> DataLoader:
+        return self._in_batches(self.split.valid)
+
+    def test_dataloader(self) -> DataLoader:
+        return self._in_batches(self.split.test or self.split.valid)
+
+    def _in_batches(self, examples: Examples) -> DataLoader:
+        """Each batch has its share of the positives and of the negatives."""
+        count = min(-(-sum(map(len, examples)) // _PAIRS_A_BATCH), *map(len, examples)) or 1
+        return self.evaluation_loader([*map(Examples, *(np.array_split(pairs, count) for pairs in examples))])

@@ -1,0 +1,68 @@
+"""When the fused engine does just what autograd would, and when it may take many batches in one step."""
+
+from typing import Any
+
+import numpy as np
+import pytorch_lightning as pl
+from pytorch_lightning.callbacks import GradientAccumulationScheduler, Timer
+from pytorch_lightning.utilities.model_helpers import is_overridden
+
+from boxexp import box
+from boxexp.encoders import ShallowEncoder
+from boxexp.geometries import Boxes, Euclidean, Poincare
+from boxexp.objectives import Containment, HCone, Link, UHCone
+from boxexp.tasks.graph.network import GraphNetwork
+from boxexp.training.callbacks import EpochBar, RunCheckpoint
+from boxexp.training.optimizers import MOMENTS, LazyAdam
+
+_HAVE_KERNELS = {
+    *(ShallowEncoder, Boxes, Poincare, Euclidean, Containment, Link, HCone, UHCone, *MOMENTS),
+    *(box.MinDeltaBoxTensor, box.HardIntersection, box.GumbelIntersection, box.SoftVolume, box.BesselApproxVolume),
+    box.VolumeBoxRegularizer,
+}
+_GRADIENT_HOOKS = ("on_before_backward", "on_after_backward", "on_before_optimizer_step", "on_before_zero_grad")
+
+
+def _overrides(callback: pl.Callback, *hooks: str) -> bool:
+    return any(is_overridden(hook, callback, pl.Callback) for hook in hooks)
+
+
+def unsupported_reason(network: GraphNetwork, trainer: Any) -> str | None:
+    """Why the kernels cannot train this network, if they cannot. A subclass may differ, so types must be exact."""
+    optimizer = trainer.optimizers[0]
+    parts: list[Any] = [network.encoder, network.geometry, *network.terms(False), *network.terms(True), optimizer]
+    if isinstance(network.geometry, Boxes):
+        parts.append(network.geometry.parameterization(np.zeros((2, 1))))
+    if isinstance(network.objective, Containment):
+        parts += [network.objective.score.intersection, network.objective.score.volume]
+    parts += [network.penalty.regularizer] if network.penalty else []
+    lazy = network.penalty and network.penalty.lazy
+    unmet = {f"it has no kernel for {type(part).__name__}": type(part) not in _HAVE_KERNELS for part in parts} | {
+        "its Adam has only lr, betas and eps": any(
+            map(optimizer.defaults.get, ("weight_decay", "amsgrad", "maximize"))
+        ),
+        "a lazy regulariser needs optimizer=lazy_adam": lazy and not isinstance(optimizer, LazyAdam),
+        "it needs trainer.accelerator=cpu": trainer.strategy.root_device.type != "cpu",
+        "it cannot honour trainer.precision": trainer.precision != "32-true",
+        "it cannot honour trainer.gradient_clip_val": trainer.gradient_clip_val,
+        "it cannot honour trainer.accumulate_grad_batches": trainer.accumulate_grad_batches > 1,
+        "it cannot honour trainer.detect_anomaly": trainer._detect_anomaly,
+        "it cannot leave the table frozen": not all(weight.requires_grad for weight in network.parameters()),
+    }
+    for callback in trainer.callbacks:
+        needs_gradients = isinstance(callback, GradientAccumulationScheduler) or _overrides(callback, *_GRADIENT_HOOKS)
+        unmet[f"it has no gradients to show {type(callback).__name__}"] = needs_gradients
+    return next((reason for reason, applies in unmet.items() if applies), None)
+
+
+def counts_batches(trainer: Any) -> bool:
+    """Whether an option or a callback would notice that a step holds many batches."""
+    shares = trainer.limit_train_batches, trainer.val_check_interval
+    watchers = (one for one in trainer.callbacks if not isinstance(one, RunCheckpoint | EpochBar | Timer))
+    return bool(
+        trainer.max_steps != -1
+        or trainer.min_steps
+        or trainer.log_every_n_steps != 50  # Lightning's default
+        or any(share != 1 or isinstance(share, int) for share in shares)
+        or any(_overrides(callback, "on_train_batch_start", "on_train_batch_end") for callback in watchers)
+    )

@@ -1,0 +1,71 @@
+"""A hierarchy in, a run folder of exact boxes out."""
+
+import logging
+import time
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from boxexp.box import BoxTensor
+from boxexp.errors import require
+from boxexp.geometries import Boxes
+from boxexp.hierarchy.exact import MAX_DIM, ExactBoxes, exact_boxes
+from boxexp.hierarchy.graph import Graph
+from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
+from boxexp.runs.folder import claim, write_config, write_result
+from boxexp.tasks.graph.model import NESTED, NESTING, GraphModel
+from boxexp.tasks.graph.names import Names
+
+log = logging.getLogger(__name__)
+
+
+def nested_model(graph: Graph, boxes: ExactBoxes) -> GraphModel:
+    return GraphModel.of(Names.of(graph), Boxes(boxes.z.shape[1]), BoxTensor.from_zZ(boxes.z, boxes.Z), NESTING, NESTED)
+
+
+def embed(
+    hierarchy: Source, out: str | PathLike[str], *, dim: int | None = None, seed: int = 0, **reader: Any
+) -> GraphModel:
+    """Exact boxes for a file, a networkx graph with edges from child to parent, or (child, parent) pairs.
+
+    They are saved as the run folder `out`. `reader` takes the reader's keys, such as `child` and `cycles`.
+    """
+    write_exact_run(hierarchy, ReaderOptions(**reader), dim, seed, Path(out), time.monotonic())
+    return GraphModel.load(out)
+
+
+def write_exact_run(
+    source: Source, options: ReaderOptions, dim: int | None, seed: int, folder: Path, started: float
+) -> dict[str, Any]:
+    require(dim is None or 1 <= dim <= MAX_DIM, f"--dim is from 1 to {MAX_DIM}, not {dim}.")
+    require(seed >= 0, f"--seed cannot be negative, as {seed} is.")
+    with claim(folder):
+        graph = read_hierarchy(source, options)
+        require(
+            graph.directed,
+            "Exact boxes need directions. Without them: boxexp train experiment=wordnet_uhcone data.path=FILE",
+        )
+        searching = time.monotonic()
+        boxes = exact_boxes(graph, dim, seed, lambda done, wrong: log.info(f"dim {done}: {wrong:,} wrong pairs"))
+        seconds, found = time.monotonic() - searching, boxes.z.shape[1]
+        if dim is None and boxes.wrong:
+            log.warning(f"Gave up at dim {found}, with {boxes.wrong:,} pairs still wrong.")
+
+        path = str(source) if isinstance(source, str | PathLike) else None
+        config = {"dim": found, "seed": seed, "data": {"path": path} | asdict(options)}
+        write_config(folder, config)
+        nested_model(graph, boxes).save(folder)
+        measured = {"f1": boxes.f1, "precision": boxes.precision, "recall": boxes.recall}
+        counts = {"nodes": len(graph), "edges": len(graph.edges), "closure": boxes.true}
+        return write_result(
+            folder,
+            experiment="embed",
+            engine="exact",
+            protocol="structure-aware",
+            wrong_pairs=boxes.wrong + boxes.missed,
+            metrics={f"test/all_pairs_{key}": value for key, value in measured.items()},
+            seconds={"train": seconds, "total": time.monotonic() - started},
+            data=counts | {"fingerprint": graph.fingerprint(graph.edges)},
+            config=config,
+        )

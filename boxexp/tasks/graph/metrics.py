@@ -1,0 +1,84 @@
+"""How well a model of a graph does on a split, in memory that does not grow with the number of pairs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from boxexp.hierarchy.edges import Edges, among
+from boxexp.metrics import AUC, Predictions
+from boxexp.metrics.classification import Share, f1_of_counts
+from boxexp.tasks.graph.model import GraphModel
+from boxexp.tasks.graph.splits import Examples, Split
+
+ALL_PAIRS_BUDGET = 2_000_000
+_NUMBERS_AT_ONCE = 1 << 16
+
+
+@dataclass(frozen=True)
+class GraphPredictions(Predictions):
+    model: GraphModel
+    pairs: Examples  # the rows of (child, parent) that were scored, as positives and negatives
+    split: Split
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """So that torch's rounding cannot depend on the number of threads."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@torch.no_grad()
+@one_thread()
+def score_pairs(model: GraphModel, pairs: Edges) -> np.ndarray:
+    """In float64, as a loaded model scores, but in torch, which is faster."""
+    arrays = {name: torch.from_numpy(array) for name, array in model.arrays.items()}
+
+    def take(rows: torch.Tensor) -> object:
+        return model.geometry.from_arrays({name: a.index_select(0, rows).double() for name, a in arrays.items()})
+
+    parts = torch.from_numpy(pairs.T.copy()).split(_NUMBERS_AT_ONCE // model.geometry.dim, dim=1)
+    return torch.cat([model.scorer(*map(take, part)) for part in parts]).numpy()
+
+
+def direction_accuracy(child_depths: np.ndarray, parent_depths: np.ndarray) -> float:
+    """The share of edges whose parent is the shallower end, with ties counting half."""
+    return float((np.sign(child_depths - parent_depths).mean() + 1) / 2)
+
+
+class DirectionAccuracy(Share):
+    def __call__(self, predictions: GraphPredictions) -> float:
+        return direction_accuracy(*predictions.model.depths[predictions.pairs.positives.T])
+
+
+def degree_baseline(split: Split, examples: Examples) -> dict[str, float]:
+    """No model at all: the product of training degrees scores a link, and the larger marks the parent."""
+    positives, negatives = (split.degrees[pairs] for pairs in examples)
+    measured = {"degree_auc": AUC()(Predictions(positives.prod(1), negatives.prod(1), 0))}
+    return measured | ({"degree_direction_accuracy": direction_accuracy(*-positives.T)} if split.graph.directed else {})
+
+
+def samples_all_pairs(split: Split) -> bool:
+    return len(split.graph) ** 2 > ALL_PAIRS_BUDGET
+
+
+def all_pairs_f1(model: GraphModel, split: Split) -> float:
+    """F1 over every ordered pair of distinct nodes, training pairs included. A large graph is sampled."""
+    nodes, closure = len(split.graph), split.graph.closure
+    if samples_all_pairs(split):
+        rng = np.random.default_rng(0)
+        true = closure[rng.integers(len(closure), size=ALL_PAIRS_BUDGET // 10)]
+        others = rng.integers(nodes, size=(ALL_PAIRS_BUDGET, 2), dtype=np.int32)
+    else:
+        true, others = closure, np.indices((nodes, nodes), np.int32).reshape(2, -1).T
+    held = others[score_pairs(model, others) >= model.threshold]
+    false = ((held[:, 0] != held[:, 1]) & ~among(held, closure)).sum() * nodes**2 / len(others)
+    found = (score_pairs(model, true) >= model.threshold).mean() * len(closure)
+    return float(f1_of_counts(found, false, len(closure)))

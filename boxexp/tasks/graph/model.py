@@ -1,0 +1,173 @@
+"""A trained model of a fixed set of names. It answers from the embeddings alone."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxexp.box import HardIntersection, HardVolume
+from boxexp.errors import require
+from boxexp.geometries import Geometry, LogContainment
+from boxexp.geometries.geometry import Regions
+from boxexp.geometries.scores import Score
+from boxexp.runs.descriptions import describe, rebuild
+from boxexp.runs.storage import Arrays, Description, SavedModel
+from boxexp.tasks.graph.names import Names
+
+_NUMBERS_AT_ONCE = 1 << 18
+
+# How exact boxes score. Corners are integers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
+NESTING, NESTED = LogContainment(HardIntersection(), HardVolume()), -1e-9
+
+Rows = NDArray[np.int64]
+Scores = NDArray[np.float64]
+
+
+class Match(NamedTuple):
+    name: str
+    score: float
+
+
+@dataclass(frozen=True)
+class GraphModel(SavedModel):
+    """Wherever a name is asked for, a label will do."""
+
+    index: Names = field(repr=False)
+    geometry: Geometry
+    arrays: Arrays = field(repr=False)  # the geometry's, with a row for each name
+    scorer: Score
+    threshold: float  # a pair holds if it scores at least this
+    constants: dict[str, float]  # the geometry's, which can be exported even if it is not trusted
+
+    @classmethod
+    def of(
+        cls, names: Names | Iterable[str], geometry: Geometry, regions: Regions, score: Score, threshold: float
+    ) -> Self:
+        """`regions` are in NumPy, with a row for each name."""
+        arrays = {name: np.asarray(array, np.float32) for name, array in geometry.arrays(regions).items()}
+        index = names if isinstance(names, Names) else Names(list(names))
+        return cls(index, geometry, arrays, score, threshold, geometry.constants)
+
+    def state(self) -> tuple[Description, Arrays]:
+        require("threshold" not in self.arrays, "A geometry cannot name one of its arrays 'threshold'.")
+        parts = {
+            "geometry": describe(self.geometry.stored()),
+            "constants": self.constants,
+            "score": describe(self.scorer),
+        }
+        names = {"names": self.names, "labels": self.labels, "aliases": self.index.aliases, "codes": self.index.codes}
+        return parts | {"arrays": list(self.arrays)} | names, self.arrays | {
+            "threshold": np.array([self.threshold], np.float64)
+        }
+
+    @classmethod
+    def from_state(cls, description: Description, arrays: Arrays, trust: bool, allowed: Any = ()) -> Self:
+        geometry, scorer = rebuild([description["geometry"], description["score"]], trust, allowed)
+        names = Names(*(description[key] for key in ("names", "labels", "aliases", "codes")))
+        threshold, is_rebuilt = arrays.pop("threshold").item(), isinstance(geometry, Geometry)
+        require({len(array) for array in arrays.values()} == {len(names.ids)}, "Its files do not match.")
+        if is_rebuilt:
+            shapes = {
+                name: array.shape[1:]
+                for name, array in geometry.arrays(geometry(np.zeros((1, geometry.width)))).items()
+            }
+            require(shapes == {name: array.shape[1:] for name, array in arrays.items()}, "Its files do not match.")
+        arrays = {name: arrays[name] for name in description.get("arrays") or shapes}  # the file forgets their order
+        return cls(
+            names, geometry, arrays, scorer, threshold, geometry.constants if is_rebuilt else description["constants"]
+        )
+
+    @property
+    def embeddings(self) -> Regions:
+        """In NumPy and float32, with a row for each name."""
+        return self.geometry.from_arrays(self.arrays)
+
+    @property
+    def names(self) -> list[str]:
+        return self.index.ids
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.index.labels
+
+    def __getitem__(self, names: str | Iterable[str]) -> Regions:
+        """The region of a name, or of several."""
+        rows = self.index.find_all(names)
+        return self.geometry.map(lambda array: array[rows], self.embeddings)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.index.has(name)
+
+    def score(self, child: str | Iterable[str], parent: str | Iterable[str]) -> Scores:
+        """How well each child fits under its parent; higher is better. One name goes with any number."""
+        children, parents = self.index.find_all(child), self.index.find_all(parent)
+        paired = 0 in (children.ndim, parents.ndim) or len(children) == len(parents)
+        require(paired, f"There are {children.size} children for {parents.size} parents.")
+        return self.score_rows(children, parents)[()]
+
+    def holds(self, child: str | Iterable[str], parent: str | Iterable[str]) -> NDArray[np.bool_]:
+        return self.score(child, parent) >= self.threshold
+
+    def ancestors(self, name: str) -> list[Match]:
+        """What `name` lies in: the best score first and, among equals, the narrowest."""
+        row = self.index.find(name)
+        return self._matches(self._directed(row, self._all), -self.depths, row)
+
+    def descendants(self, name: str) -> list[Match]:
+        """What lies in `name`: the best score first and, among equals, the broadest."""
+        row = self.index.find(name)
+        return self._matches(self._directed(self._all, row), self.depths, row)
+
+    def both(self, first: str, second: str) -> list[Match]:
+        """What lies in both, with the lesser of its two scores."""
+        rows = self.index.find(first), self.index.find(second)
+        return self._matches(np.minimum(*(self._directed(self._all, row) for row in rows)), self.depths, *rows)
+
+    def nearest(self, name: str, count: int = 10) -> list[Match]:
+        """The closest by the geometry's distance. The score is minus the distance."""
+        require(count >= 1, f"Ask for at least one neighbour, not {count}.")
+        row = self.index.find(name)
+        distances = self._pairwise(self.geometry.distance, self._all, row)
+        order = np.argsort(distances, kind="stable")
+        return [Match(self.names[other], -float(distances[other])) for other in order[order != row][:count]]
+
+    @property
+    def depths(self) -> Scores:
+        """Grows from broad to narrow."""
+        return self.geometry.depth(self.precise(self._all))
+
+    def score_rows(self, children: Rows | int, parents: Rows | int) -> Scores:
+        """`score`, by row number."""
+        return self._pairwise(self.scorer, children, parents)
+
+    @property
+    def _all(self) -> Rows:
+        return np.arange(len(self.names))
+
+    def precise(self, rows: Rows) -> Regions:
+        """The regions of those rows, in float64."""
+        return self.geometry.map(lambda array: array[rows].astype(np.float64), self.embeddings)
+
+    def _pairwise(self, function: Score, left: Rows | int, right: Rows | int) -> Scores:
+        lefts, rights = np.broadcast_arrays(left, right)
+        values, size = np.empty(lefts.size), _NUMBERS_AT_ONCE // self.geometry.dim
+        for start in range(0, lefts.size, size):
+            part = slice(start, start + size)
+            values[part] = function(self.precise(lefts.flat[part]), self.precise(rights.flat[part]))
+        return values.reshape(lefts.shape)
+
+    def _directed(self, children: Rows | int, parents: Rows | int) -> Scores:
+        scores = self.score_rows(children, parents)
+        if getattr(self.scorer, "symmetric", False):  # it has no direction, so the depths give it one
+            depths = self.depths
+            scores[depths[children] <= depths[parents]] = -np.inf
+        return scores
+
+    def _matches(self, scores: Scores, ties: Scores, *asked: int) -> list[Match]:
+        rows = np.setdiff1d(np.flatnonzero(scores >= self.threshold), asked)
+        return [Match(self.names[row], float(scores[row])) for row in rows[np.lexsort((ties[rows], -scores[rows]))]]

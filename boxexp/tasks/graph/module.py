@@ -1,0 +1,177 @@
+"""Learning a graph from its edges, on either engine."""
+
+import inspect
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from boxexp.box import BoxRegularizer
+from boxexp.encoders import NodeEncoder, ShallowEncoder
+from boxexp.errors import require
+from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.metrics import AUC, F1, Metric
+from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.objectives import Items, Link, Objective
+from boxexp.tasks.graph import metrics
+from boxexp.tasks.graph.engine_choice import counts_batches, unsupported_reason
+from boxexp.tasks.graph.fused import FusedEngine
+from boxexp.tasks.graph.model import GraphModel
+from boxexp.tasks.graph.names import Names
+from boxexp.tasks.graph.network import GraphNetwork, Penalty
+from boxexp.tasks.graph.sampler import Batch, Batches
+from boxexp.tasks.graph.splits import Examples, Split
+from boxexp.tasks.graph.starts import Initializer, initial_vectors
+from boxexp.training.base_module import TaskModule
+
+log = logging.getLogger(__name__)
+
+_BATCHES_A_STEP = 1000  # a step of Lightning costs about as much as a fused batch
+
+
+class GraphModule(TaskModule):
+    """`encoder` is called with the initial vectors and the training edges. `options` are those of `TaskModule`.
+
+    With `log_test`, each validation logs the test metrics too, for display. They choose nothing.
+    """
+
+    validates_start, distributable = True, False
+
+    def __init__(
+        self,
+        split: Split,
+        geometry: Geometry,
+        objective: Objective,
+        *,
+        encoder: Callable[..., NodeEncoder] = ShallowEncoder,
+        initializer: Initializer | None = None,
+        start_from: GraphModel | None = None,
+        link: Link | None = None,
+        regularizer: BoxRegularizer | None = None,
+        lazy_regularizer: bool = False,
+        engine: str = "auto",
+        log_test: bool = False,
+        **options: Any,
+    ) -> None:
+        own: dict[str, Metric] = {"f1": F1()} | ({} if split.directed else {"auc": AUC()})
+        if not split.directed and split.graph.directed and split.test:
+            own["direction_accuracy"] = metrics.DirectionAccuracy()
+        super().__init__(own, "f1" if split.directed else "auc", bool(split.test), **options)
+        require(engine in ("auto", "autograd", "fused"), "engine is auto, autograd or fused.")
+        if not split.test:
+            log.info("The graph is too small to split, so training uses all of it and no figure is held out.")
+        self.split, self.engine, self.log_test, self.names = split, engine, log_test, Names.of(split.graph)
+
+        initial = torch.from_numpy(initial_vectors(split, geometry, initializer, start_from, self.seed)).float()
+        wants_texts = "texts" in inspect.signature(encoder).parameters
+        texts = {"texts": [*map(self.names.shown, range(len(initial)))]} if wants_texts else {}
+        penalty = Penalty(regularizer, lazy_regularizer) if regularizer else None
+        nodes = encoder(initial, split.train, **texts)
+        self.network = GraphNetwork(len(initial), split.directed, nodes, geometry, objective, link, penalty)
+        self.structure_aware = nodes.structure_aware or bool(start_from)
+        self.warmup_loss = "the link loss" if self.network.link not in (None, objective) else None
+        self.fused: FusedEngine | None = None
+        self.fixed_vectors: Tensor | None = None  # the best epoch in a checkpoint of format 1, which lacks its weights
+
+    def get_extra_state(self) -> dict[str, Any]:
+        return super().get_extra_state() | {"fixed_vectors": self.fixed_vectors}
+
+    def objectives(self) -> list[Objective]:
+        return [self.network.objective]
+
+    def on_fit_start(self) -> None:
+        reason = unsupported_reason(self.network, self.trainer) if self.engine != "autograd" else "unwanted"
+        require(self.engine != "fused" or not reason, f"engine=fused cannot run this: {reason}. Use engine=auto.")
+        if self.engine == "auto" and reason:
+            log.info(f"Training with autograd. The fused engine does not apply: {reason}.")
+        self.fused = None if reason else FusedEngine(self.network, self.trainer.optimizers[0])
+        if datamodule := self.trainer.datamodule:  # type: ignore[attr-defined]
+            datamodule.batches_a_step = _BATCHES_A_STEP if self.fused and not counts_batches(self.trainer) else 1
+
+    def on_train_start(self) -> None:
+        if self.fused:
+            self.fused.adopt_state()
+
+    def training_step(self, batch: Batch | Batches, index: int) -> Tensor:
+        if index == 0:
+            split = self.split
+            with metrics.one_thread():
+                self.network.objective.prepare(
+                    Items(self._regions, split.train, split.directed, self.warming_up, split.degrees)
+                )
+        if not self.fused:
+            assert isinstance(batch, Batch)
+            return self.log_loss(self.network.loss(batch, self.batches_done, self.warming_up))
+        self.fused.read_settings(self.warming_up)
+        losses = [self.fused.step(batch, self.batches_done)] if isinstance(batch, Batch) else self._run(batch)
+        # The kernels have made the update. Lightning finds no gradient to apply, but counts the step.
+        return self.log_loss(torch.tensor(np.mean(losses), requires_grad=True), len(losses))
+
+    def _run(self, batches: Batches) -> list[float]:
+        """Many batches in one step, with the learning rate that each would have had as a step of its own."""
+        assert self.fused
+        losses, [group], each = [], self.trainer.optimizers[0].param_groups, batches.sampler.batches
+        total, first = each * self.epochs or float("inf"), self.batches_done
+        for count, (number, batch) in enumerate(zip(batches.numbers, batches, strict=True)):
+            group["lr"] = group["initial_lr"] * self.schedule.lr_factor(
+                (batches.epoch * each + number) / total, batches.epoch
+            )
+            losses.append(self.fused.step(batch, first + count))
+        self.batches_done += len(losses) - 1
+        return losses
+
+    @torch.no_grad()
+    def _regions(self) -> Regions:
+        vectors = self.network.vectors() if self.fixed_vectors is None else self.fixed_vectors
+        with metrics.one_thread():
+            return self.network.geometry(vectors.float())
+
+    def to_model(self) -> GraphModel:
+        geometry, training = self.network.geometry, self.network.training
+        self.network.eval()
+        regions = geometry.map(lambda array: array.cpu().numpy().copy(), self._regions())
+        self.network.train(training)
+        return GraphModel.of(self.names, geometry, regions, self.network.score, self.threshold)
+
+    def start_scoring(self, part: str) -> None:
+        self._model, self._pairs = self.to_model(), list[Examples]()
+        self.require_finite(all(np.isfinite(array).all() for array in self._model.arrays.values()), "An embedding")
+
+    def score_batch(self, batch: Examples) -> tuple[np.ndarray, np.ndarray]:
+        self._pairs.append(batch)
+        return metrics.score_pairs(self._model, batch.positives), metrics.score_pairs(self._model, batch.negatives)
+
+    def predictions(self, part: str, positives: np.ndarray, negatives: np.ndarray) -> metrics.GraphPredictions:
+        model, pairs = (
+            replace(self._model, threshold=self.threshold),
+            Examples(*map(np.concatenate, zip(*self._pairs, strict=True))),
+        )
+        return metrics.GraphPredictions(positives, negatives, self.threshold, model, pairs, self.split)
+
+    def on_validation_epoch_end(self) -> None:
+        super().on_validation_epoch_end()
+        if self.log_test and self.split.test:
+            self._pairs = []
+            self.log_metrics("test/", self.predictions("test", *self.score_batch(self.split.test)))
+
+    def on_test_epoch_end(self) -> None:
+        predictions = self.predictions("test", *self.scores())
+        if self.split.test:
+            self.log_metrics("test/", predictions)
+        if self.split.directed:
+            scale = Scale(FRACTION, headline=True, note="sampled" if metrics.samples_all_pairs(self.split) else "")
+            self.log_value("test/all_pairs_f1", metrics.all_pairs_f1(predictions.model, self.split), scale)
+        elif self.split.test:
+            for name, value in metrics.degree_baseline(self.split, predictions.pairs).items():
+                self.log_value(f"test/{name}", value, Scale(FRACTION))
+
+    def run_metadata(self) -> dict[str, Any]:
+        return super().run_metadata() | {
+            "engine": "fused" if self.fused else "autograd",
+            "protocol": "structure-aware" if self.structure_aware else "learned",
+            "data": {"all_pairs_sampled": metrics.samples_all_pairs(self.split)} if self.split.directed else {},
+        }

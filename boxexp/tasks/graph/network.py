@@ -1,0 +1,103 @@
+"""An encoder, a geometry and a sum of objectives over the nodes of a graph.
+
+Its loss is the specification: autograd differentiates it, and the fused engine is held to it.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from boxexp.box import BoxRegularizer
+from boxexp.encoders import NodeEncoder
+from boxexp.errors import require
+from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.objectives import Link, Objective, Pairs
+from boxexp.tasks.graph.sampler import Batch
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """A regulariser on all boxes at every step.
+
+    If `lazy`, only the boxes of a batch pay, each for all the steps since it last did. That is not in
+    the paper: it keeps a step's cost from growing with the graph.
+    """
+
+    regularizer: BoxRegularizer
+    lazy: bool = False
+
+
+class GraphNetwork(nn.Module):
+    """Without directions, `link` is the task's own loss and the objective joins it after the warm-up.
+
+    With directions, points warm up on `link` and the objective then takes over.
+    """
+
+    last_paid: Tensor
+
+    def __init__(
+        self,
+        nodes: int,
+        directed: bool,
+        encoder: NodeEncoder,
+        geometry: Geometry,
+        objective: Objective,
+        link: Link | None = None,
+        penalty: Penalty | None = None,
+    ) -> None:
+        super().__init__()
+        name = type(objective).__name__
+        require(
+            not isinstance(objective.score, nn.Module),
+            f"{name} scores with weights of its own, so it is for sentences.",
+        )
+        require(objective.with_directions or objective.without_directions, f"{name} is for images, not graphs.")
+        require(
+            objective.with_directions or not directed,
+            f"{name} is for pairs with no direction. Use objective=hcone, or data.hide_directions=true.",
+        )
+        link = objective if isinstance(objective, Link) else link
+        require(
+            (objective.without_directions and link) or directed,
+            f"{name} needs to know each pair's parent, and this data has no directions. Use geometry=poincare "
+            "with objective=link or uhcone, or data that has directions.",
+        )
+        self.nodes, self.directed, self.encoder, self.geometry = nodes, directed, encoder, geometry
+        self.objective, self.link, self.penalty = objective, link, penalty
+        self.score = (objective if directed or self.link is None else self.link).score
+        self.register_buffer("last_paid", torch.zeros(nodes, dtype=torch.int64))
+
+    def terms(self, warming_up: bool) -> list[Objective]:
+        if self.link is None:
+            return [self.objective]
+        if warming_up or self.objective is self.link:
+            return [self.link]
+        return [self.objective] if self.directed else [self.link, self.objective]
+
+    def vectors(self) -> Tensor:
+        """The encoder's output for every node."""
+        return self.encoder(torch.arange(self.nodes, device=self.last_paid.device))
+
+    def loss(self, batch: Batch, step: int, warming_up: bool) -> Tensor:
+        """The loss of a batch at a step, counted from 1."""
+        ends, labels = (torch.as_tensor(array, device=self.last_paid.device) for array in batch)
+        ends, holds = ends[:, labels[0] != 0].long(), labels[labels != 0] > 0
+        if self.penalty and not self.penalty.lazy:
+            rows, places = torch.arange(self.nodes, device=ends.device), ends
+        else:
+            rows, places = ends.unique(return_inverse=True)
+        regions = self.geometry(self.encoder(rows))
+        positive = holds.nonzero()[:, 0][holds.cumsum(0) - 1]  # each edge is followed by its negatives
+        pairs = Pairs(*(self._take(regions, nodes) for nodes in places), holds, positive=positive, items=ends)
+        loss = torch.stack([term.weight * term(pairs) for term in self.terms(warming_up)]).sum()
+        if not self.penalty:
+            return loss
+        waited = step - self.last_paid[rows] if self.penalty.lazy else 1
+        self.last_paid[rows] = step
+        regularizer = self.penalty.regularizer
+        return loss + regularizer.weight_of_one(self.nodes) * (waited * regularizer.penalty(regions)).sum()
+
+    def _take(self, regions: Regions, rows: Tensor) -> Regions:
+        """regions[rows], by the operation whose gradient is the same from run to run."""
+        return self.geometry.map(lambda array: array.index_select(0, rows), regions)

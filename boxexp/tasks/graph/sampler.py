@@ -1,0 +1,73 @@
+"""The labelled pairs of each training step. They depend on (seed, epoch, batch) alone."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from boxexp.errors import require
+from boxexp.hierarchy.edges import Edges, to_keys
+from boxexp.kernels.sampling import corrupt, hash_table
+from boxexp.kernels.tiles import TILE, Floats, Nodes, padded
+
+MAX_PAIRS_A_BATCH = 20_000_000
+
+
+class Batch(NamedTuple):
+    """Each edge is followed by its negatives."""
+
+    ends: Nodes  # (2, pairs): children, then parents
+    labels: Floats  # (1, pairs): 1 for an edge, -1 for a negative, 0 for a void pair, as padding is
+
+
+class PairSampler:
+    """Shuffles the given edges into batches of nearly equal size, and corrupts each `negatives` times.
+
+    A small graph gets smaller batches, so that an epoch still has `min_batches` steps.
+    With `filter_negatives` no negative is a given edge. Nothing else of the graph is consulted.
+    """
+
+    def __init__(
+        self,
+        edges: Edges,
+        nodes: int,
+        batch_size: int,
+        negatives: int,
+        filter_negatives: bool,
+        seed: int,
+        min_batches: int = 1,
+    ) -> None:
+        require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
+        require(negatives >= 0, f"data.negatives cannot be negative, as {negatives} is.")
+        self.edges, self.nodes, self.negatives, self.seed = np.ascontiguousarray(edges), nodes, negatives, seed
+        self._known = hash_table(to_keys(edges if filter_negatives else edges[:0]))
+        self.batches = max(-(-len(edges) // batch_size), min(min_batches, len(edges)))
+        self.most_pairs = self._pairs(-(-len(edges) // self.batches))
+        too_many = f"A batch may hold {MAX_PAIRS_A_BATCH:,} pairs. Lower data.batch_size or data.negatives."
+        require(self.most_pairs <= MAX_PAIRS_A_BATCH, too_many)
+        self._epoch = -1
+
+    def _pairs(self, positives: int) -> int:
+        return padded(positives * (1 + self.negatives), TILE)
+
+    def batch(self, epoch: int, index: int) -> Batch:
+        if epoch != self._epoch:
+            rng = np.random.default_rng([self.seed, 1, epoch])
+            rows = rng.permutation(self.edges.view(np.int64).ravel())  # far faster than shuffling pairs
+            self._epoch, self._shuffled, self._key = epoch, rows.view(np.int32).reshape(-1, 2), rng.integers(2**63)
+        first, stop = (len(self.edges) * i // self.batches for i in (index, index + 1))
+        pairs = self._pairs(stop - first)
+        batch = Batch(np.empty((2, pairs), np.int32), np.empty((1, pairs), np.float32))
+        batch.ends[:, -TILE:] = batch.labels[:, -TILE:] = 0  # the padding
+        corrupt(self._shuffled[first:stop], first, self.negatives, self._key, self.nodes, self._known, *batch)
+        return batch
+
+
+class Batches:
+    """Several batches of an epoch. Each draws its negatives only when its turn comes, so they stay in the cache."""
+
+    def __init__(self, sampler: PairSampler, epoch: int, numbers: range) -> None:
+        self.sampler, self.epoch, self.numbers = sampler, epoch, numbers
+
+    def __iter__(self) -> Iterator[Batch]:
+        return (self.sampler.batch(self.epoch, number) for number in self.numbers)

@@ -1,0 +1,122 @@
+"""Training, validation and test pairs, by the rules of Ganea et al. 2018 and Yang et al. 2024."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boxexp.errors import require
+from boxexp.hierarchy.closure import transitive_reduction
+from boxexp.hierarchy.edges import Adjacency, Edges, among, both_ways, to_keys
+from boxexp.hierarchy.graph import Graph
+
+HELD_OUT = 0.05  # for validation, and again for test
+FEWEST_HELD_OUT, MOST_HELD_OUT = 10, 200_000
+NEGATIVES_A_SIDE = 5
+
+
+class Examples(NamedTuple):
+    positives: Edges
+    negatives: Edges
+
+
+@dataclass(frozen=True)
+class Split:
+    """If the graph is too small to split, `test` is None and `valid` is the training data.
+
+    If `directed` is false, `train` holds each edge both ways. Held-out edges keep their true direction.
+    """
+
+    graph: Graph
+    train: Edges
+    valid: Examples
+    test: Examples | None
+    origin: str
+    directed: bool = True
+    caveat: str | None = None  # how it falls short of the published split
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """How many training edges leave each node."""
+        return np.bincount(self.train[:, 0], minlength=len(self.graph))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What a result records about its data."""
+        fingerprint = self.graph.fingerprint(self.train, *self.valid, *(self.test or ()))
+        counts = {"nodes": len(self.graph), "train": len(self.train) // (1 if self.directed else 2)}
+        for name, examples in {"val": self.valid, "test": self.test}.items() if self.test else ():
+            counts |= {name: len(examples.positives), f"{name}_negatives": len(examples.negatives)}
+        return counts | {"split": self.origin, "caveat": self.caveat, "fingerprint": fingerprint}
+
+
+class NegativeSampler:
+    """Draws, for a node, another that it has no edge to: uniformly, and with no retries."""
+
+    def __init__(self, edges: Edges, nodes: int) -> None:
+        loops = np.arange(nodes, dtype=np.int32).repeat(2).reshape(-1, 2)
+        self.starts, taken = Adjacency.of(np.concatenate([edges, loops]), nodes)
+        counts = np.diff(self.starts)
+        self.choices = nodes - counts
+        # Sorted keys of (node, how many unrelated nodes precede each related one).
+        offsets = (np.arange(nodes) << 32) + self.starts[:-1]
+        self.skips = offsets.repeat(counts) + taken - np.arange(len(taken))
+
+    def draw(self, nodes: np.ndarray, rng: np.random.Generator) -> Edges:
+        nodes = nodes[self.choices[nodes] > 0].repeat(NEGATIVES_A_SIDE)
+        pairs = np.stack([nodes, rng.integers(self.choices[nodes])], axis=1).astype(np.int32)
+        pairs[:, 1] += np.searchsorted(self.skips, to_keys(pairs), side="right") - self.starts[nodes]
+        return pairs
+
+
+def _with_negatives(parts: list[Edges], related: Edges, nodes: int, rng: np.random.Generator) -> list[Examples]:
+    """Each edge gets five wrong parents and five wrong children, where its ends have any."""
+    sampler = NegativeSampler(related, nodes)
+    parents = [sampler.draw(part[:, 0], rng) for part in parts]
+    sampler = NegativeSampler(related[:, ::-1], nodes)
+    children = [sampler.draw(part[:, 1], rng)[:, ::-1] for part in parts]
+    return [Examples(part, np.concatenate(wrong)) for part, *wrong in zip(parts, parents, children, strict=True)]
+
+
+def _held_out(edges: Edges) -> int:
+    return min(int(HELD_OUT * len(edges)), MOST_HELD_OUT)
+
+
+def _unsplit(graph: Graph, train: Edges, related: Edges, directed: bool, rng: np.random.Generator) -> Split:
+    shown = rng.permutation(train)[:MOST_HELD_OUT]
+    [(_, negatives)] = _with_negatives([shown], related, len(graph), rng)
+    if directed:
+        negatives = np.concatenate([negatives, shown[:, ::-1]])
+    require(len(negatives), "Every node is linked to every other, so there is nothing to learn.")
+    return Split(graph, train, Examples(shown, negatives), None, "none, as the graph is too small", directed)
+
+
+def closure_split(graph: Graph, closure_percent: float, seed: int) -> Split:
+    """Training has the basic edges and that percentage of the indirect ones, of which 10% are held out."""
+    require(0 <= closure_percent <= 90, f"data.closure_percent is from 0 to 90, not {closure_percent}.")
+    rng = np.random.default_rng(seed)
+    basic = transitive_reduction(graph.edges, graph.closure, len(graph))
+    indirect = graph.closure[~among(graph.closure, basic)]
+    if (held := _held_out(indirect)) < FEWEST_HELD_OUT:
+        return _unsplit(graph, graph.closure, graph.closure, True, rng)
+    indirect = indirect[rng.permutation(len(indirect))]
+    valid, test = _with_negatives([indirect[:held], indirect[held : 2 * held]], graph.closure, len(graph), rng)
+    given = indirect[2 * held :][: int(closure_percent / 100 * len(indirect))]
+    return Split(graph, np.concatenate([basic, given]), valid, test, f"drawn from seed {seed}")
+
+
+def link_split(graph: Graph, train_percent: float, seed: int) -> Split:
+    """Splits the closure, or an undirected graph's own edges, and hides the directions in training."""
+    require(0 < train_percent <= 90, f"data.train_percent is above 0 and at most 90, not {train_percent}.")
+    rng = np.random.default_rng(seed)
+    edges = graph.closure if graph.directed else graph.edges
+    related = both_ways(edges)
+    if (held := _held_out(edges)) < FEWEST_HELD_OUT:
+        return _unsplit(graph, related, related, False, rng)
+    edges = edges[rng.permutation(len(edges))]
+    valid, test = _with_negatives([edges[:held], edges[held : 2 * held]], related, len(graph), rng)
+    require(len(valid.negatives), "Every node is linked to every other, so there is nothing to learn.")
+    rest = edges[2 * held :]
+    given = rest[: max(1, round(len(rest) * train_percent / 90))]
+    return Split(graph, both_ways(given), valid, test, f"drawn from seed {seed}", directed=False)

@@ -1,0 +1,61 @@
+"""Where the nodes start: drawn afresh, or taken by name from an earlier run."""
+
+import logging
+from collections.abc import Callable
+
+import numpy as np
+
+from boxexp.errors import UserError, require
+from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.hierarchy.closure import layers
+from boxexp.hierarchy.edges import Adjacency
+from boxexp.tasks.graph.model import GraphModel
+from boxexp.tasks.graph.splits import Split
+
+log = logging.getLogger(__name__)
+
+MAX_PARAMETERS = 500_000_000
+
+Initializer = Callable[[int, int, np.random.Generator], Regions]  # from the count, the dim and a source of chance
+
+
+def initial_vectors(
+    split: Split, geometry: Geometry, initializer: Initializer | None, earlier: GraphModel | None, seed: int
+) -> np.ndarray:
+    nodes, rng = len(split.graph), np.random.default_rng([seed, 2])
+    too_many = f"{nodes:,} nodes at dim={geometry.dim} is over {MAX_PARAMETERS:,} parameters, which is the limit."
+    require(nodes * geometry.width <= MAX_PARAMETERS, too_many)
+    start = initializer(nodes, geometry.dim, rng) if initializer else geometry.initial(nodes, rng)
+    if initializer and not isinstance(start, type(geometry.initial(1, np.random.default_rng(0)))):
+        raise UserError("The initializer is for another geometry.")
+    return geometry.invert(_continue_from(earlier, start, geometry, split, rng) if earlier else start)
+
+
+def _continue_from(
+    earlier: GraphModel, fresh: Regions, geometry: Geometry, split: Split, rng: np.random.Generator
+) -> Regions:
+    """`fresh`, with known nodes where `earlier` has them and new ones inside their parents in training."""
+    theirs, ours = (_in_words(space) for space in (earlier.geometry, geometry))
+    require(theirs == ours, f"start_from: that run has {theirs}, and this one has {ours}. Make them agree.")
+    rows = np.array([earlier.index.rows.get(name, -1) for name in split.graph.names])
+    placed = rows >= 0
+    require(placed.any(), "start_from: that run shares no name with this data.")
+    log.info(f"Starting from an earlier run: it knows {placed.sum():,} of the {len(placed):,} nodes.")
+
+    start, parents = geometry.map(np.copy, fresh), Adjacency.of(split.train, len(rows))
+    for name, array in geometry.arrays(start).items():
+        array[placed] = earlier.arrays[name][rows[placed]]
+    generations = layers(split.train, len(rows)) if split.directed else [np.arange(len(rows), dtype=np.int32)]
+    for nodes in reversed(generations):  # new nodes above known ones
+        edges = parents.leaving(nodes[placed[nodes]])
+        geometry.place_parents(start, edges[rows[edges[:, 1]] < 0], placed)
+    for nodes in generations:
+        edges = parents.leaving(nodes[~placed[nodes]])
+        geometry.place_children(start, edges[placed[edges[:, 1]]], rng)
+        placed[nodes] = True
+    return start
+
+
+def _in_words(geometry: Geometry) -> str:
+    constants = "".join(f" geometry.{name}={value:g}" for name, value in geometry.constants.items())
+    return f"geometry={geometry.name} dim={geometry.dim}{constants}"

@@ -1,0 +1,55 @@
+"""`boxexp.train` and `boxexp.build`."""
+
+import time
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hydra.types import RunMode
+
+from boxexp.config.composition import compose_overrides, resolve
+from boxexp.config.instantiation import Config
+from boxexp.config.mistakes import explained
+from boxexp.config.overrides import quote_override
+from boxexp.errors import require
+from boxexp.runs.folder import Result
+from boxexp.training.lifecycle import start
+from boxexp.training.machine import limit_spinning
+
+if TYPE_CHECKING:
+    from boxexp.training.base_module import TaskModule
+
+Folder = str | PathLike[str]
+
+
+def _compose(overrides: tuple[str, ...], config_dir: Folder | None) -> tuple[Config, Path]:
+    """The config, and the run folder that the command would use."""
+    require(
+        all(isinstance(word, str) for word in overrides), 'Give each override as text of its own, such as "dim=10".'
+    )
+    limit_spinning()
+    words = [quote_override(word) for word in overrides]
+    with explained(words):
+        composed = compose_overrides(words, Path(config_dir) if config_dir else None)
+        require(composed.hydra.mode != RunMode.MULTIRUN, "A sweep or a search needs the command: boxexp train -m")
+        config = resolve(composed, composed.hydra)
+        return config, Path(composed.hydra.run.dir)
+
+
+def train(*overrides: str, out: Folder | None = None, config_dir: Folder | None = None) -> Result:
+    """Runs what `boxexp train` would with these overrides, in the run folder `out`. Gives the dict in result.json."""
+    started, (config, usual) = time.monotonic(), _compose(overrides, config_dir)
+    return start(config, Path(out or usual).expanduser().absolute(), started)
+
+
+def build(*overrides: str, config_dir: Folder | None = None) -> tuple["TaskModule", Any]:
+    """The LightningModule and the LightningDataModule of these overrides, for a Trainer of your own."""
+    config, _ = _compose(overrides, config_dir)
+    import torch
+
+    from boxexp.training.assembly import build_module, task_and_data
+
+    task, datamodule = task_and_data(config)
+    if config["threads"]:
+        torch.set_num_threads(config["threads"])
+    return build_module(config, task, datamodule), datamodule

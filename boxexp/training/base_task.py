@@ -1,0 +1,48 @@
+"""The contract of a task."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from boxexp.config.instantiation import Config, instantiate, target
+from boxexp.errors import require
+from boxexp.training.base_datamodule import TaskDataModule
+from boxexp.training.base_module import TaskModule
+
+_PRECISIONS = {"32-true": "float32", "16-mixed": "mixed float16", "bf16-mixed": "mixed bfloat16"}
+
+
+class Task(ABC):
+    """Makes a datamodule and a module from a config, and says what a run saves and shows."""
+
+    datamodule_type: type = TaskDataModule
+
+    def check(self, config: Config) -> None:
+        """Refuses the keys that this task would ignore."""
+        require(config["engine"] != "fused", "engine=fused is for graphs. Use engine=auto.")
+        require(not config["start_from"], "start_from matches nodes by name, so it is for graphs.")
+        require(config["testing"] != "always", "testing=always is for graphs.")
+
+    def datamodule(self, config: Config, **more: Any) -> Any:
+        kind, needed = target(config, "data"), self.datamodule_type
+        fits = not isinstance(kind, type) or issubclass(kind, needed)
+        require(fits, f"{type(self).__name__} needs data that is a {needed.__name__}, and {kind.__name__} is not.")
+        return instantiate(config, "data", seed=config["seed"], **more)
+
+    @abstractmethod
+    def module(self, config: Config, datamodule: Any, **options: Any) -> TaskModule:
+        """`options` are for the constructor of `TaskModule`: the optimizer, schedule, metrics, monitor and seed."""
+
+    def solve(self, config: Config, datamodule: Any, folder: Path) -> dict[str, Any] | None:
+        """A baseline that trains nothing gives its `metrics`, `chosen_on`, `engine` and `protocol` here."""
+        return None
+
+    def save(self, module: Any, folder: Path) -> None:
+        """Called with the module as it was at its best epoch."""
+        module.to_model().save(folder)
+
+    def summary(self, module: Any, config: Config) -> list[str]:
+        """Sentences to print above the metrics of a finished run."""
+        hardware = module.run_metadata()["hardware"]
+        precision = _PRECISIONS.get(hardware["precision"], hardware["precision"])
+        return [f"Ran on {'the CPU' if hardware['device'] == 'cpu' else 'a GPU'} in {precision}."]

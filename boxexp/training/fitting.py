@@ -1,0 +1,128 @@
+"""One run, in a folder that is already held: from its latest checkpoint, if it has one, to its result."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+
+from boxexp.config.instantiation import Config, instantiate
+from boxexp.errors import UserError
+from boxexp.metrics.metric import Scale
+from boxexp.runs.folder import PREVIOUS, Result, write_history, write_result
+from boxexp.training.assembly import build_module, task_and_data
+from boxexp.training.base_module import Diverged
+from boxexp.training.callbacks import BestEpoch, RunCheckpoint
+from boxexp.training.checkpoint_migration import from_format_1
+from boxexp.training.checkpoints import Checkpoints, latest_checkpoint
+from boxexp.training.machine import cores
+from boxexp.training.processes import OneMachine, followers
+from boxexp.training.trainer import count_processes, make_trainer, running_lightning
+
+_LIMITS = ("limit_train_batches", "limit_val_batches", "limit_test_batches", "fast_dev_run")
+
+
+class Fit:
+    """What each process of a run does. Only the first writes."""
+
+    def __init__(self, config: Config, folder: Path, checkpoint: Path | str | None, task: Any, datamodule: Any) -> None:
+        self.config, self.folder, self.checkpoint = config, folder, checkpoint
+        self.task, self.datamodule, self.epochs = task, datamodule, BestEpoch()
+        # A checkpoint replaces the parameters, so the run that they started from need not be there.
+        self.module = build_module(config | {"resuming": bool(checkpoint)}, task, datamodule)
+        self.processes = count_processes(config, self.module)
+
+    def run(self, machine: OneMachine, started: float) -> dict[str, float]:
+        """Trains, and leaves the module at its best epoch. Gives that epoch's metrics."""
+        module, data, epochs = self.module, self.datamodule, self.epochs
+        torch.set_num_threads(min(self.config["threads"] or max(1, cores() // self.processes), cores()))
+        self.saver = RunCheckpoint(self.folder, epochs, self.task.save, started)
+        files = Checkpoints(data.summary()["fingerprint"], partial(from_format_1, module, data, self.processes))
+        trainer = make_trainer(self.config, module, self.folder, [epochs, self.saver], [files, machine], self.processes)
+        with _logging_to(trainer.loggers, self.config):
+            try:
+                trainer.fit(module, datamodule=data, ckpt_path=self.checkpoint)
+                if not epochs.history or module.monitor not in epochs.history[-1]:  # the last epoch is a candidate
+                    trainer.validate(module, datamodule=data, verbose=False)
+            except Diverged as error:
+                kept = f" The best model until then, from epoch {epochs.best.get('epoch')}, is in {self.folder}."
+                raise UserError(f"{error}{kept if epochs.best else ''}") from error
+            self.seconds = self.saver.seconds()["train"]
+            module.load_state_dict(epochs.weights, strict=False)
+            metrics = {name: value for name, value in epochs.best.items() if name.startswith(("train/", "val/"))}
+            if self.config["testing"] != "never":
+                for tested in trainer.test(module, datamodule=data, verbose=False):
+                    metrics |= tested
+            for logger in trainer.loggers:
+                logger.log_metrics(metrics)
+        return metrics
+
+    def run_metadata(self, metrics: dict[str, float]) -> dict[str, Any]:
+        module, done, best = self.module, self.epochs.epochs_done, self.epochs.best["epoch"]
+        summary = self.task.summary(module, self.config)
+        summary += [line for objective in module.objectives() for line in objective.summary(metrics)]
+        if limits := [f"trainer.{key}={value}" for key, value in self.config["trainer"].items() if key in _LIMITS]:
+            summary.append(f"The Trainer may have used only a part of the data: {', '.join(limits)}.")
+        if warmup := min(done, module.schedule.warmup_epochs(module.epochs)) if module.warmup_loss else 0:
+            objective = f"objective={self.config['choices']['objective']}"
+            rest = (
+                f"The last {done - warmup} used {objective}"
+                if best > warmup
+                else f"The kept model never saw {objective}"
+            )
+            summary.append(f"The first {warmup} of {done} epochs trained on {module.warmup_loss} alone. {rest}.")
+        scales = {name: module.scales.get(name, Scale())._asdict() for name in metrics}
+        kept = {"epochs": done, "warmup_epochs": warmup, "best_epoch": best, "chosen_on": module.monitor}
+        return module.run_metadata() | kept | {"metrics": metrics, "scales": scales, "summary": summary}
+
+
+@contextmanager
+def _logging_to(loggers: list[Any], config: Config) -> Iterator[None]:
+    try:
+        for logger in loggers:
+            logger.log_hyperparams(config)
+        yield
+    finally:
+        for logger in loggers:
+            if isinstance(logger, pl.loggers.WandbLogger):
+                logger.experiment.finish()  # or the jobs of a sweep would share one run
+
+
+def _train(config: Config, folder: Path, started: float, task: Any, datamodule: Any) -> dict[str, Any]:
+    fit = Fit(config, folder, latest_checkpoint(folder), task, datamodule)
+    draw = instantiate(config, "figure", fit.module) if config.get("figure") else None
+    with followers(fit.processes, folder, fit.checkpoint) as machine:
+        metrics = fit.run(machine, started)
+    write_history(folder, fit.epochs.history)
+    task.save(fit.module, folder)
+    if draw:
+        draw(folder)
+    (folder / PREVIOUS).unlink(missing_ok=True)
+    return fit.run_metadata(metrics) | {"seconds": fit.saver.seconds() | {"train": fit.seconds}}
+
+
+def complete_run(config: Config, folder: Path, started: float) -> Result:
+    """`started` is the `time.monotonic()` from which the total is counted."""
+    threads, (task, datamodule) = torch.get_num_threads(), task_and_data(config)
+    try:
+        with running_lightning():
+            solving = time.monotonic()
+            if found := task.solve(config, datamodule, folder):
+                found["seconds"] = {"train": time.monotonic() - solving, "total": time.monotonic() - started}
+            else:
+                found = _train(config, folder, started, task, datamodule)
+    finally:
+        torch.set_num_threads(threads)
+    data = datamodule.summary() | found.pop("data", {})
+    found["summary"] = [datamodule.describe(), *filter(None, [data.get("caveat")]), *found.get("summary", [])]
+    return write_result(folder, experiment=config["choices"]["experiment"], data=data, **found, config=config)
+
+
+def follow_run(config: Config, folder: Path, rank: int, port: int, checkpoint: str | None) -> None:
+    """Adds its gradients to those of the first process."""
+    with running_lightning():
+        Fit(config, folder, checkpoint, *task_and_data(config)).run(OneMachine(rank, port), time.monotonic())

@@ -1,0 +1,23 @@
+"""What depends on the machine. None of it imports torch."""
+
+import ctypes
+import os
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def limit_spinning() -> None:
+    """An OpenMP thread spins for milliseconds by default, which on a busy machine starves the one that it awaits."""
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # it is read when torch or Numba is first imported
+
+
+def reuse_freed_memory() -> None:
+    """Has glibc keep large blocks. It would give each back to the system, and faulting them in again is slow."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

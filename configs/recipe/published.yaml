@@ -1,3 +1,0 @@
-# @package _global_
-# The settings of the paper, from variant/EXPERIMENT_published.yaml.
-{}

@@ -1,0 +1,1 @@
+_target_: boxexp.tasks.graph.GraphTask

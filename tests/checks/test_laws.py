@@ -1,0 +1,82 @@
+"""Every component that has a yaml keeps the laws of its kind, and the laws can tell one that does not."""
+
+import pytest
+
+from boxexp.checks import GROUPS
+from boxexp.config.composition import options
+
+CHOICES = [f"{group}={name}" for group in GROUPS for name in options(group) if name != "none"]
+FLAWED = """
+import torch
+from boxexp.arrays import namespace
+from boxexp.box import SoftVolume
+from boxexp.encoders import ShallowEncoder
+from boxexp.geometries import Euclidean
+from boxexp.objectives import Link
+
+def shrinking(box): return -SoftVolume()(box)
+def naive(box): return namespace(box.z).log(box.sides).sum(-1)
+def torch_only(box): return torch.nn.functional.softplus(box.sides).sum(-1)
+def centred(box): return 9 * SoftVolume()(box) - SoftVolume()(box).mean()
+def union(a, b): return a
+
+class Forgetful:
+    def __init__(self, scale=2.0): self._scale = scale
+    def __call__(self, box): return self._scale * SoftVolume()(box)
+
+class Mixing(ShallowEncoder):
+    def forward(self, nodes): return (x := super().forward(nodes)) - x.mean(0)
+
+class Plane(Euclidean):
+    def __init__(self): super().__init__(2)
+
+class OneWay(Plane):
+    def __call__(self, vectors): return 2 * vectors
+
+class Outside(Plane):
+    def inside(self, parents, rng): return parents / 2
+
+class Rooted(Link):
+    def forward(self, pairs): return (pairs.child - pairs.parent).square().sum(-1).sqrt().mean()
+"""
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_built_in_components(boxexp_says, request, choice):
+    small = [f"encoder.name={request.getfixturevalue('tiny_transformer')}"] if "roberta" in choice else []
+    said = boxexp_says("check", choice, *small)
+    assert said.error is None, said.out
+    assert said.out.count("ok ") >= 3
+
+
+@pytest.mark.parametrize(
+    ("group", "name", "words"),
+    [
+        ("volume", "shrinking", "grows with every side"),
+        ("volume", "naive", "finite in float32"),
+        ("volume", "torch_only", "NumPy"),
+        ("volume", "centred", "each box by itself"),
+        ("volume", "Forgetful", "saved with a run"),
+        ("intersection", "union", "commutes"),
+        ("geometry", "OneWay", "give those regions again"),
+        ("geometry", "Outside", "at least as deep"),
+        ("encoder", "Mixing", "rest of the batch"),
+        ("objective", "Rooted", "coincide"),
+    ],
+)
+def test_a_flaw_is_found(boxexp_says, tmp_path, monkeypatch, group, name, words):
+    (tmp_path / "flawed.py").write_text(FLAWED)
+    (tmp_path / group).mkdir()
+    (tmp_path / group / "mine.yaml").write_text(f"_target_: flawed.{name}\n_partial_: {name.islower()}\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    said = boxexp_says("check", f"{group}=mine", "--config-dir", tmp_path)
+    assert "breaks" in said.error
+    assert any(line.startswith("FAILS") and words in line for line in said.out.splitlines())
+
+
+def test_a_users_file_with_a_built_in_name_is_not_ignored_in_silence(boxexp_says, tmp_path):
+    (tmp_path / "volume").mkdir()
+    (tmp_path / "volume" / "soft.yaml").write_text("_target_: mine.Soft\n")
+    for command in (["check", "volume=soft"], ["train", "experiment=wordnet_box", f"hydra.run.dir={tmp_path / 'run'}"]):
+        assert "has the name of a built-in file" in boxexp_says(*command, "--config-dir", tmp_path).error
+    assert "not for logger" in boxexp_says("check", "logger=wandb").error

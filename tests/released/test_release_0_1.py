@@ -1,0 +1,104 @@
+"""What users stored or wrote with release 0.1.0. That release made the files in 0.1.0/: never regenerate them."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+import boxexp
+from boxexp.config.composition import built_in_targets, config_for
+from boxexp.config.instantiation import flattened
+from boxexp.config.released import TARGETS, upgraded
+from boxexp.runs.folder import read_history, read_result
+from boxexp.training.base_module import TaskModule
+
+STORED = Path(__file__).parent / "0.1.0"
+DATA = {"sentences": "pairs.tsv", "images": "spots.zip"}
+RUNS = ["boxes", "uhcone", "gnn", "sentences", "images", "own"]
+QUIET = "threads=1", "trainer.enable_progress_bar=false"
+
+
+@pytest.fixture(autouse=True)
+def copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "copy"))
+    monkeypatch.syspath_prepend("own")
+    yield
+    sys.modules.pop("ideas", None)
+
+
+def answers(name, folder):
+    model = boxexp.load(folder, trust=name == "own")
+    if name == "images":
+        return model.embed(np.arange(24 * 24 * 3).reshape(24, 24, 3).astype(np.uint8))
+    if name == "sentences":
+        return model.score("The old dog is in the park.", ["Some animal is there.", "Some vehicle is there."])
+    return model.score(["n9", "n1", "n80"], ["n1", "n9", "n2"])
+
+
+def stored(name):
+    return json.loads((STORED / "finished" / name / "answers.json").read_text())
+
+
+def assert_ends_as_the_release_did(name, folder):
+    """Another processor may round otherwise, and a step of Adam can magnify that."""
+    ours, theirs = read_result(Path(folder)), read_result(STORED / "finished" / name)
+    assert (ours["best_epoch"], ours["engine"]) == (theirs["best_epoch"], theirs["engine"])
+    assert ours["data"] == theirs["data"]
+    assert ours["metrics"] == pytest.approx(theirs["metrics"], rel=1e-3)
+    assert answers(name, folder) == pytest.approx(stored(name)["answers"], rel=5e-3, abs=1e-4)
+    assert read_history(Path(folder)) == [
+        pytest.approx(row, rel=1e-3) for row in read_history(STORED / "finished" / name)
+    ]
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_finished_run_gives_the_same_answers(boxexp_says, name):
+    assert answers(name, f"finished/{name}") == pytest.approx(stored(name)["answers"], abs=1e-5)
+    result = read_result(STORED / "finished" / name)
+    assert f"{100 * result['metrics'][result['chosen_on']]:.1f}" in boxexp_says("resume", f"finished/{name}").out
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_stopped_run_resumes_from_its_checkpoint(boxexp_says, monkeypatch, name):
+    epochs, trust = [], ["--trust"] * (name == "own")
+    monkeypatch.setattr(TaskModule, "on_train_batch_end", lambda module, *_: epochs.append(module.current_epoch))
+    assert (
+        boxexp_says("resume", f"stopped/{name}", "--data", f"data/{DATA.get(name, 'tree.csv')}", *trust).error is None
+    )
+    assert epochs[0] >= 2
+    assert_ends_as_the_release_did(name, f"stopped/{name}")
+
+
+@pytest.mark.parametrize("name", ["own", "sentences", "images"])
+def test_a_users_yamls_train_to_the_same_result(boxexp_says, name):
+    words = stored(name)["overrides"].replace("data.path=data/pairs.tsv", "data=pairs --config-dir own/configs")
+    words = words.replace("data.path=data/spots.zip", "data=spots --config-dir own/configs")
+    assert boxexp_says("train", *QUIET, *words.split(), "hydra.run.dir=run").error is None
+    assert_ends_as_the_release_did(name, "run")
+
+
+def test_a_users_data_yaml_still_implies_its_task():
+    config = config_for(["experiment=wordnet_box", "data=pairs"], Path("own/configs"))
+    assert config["task"] == {"_target_": "boxexp.tasks.entailment.EntailmentTask"}
+
+
+def test_a_stopped_sweep_resumes_its_job(boxexp_says):
+    said = boxexp_says("train", "-m", *QUIET, *stored("boxes")["overrides"].split(), "seed=0", "hydra.sweep.dir=sweep")
+    assert (said.error, "Resuming" in said.err) == (None, True)
+    assert_ends_as_the_release_did("boxes", "sweep/0")
+
+
+@pytest.mark.parametrize("overlay", ["tuned", "variant"])
+def test_the_winner_of_a_search_composes_as_its_trial_did(overlay):
+    trial = flattened(upgraded(yaml.safe_load(Path(f"own/winner_{overlay}_trial.yaml").read_text())))
+    winner = flattened(config_for([f"experiment=winner_{overlay}"], Path("own/configs")))
+    differing = {key for key in trial | winner if trial.get(key) != winner.get(key) and "choices." not in key}
+    assert differing == {"seed", "threads", "testing"}
+
+
+def test_every_renamed_target_is_a_built_in_one():
+    assert set(TARGETS.values()) <= built_in_targets()

@@ -1,0 +1,163 @@
+"""The manual's own geometry, objective, metric, encoder and task, used from a folder outside the checkout."""
+
+import csv
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import boxexp
+from boxexp.runs.folder import read_history, read_result
+
+PAGE = Path(__file__).parents[1] / "docs" / "extending.md"
+MODULES = "gaussians", "ranking", "errors", "parts", "divisors"
+OWN = "--config-dir", "configs"
+QUIET = "threads=1", "trainer.enable_progress_bar=false"
+GAUSSIANS = "experiment=wordnet_box", "geometry=gaussian", "objective=ranking", "regularizer=none"
+
+# Trains, sweeps, stops, resumes, loads, queries and exports, and prints the scores from before saving.
+JOURNEY = """
+import json, sys
+import numpy as np
+import boxexp
+from boxexp.cli.main import main
+from boxexp.tasks import Task, TaskModule
+from boxexp.training import callbacks
+
+assert "/wheel" in boxexp.__file__
+child, parent, *words = sys.argv[1:]
+words += ["metrics=errors", "monitor=val/errors", "schedule.validate_every=1", "trainer.max_epochs=6"]
+save, log_loss, scores = Task.save, TaskModule.log_loss, {}
+
+def save_and_score(task, module, folder):
+    scores[folder.name] = float(module.to_model().score(child, parent))
+    save(task, module, folder)
+
+def interrupt(module, loss):
+    if module.current_epoch == 3:
+        raise KeyboardInterrupt
+    return log_loss(module, loss)
+
+Task.save, callbacks.BETWEEN_EPOCHS = save_and_score, 0
+main(["train", "-m", *words, "seed=0,1", "hydra.sweep.dir=sweep"])
+TaskModule.log_loss = interrupt
+try:
+    main(["train", *words, "hydra.run.dir=run"])
+except SystemExit:
+    TaskModule.log_loss = log_loss
+    main(["resume", "run", "--trust"])
+main(["export", "run", "--out", "run.npz"])
+main(["plot", "run", "--trust"])
+open("pairs", "w").write(f"{child}\\t{parent}\\n")
+main(["query", "run", "--pairs", "pairs", "--trust"])
+print(json.dumps(scores))
+"""
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    for block in re.findall(r"```sh\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL):
+        if "cat >" in block:
+            subprocess.run(["sh", "-ec", block], check=True)
+    yield
+    for name in MODULES:
+        sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize("kind", ["geometry", "task"])
+def test_from_a_wheel_it_trains_sweeps_resumes_loads_queries_and_exports(python, wheel, mammals_file, tmp_path, kind):
+    words, arrays = {
+        "geometry": (
+            ("dog.n.01", "canine.n.02", *GAUSSIANS, f"data.path={mammals_file}", "data.min_batches=8"),
+            ["mean", "variance"],
+        ),
+        "task": (("12", "3", "experiment=divisors"), ["z", "Z"]),
+    }[kind]
+    *_, answer, scores = python("-c", JOURNEY, *words, *OWN, *QUIET, PYTHONPATH=str(wheel)).splitlines()
+    model, before = boxexp.load("run", trust=True), json.loads(scores)
+    assert float(answer.split("\t")[2]) == model.score(*words[:2]) == before["run"] == before["0"] != before["1"]
+    with np.load("run.npz") as exported:
+        assert list(exported) == ["names", *arrays]
+        assert all((exported[name] == model.arrays[name]).all() for name in arrays)
+
+    result, history = read_result(Path("run")), read_history(Path("run"))
+    assert result["metrics"] == read_result(Path("sweep/0"))["metrics"]
+    assert result["metrics"]["val/errors"] == min(row["val/errors"] for row in history) < history[0]["val/errors"]
+    errors = [read_result(Path("sweep", job))["metrics"]["test/errors"] for job in "01"]
+    [row] = csv.DictReader((tmp_path / "sweep" / "table.csv").open(encoding="utf-8"))
+    assert row["test/errors"].startswith(f"{np.mean(errors):.2f} ± ")
+
+
+@pytest.fixture
+def gaussians(boxexp_says, mammals_file):
+    def run(*more, data=mammals_file):
+        return boxexp_says("train", *OWN, *QUIET, *GAUSSIANS, f"data.path={data}", "data.min_batches=8", *more)
+
+    return run
+
+
+def test_gaussians_learn_and_every_command_asks_the_geometry(gaussians, boxexp_says, mammals_file, tmp_path):
+    said = gaussians("metrics=[errors,auc]", "trainer.max_epochs=30", "hydra.run.dir=run")
+    metrics, model = read_result(Path("run"))["metrics"], boxexp.load("run", trust=True)
+    assert metrics["test/f1"] > 0.4  # chance is a sixth
+    assert re.search(rf"test/errors \(pairs\) +{metrics['test/errors']:.0f}\n", said.out)
+    assert re.search(rf"train/too_close \(percent\) +{100 * metrics['train/too_close']:.1f}\n", said.out)
+    assert "test/auc" in said.out
+    assert model["dog.n.01"].variance.prod() > model["poodle.n.01"].variance.prod()
+
+    assert "--trust" in boxexp_says("query", "run", "--nearest", "dog.n.01").error
+    assert len(boxexp_says("query", "run", "--nearest", "dog.n.01", "--trust").out.splitlines()) == 11
+    assert "Gaussians cannot draw itself" in boxexp_says("plot", "run", "--under", "dog.n.01", "--trust").err
+    assert "Leave out --view" in boxexp_says("plot", "run", "--under", "dog.n.01", "--view", "0,1", "--trust").error
+
+    (tmp_path / "more.csv").write_text(mammals_file.read_text() + "puppy,dog.n.01\n")
+    module, _ = boxexp.build(*GAUSSIANS, "data.path=more.csv", "start_from=run", config_dir="configs")
+    np.testing.assert_allclose(module.to_model()["puppy"].mean, model["dog.n.01"].mean, atol=1e-6)
+    assert "that run has geometry=box" in gaussians("start_from=exact", "hydra.run.dir=other").error
+
+
+def test_a_search_seeks_the_lowest_value_of_a_metric_that_says_so(gaussians, tmp_path):
+    search = (
+        "-m",
+        "hydra/sweeper=optuna",
+        "hydra.sweeper.n_jobs=1",
+        "hydra.sweeper.n_trials=4",
+        "hydra.sweeper.sampler.seed=0",
+    )
+    said = gaussians(
+        *search,
+        "optimizer.lr=choice(0.0,0.1)",
+        "metrics=errors",
+        "monitor=val/errors",
+        "trainer.max_epochs=3",
+        "hydra.sweep.dir=search",
+    )
+    assert said.error is None
+    assert {
+        read_result(path.parent)["config"]["optimizer"]["lr"] for path in tmp_path.glob("search/*/result.json")
+    } == {0, 0.1}
+    assert "lr: 0.1" in (tmp_path / "search" / "experiment" / "winner.yaml").read_text()
+    assert "optimizer.lr: 0.1" in (tmp_path / "search" / "optimization_results.yaml").read_text()
+
+
+@pytest.mark.parametrize("choice", ["objective=ranking geometry=gaussian", "volume=squareplus", "encoder=initial"])
+def test_the_other_components_keep_their_laws(boxexp_says, choice):
+    said = boxexp_says("check", *choice.split(), *OWN)
+    assert (said.error, said.out.count("ok ") >= 3) == (None, True), said.out
+
+
+def test_a_node_encoder_is_told_the_labels(tmp_path):
+    (tmp_path / "terms.obo").write_text(
+        "format-version: 1.2\n\n[Term]\nid: X:1\nname: cell\n\n[Term]\nid: X:2\nis_a: X:1\n"
+    )
+    module, _ = boxexp.build("experiment=wordnet_box", "data.path=terms.obo", "encoder=initial", config_dir="configs")
+    assert dict(zip(module.names.ids, map(chr, module.network.encoder.letters), strict=True)) == {
+        "X:1": "c",
+        "X:2": "X",
+    }

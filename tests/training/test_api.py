@@ -1,0 +1,71 @@
+"""`boxexp.train` and `boxexp.build`."""
+
+import json
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import hydra
+import pytest
+import torch
+
+import boxexp
+
+TOY = "experiment=toy_box", "trainer.max_epochs=2", "~figure"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_train_gives_the_stored_result_twice_and_leaves_the_process_as_it_was(tmp_path, capsys):
+    torch.set_num_threads(2)
+    before = torch.get_num_threads(), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM), [*sys.argv]
+    first, second = boxexp.train(*TOY, "threads=1", out="a, b=c"), boxexp.train(*TOY, "threads=1")
+    assert first == json.loads((tmp_path / "a, b=c" / "result.json").read_text())
+    assert first["metrics"] == second["metrics"]
+    assert len(list(tmp_path.glob("outputs/toy_box/*/result.json"))) == 1
+    assert (
+        torch.get_num_threads(),
+        signal.getsignal(signal.SIGINT),
+        signal.getsignal(signal.SIGTERM),
+        sys.argv,
+    ) == before
+    assert not capsys.readouterr().out
+
+
+def test_it_works_inside_a_users_hydra_and_off_the_main_thread(tmp_path):
+    (tmp_path / "theirs.yaml").write_text("size: 3\n")
+    with hydra.initialize_config_dir(str(tmp_path), version_base="1.3"), ThreadPoolExecutor() as pool:
+        assert pool.submit(boxexp.train, *TOY, out="run").result()["epochs"] == 2
+        assert hydra.compose("theirs").size == 3
+
+
+def test_a_class_with_no_file_trains_as_one_in_a_notebook_does(tmp_path, monkeypatch):
+    cell = type(sys)("cell")
+    monkeypatch.setitem(sys.modules, "cell", cell)
+    exec("from boxexp.box import SoftVolume\nclass Mine(SoftVolume): ...", vars(cell))
+    (tmp_path / "configs" / "volume").mkdir(parents=True)
+    (tmp_path / "configs" / "volume" / "mine.yaml").write_text("_target_: cell.Mine\n")
+    boxexp.train(*TOY, "volume=mine", config_dir="configs", out="run")
+    assert type(boxexp.load("run", trust=True).scorer.volume) is cell.Mine
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: boxexp.train("experiment=wordnet_bx"), "Did you mean 'wordnet_box'"),
+        (lambda: boxexp.train(), "Choose an experiment"),
+        (lambda: boxexp.train(["experiment=toy_box"]), "text of its own"),
+        (lambda: boxexp.train("experiment=wordnet_box_best", "search=boxes"), "needs the command"),
+        (lambda: boxexp.build(*TOY, config_dir="nowhere"), "no folder nowhere"),
+        (lambda: boxexp.build(*TOY, "optimizer.lr=-1"), "optimizer: Invalid learning rate"),
+        (lambda: boxexp.build("experiment=wordnet_exact"), "trains nothing"),
+        (lambda: boxexp.build("experiment=toy_box", "task=entailment"), "needs data that is"),
+    ],
+)
+def test_a_mistake_is_a_value_error(call, words, tmp_path):
+    with pytest.raises(ValueError, match=words):
+        call()
+    assert not list(tmp_path.rglob("*.*"))
