@@ -57,15 +57,14 @@ class GraphModel(SavedModel):
             "constants": self.constants,
             "score": describe(self.scorer),
         }
-        names = {"names": self.names, "labels": self.labels, "aliases": self.index.aliases, "codes": self.index.codes}
-        return parts | {"arrays": list(self.arrays)} | names, self.arrays | {
+        return parts | {"arrays": list(self.arrays)} | self.index.as_json(), self.arrays | {
             "threshold": np.array([self.threshold], np.float64)
         }
 
     @classmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool, allowed: Any = ()) -> Self:
         geometry, scorer = rebuild([description["geometry"], description["score"]], trust, allowed)
-        names = Names(*(description[key] for key in ("names", "labels", "aliases", "codes")))
+        names = Names.from_json(description)
         threshold, is_rebuilt = arrays.pop("threshold").item(), isinstance(geometry, Geometry)
         require({len(array) for array in arrays.values()} == {len(names.ids)}, "Its files do not match.")
         if is_rebuilt:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,14 @@ class Names:
     @classmethod
     def of(cls, graph: Graph) -> "Names":
         return cls(graph.names, graph.labels, graph.aliases, graph.codes)
+
+    def as_json(self) -> dict[str, Any]:
+        """Its keys in `model.json`."""
+        return {"names": self.ids, "labels": self.labels, "aliases": self.aliases, "codes": self.codes}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Names":
+        return cls(*(stored[key] for key in ("names", "labels", "aliases", "codes")))
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -30,14 +30,19 @@ def overrides_for(pairs_file, request):
     return overrides
 
 
-GEOMETRIES = ["", "geometry=poincare objective=hcone optimizer.lr=0.005", "geometry=euclidean objective=classifier"]
+GEOMETRIES = ["", "geometry=poincare objective=hcone", "geometry=euclidean objective=classifier"]
 BOXES = [
     "parameterization=sigmoid volume.volume_temperature=0.1",
     "parameterization=tanh volume.volume_temperature=0.1",
-    "parameterization=corners intersection=gumbel volume=bessel",
+    "parameterization=corners intersection=gumbel volume=bessel dim=8 optimizer.lr=0.01",
     "entailment.denominator=hypothesis regularizer=l2_side regularizer.weight=0.001",
     "entailment.heads=separate",
 ]
+# The label is an exclusive or of the two sentences, on which a smaller network can stall.
+ROOMY = {
+    "lstm": "trainer.max_epochs=4 optimizer.lr=0.003 encoder.hidden=64 encoder.embedding_dim=64 dim=32",
+    "transformer": "encoder.frozen_layers=0 encoder.lr_factor=0.5 optimizer.lr=0.003 trainer.max_epochs=4",
+}
 
 
 @pytest.mark.parametrize(
@@ -47,11 +52,10 @@ BOXES = [
 def test_each_variant_learns_and_a_moved_run_gives_the_reported_accuracy_offline(
     train, boxexp_says, overrides_for, pairs_file, tmp_path, monkeypatch, encoder, swap
 ):
-    run = train(*overrides_for(encoder), *swap.split())
+    run = train(*overrides_for(encoder), *ROOMY[encoder].split(), *swap.split())
     losses = [row["train/loss"] for row in read_history(run.folder)]
-    assert losses[-1] < losses[0]
-    print("ACC", encoder, swap, run.metrics["test/accuracy"], losses, file=open("/tmp/acc", "a"))
-    assert swap or run.metrics["test/accuracy"] > 0.7
+    assert losses[-1] < losses[0] / 2
+    assert run.metrics["test/accuracy"] > 0.9
     assert run.metrics["test/majority_accuracy"] == 0.5
 
     monkeypatch.setattr(socket.socket, "connect", None)
