@@ -24,7 +24,7 @@ def page() -> str:
         for name in options(group):
             text = (CONFIGS / group / f"{name}.yaml").read_text("utf-8")
             keys = re.sub(
-                r"^(# @package.*|defaults:\n.*\n|task:| *_\w+_:.*|\{\})\n", "", text, flags=re.MULTILINE
+                r"^(# @package.*|defaults:\n.*\n|(?:task|figure):| *_\w+_:.*|\{\})\n", "", text, flags=re.MULTILINE
             ).strip()
             parts.append(f"`{group}={name}`" + (f"\n\n```yaml\n{keys}\n```\n" if keys else " has no keys.\n"))
     return "\n".join(parts)

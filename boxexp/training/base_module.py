@@ -143,7 +143,8 @@ class TaskModule(pl.LightningModule, ABC):
         """A checkpoint has no random state, so dropout is seeded by the batch's place."""
         self.batches_done += 1
         number = index * self.trainer.world_size + self.global_rank
-        torch.manual_seed(np.random.default_rng([self.seed, 3, self.current_epoch, number]).integers(2**63))
+        seed = int(np.random.default_rng([self.seed, 3, self.current_epoch, number]).integers(2**63))
+        (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)  # all devices take 1 ms
         for objective in self.objectives():
             objective.progress = self.current_epoch / (self.epochs - 1) if self.epochs > 1 else 1.0
 

@@ -14,7 +14,7 @@ from boxexp.tasks.graph.split_files import read_split
 from boxexp.tasks.graph.splits import Examples, Split, closure_split, link_split
 from boxexp.training.base_datamodule import TaskDataModule
 
-_PAIRS_A_BATCH = 1 << 15  # in validation and test
+_PAIRS_A_BATCH = 1 << 17  # in validation and test
 
 
 class GraphDataModule(TaskDataModule):
@@ -68,6 +68,10 @@ class GraphDataModule(TaskDataModule):
     @property
     def batches(self) -> int:
         return self.sampler.batches
+
+    def setup(self, stage: str) -> None:
+        if stage == "fit":
+            _ = self.sampler  # which refuses a bad batch size
 
     def summary(self) -> dict[str, Any]:
         return self.split.summary

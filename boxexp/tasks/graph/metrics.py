@@ -1,6 +1,7 @@
 """How well a model of a graph does on a split, in memory that does not grow with the number of pairs."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -35,17 +36,20 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-@torch.no_grad()
-@one_thread()
 def score_pairs(model: GraphModel, pairs: Edges) -> np.ndarray:
-    """In float64, as a loaded model scores, but in torch, which is faster."""
-    arrays = {name: torch.from_numpy(array) for name, array in model.arrays.items()}
+    """In float64, as a loaded model scores, but in torch, which is faster. Each thread takes whole chunks."""
+    size, threads = _NUMBERS_AT_ONCE // model.geometry.dim, torch.get_num_threads()
 
-    def take(rows: torch.Tensor) -> object:
-        return model.geometry.from_arrays({name: a.index_select(0, rows).double() for name, a in arrays.items()})
+    def take(rows: np.ndarray) -> object:
+        arrays = {name: torch.from_numpy(array.take(rows, 0)).double() for name, array in model.arrays.items()}
+        return model.geometry.from_arrays(arrays)
 
-    parts = torch.from_numpy(pairs.T.copy()).split(_NUMBERS_AT_ONCE // model.geometry.dim, dim=1)
-    return torch.cat([model.scorer(*map(take, part)) for part in parts]).numpy()
+    @torch.no_grad()
+    def score(first: int) -> np.ndarray:
+        return model.scorer(*map(take, pairs[first : first + size].T)).numpy()
+
+    with one_thread(), ThreadPoolExecutor(threads) as pool:
+        return np.concatenate([np.empty(0), *pool.map(score, range(0, len(pairs), size))])
 
 
 def direction_accuracy(child_depths: np.ndarray, parent_depths: np.ndarray) -> float:

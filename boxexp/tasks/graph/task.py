@@ -31,6 +31,7 @@ class GraphTask(Task):
         objective = instantiate(config, "objective", geometry=geometry)
         link = instantiate(config, "link", geometry=geometry) if isinstance(geometry, Points) else None
         regularizer = build_regularizer(config, geometry)
+        datamodule.setup("fit")
         module = GraphModule(
             datamodule.split,
             geometry,
