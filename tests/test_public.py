@@ -20,7 +20,8 @@ BOX = """BesselApproxVolume BoxTensor GumbelIntersection HardIntersection HardIn
 NAMES = {
     "boxexp": "build embed load train",
     "boxexp.config": "instantiate",
-    "boxexp.geometries": "Boxes ConeSlack Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare Points",
+    "boxexp.geometries": """Boxes ConeSlack Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare
+        Points""",
     "boxexp.metrics": "AUC Accuracy F1 Metric Predictions",
     "boxexp.tasks": "SavedModel Task TaskDataModule TaskModule",
     "boxexp.tasks.graph": "GraphDataModule GraphModel GraphModule GraphTask",

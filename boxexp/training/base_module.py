@@ -175,7 +175,8 @@ class TaskModule(pl.LightningModule, ABC):
         """Logs the mean loss of a step's batches, and stops a run that has diverged. Gives the loss back."""
         self.log_mean("loss", loss.item(), count=batches)
         self.require_finite(math.isfinite(self._sums["train/loss"][0]), "The loss")
-        self.log("train/loss_step", loss.detach(), prog_bar=True, batch_size=1)
+        if batches == 1:
+            self.log("train/loss_step", loss.detach(), prog_bar=True, batch_size=1)
         for objective in self.objectives():
             while objective.logged:
                 self.log_mean(*objective.logged.pop(0))

@@ -244,7 +244,8 @@ for module, data in [
     (FewShotModule(images.split, episodes, encoders.Conv4Encoder(8), points, objectives.Prototype(points)), images),
     (GraphModule(graph.split, boxes, containment), graph),
 ]:
-    trainer = Trainer(max_epochs=1, accelerator="cpu", logger=False, enable_checkpointing=False, enable_progress_bar=False, enable_model_summary=False)
+    quiet = dict(logger=False, enable_checkpointing=False, enable_progress_bar=False, enable_model_summary=False)
+    trainer = Trainer(max_epochs=1, accelerator="cpu", **quiet)
     trainer.fit(module, data)
     print(next(iter(trainer.test(module, data, verbose=False)[0])))
 print("hydra" in sys.modules)
