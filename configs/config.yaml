@@ -10,6 +10,7 @@ defaults:
   - objective: containment
   - optional initializer: ${geometry}  # without one, the geometry says where nodes start
   - regularizer: none
+  - mining: none
   - optimizer: lazy_adam
   - metrics: none
   - callbacks: none
@@ -26,7 +27,7 @@ defaults:
 
 seed: 0
 dim: 5  # of the geometry: a box has 2 * dim parameters
-engine: auto  # auto, autograd or fused
+engine: auto  # auto, autograd, hybrid or fused
 threads: null  # all cores
 start_from: null  # a run folder whose embeddings to start from, matched by name; or exact, for nested boxes
 monitor: auto  # the validation metric that chooses the epoch, such as val/auc; auto is the task's own
@@ -77,15 +78,17 @@ hydra:
 
       groups, as in volume=bessel:
         experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_exact,
-                          wordnet_reachability, mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
+                          wordnet_reachability, wordnet_order, wordnet_disk, wordnet_lorentz, wordnet_reconstruction,
+                          mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
         task              graph, entailment, fewshot
-        geometry          box, poincare, euclidean
+        geometry          box, poincare, euclidean, order, disk, lorentz
         parameterization  min_delta, corners, sigmoid, tanh
         intersection      hard, gumbel
         volume            soft, bessel, hard
         regularizer       none, volume, l2_side
         encoder           shallow, gnn, lstm, roberta, conv4
-        objective         containment, link, prototype, hcone, ghcone, uhcone, classifier
+        objective         containment, link, prototype, hcone, ghcone, uhcone, classifier, margin, softmax
+        mining            none, nested
         optimizer         lazy_adam, adam, sgd
         metrics           none, auc
         callbacks         none, early_stopping, model_checkpoint

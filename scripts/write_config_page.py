@@ -7,7 +7,7 @@ from boxexp.config.composition import CONFIGS, options
 
 PAGE = Path(__file__).parents[1] / "docs" / "config.md"
 GROUPS = """task data geometry parameterization intersection volume regularizer encoder objective initializer optimizer
-    metrics callbacks trainer logger"""
+    mining metrics callbacks trainer logger"""
 INTRODUCTION = """# Configuration
 
 Every key, with its default before an experiment changes it. `boxexp train experiment=NAME --cfg job` prints the values

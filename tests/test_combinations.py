@@ -62,13 +62,16 @@ def test_every_combination(data, plain_trainer):
         for geometry in options("geometry")
         for objective in options("objective")
     }
-    lines = [["Data", "`encoder`", *(f"`geometry={name}`" for name in options("geometry"))], ["---"] * 5]
+    lines = [
+        ["Data", "`encoder`", *(f"`geometry={name}`" for name in options("geometry"))],
+        ["---"] * (2 + len(options("geometry"))),
+    ]
     for kind, (overrides, encoders) in data.items():
         for encoder in options("encoder"):
             base = config_for([*overrides, f"encoder={encoder}", *encoders.get(encoder, ()), *SHORT])
             found = {geometry: [] for geometry in options("geometry")}
             for (geometry, objective), theirs in parts.items():
-                swapped = {group: theirs[group] for group in ("geometry", "objective", "initializer")}
+                swapped = {group: theirs.get(group, {}) for group in ("geometry", "objective", "initializer")}
                 swapped["geometry"] = swapped["geometry"] | {"dim": base["dim"]}
                 if learns(base | swapped, plain_trainer):
                     found[geometry].append(f"`{objective}`")

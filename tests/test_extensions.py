@@ -106,8 +106,8 @@ def test_gaussians_learn_and_every_command_asks_the_geometry(gaussians, boxexp_s
     said = gaussians("metrics=[errors,auc]", "trainer.max_epochs=30", "hydra.run.dir=run")
     metrics, model = read_result(Path("run"))["metrics"], boxexp.load("run", trust=True)
     assert metrics["test/f1"] > 0.4  # chance is a sixth
-    assert re.search(rf"test/errors \(pairs\) +{metrics['test/errors']:.0f}\n", said.out)
-    assert re.search(rf"train/too_close \(percent\) +{100 * metrics['train/too_close']:.1f}\n", said.out)
+    assert re.search(rf"test/errors \(in pairs\) +{metrics['test/errors']:.0f}\n", said.out)
+    assert re.search(rf"train/too_close +{100 * metrics['train/too_close']:.1f}\n", said.out)
     assert "test/auc" in said.out
     assert model["dog.n.01"].variance.prod() > model["poodle.n.01"].variance.prod()
 

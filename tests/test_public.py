@@ -20,8 +20,8 @@ BOX = """BesselApproxVolume BoxTensor GumbelIntersection HardIntersection HardIn
 NAMES = {
     "boxexp": "build embed load train",
     "boxexp.config": "instantiate",
-    "boxexp.geometries": """Boxes ConeSlack Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare
-        Points""",
+    "boxexp.geometries": """Boxes ConeSlack Disks Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare
+        Points Lorentz NegativeEnergy Order""",
     "boxexp.metrics": "AUC Accuracy F1 Metric Predictions",
     "boxexp.tasks": "SavedModel Task TaskDataModule TaskModule",
     "boxexp.tasks.graph": "GraphDataModule GraphModel GraphModule GraphTask",
@@ -34,21 +34,25 @@ NAMES = {
     "boxexp.hyperbolic": "EntailmentCones GHConeLoss HConeLoss PoincareBall UHConeLoss normalize_levels relation",
     "boxexp.encoders": """Conv4Encoder GraphEncoder ImageEncoder LSTMEncoder NodeEncoder SentenceEncoder ShallowEncoder
         TransformerEncoder""",
-    "boxexp.objectives": "Classifier Containment GHCone HCone Items Link Objective Pairs Prototype UHCone",
+    "boxexp.objectives": """Classifier Containment GHCone HCone Items Link Margin Softmax Objective Pairs Prototype
+        UHCone""",
 }
+READER = "format encoding header child parent path separator cycles undirected"
 FLAGS = {
     "resume": "data trust",
     "reproduce": "budget out data jobs config-dir plan",
-    "embed": "out dim seed format encoding header child parent path separator cycles undirected",
-    "inspect": "json format encoding header child parent path separator cycles undirected",
-    "query": "pairs ancestors descendants both nearest top trust",
+    "embed": f"out dim seed {READER}",
+    "inspect": f"json {READER}",
+    "query": "pairs ancestors descendants both nearest top threshold trust",
     "export": "out trust",
     "plot": "out under view curves trust",
+    "evaluate": f"truth pairs all json trust {READER}",
     "compare": "",
     "check": "config-dir tensorflow",
 }
 EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhcone wordnet_exact wordnet_reachability
-    mnli_lstm mnli_roberta cub_protonet cub_hyperbolic cub_uhcone"""
+    mnli_lstm mnli_roberta cub_protonet cub_hyperbolic cub_uhcone wordnet_order wordnet_disk wordnet_lorentz
+    wordnet_reconstruction"""
 
 
 @pytest.mark.parametrize("name", NAMES)

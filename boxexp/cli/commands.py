@@ -12,7 +12,8 @@ COMMANDS = {
     "query": "ask a trained model about names",
     "export": "write a run's embeddings to a file",
     "plot": "draw a run",
-    "compare": "give the paired difference between two few-shot runs",
+    "evaluate": "judge a run against a hierarchy or labelled pairs",
+    "compare": "give the paired differences between two runs, or two sets of seeds",
     "check": "hold a component to the laws of its kind",
 }
 

@@ -7,29 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from boxexp.cli.commands import add_trust, command_parser
+from boxexp.cli.pair_lines import read_pair_lines
 from boxexp.errors import UserError, require
-from boxexp.io.text import read_text
 from boxexp.runs.storage import load
 from boxexp.tasks.graph.model import GraphModel, Match
 
 log = logging.getLogger(__name__)
 
-_HEADERS = (["child", "parent"], ["premise", "hypothesis"])
-
 
 def _print(*cells: str) -> None:
     """A control character in a name would break the table or drive the terminal, so it is shown escaped."""
     print("\t".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell) for cell in cells))
-
-
-def _read_pairs(path: Path) -> list[tuple[int, list[str]]]:
-    text = read_text(path)
-    for warning in text.warnings:
-        log.warning(warning.partition(" For another")[0])
-    rows = [(number, line.strip(" ").rstrip("\t ").split("\t")) for number, line in text.lines() if line.strip()]
-    for number, cells in rows:
-        require(len(cells) == 2, f"{path}, line {number}: expected two names or sentences, with one tab between them.")
-    return rows[1:] if [cell.strip().lower() for cell in rows[0][1]] in _HEADERS else rows
 
 
 def _score_names(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]]]) -> np.ndarray:
@@ -42,8 +30,8 @@ def _score_names(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]
     return model.score_rows(*np.array(rows, np.int64).reshape(-1, 2).T)
 
 
-def _answer_pairs(run: str, path: Path, trust: bool) -> None:
-    pairs = _read_pairs(path)
+def _answer_pairs(run: str, file: str, threshold: float | None, trust: bool) -> None:
+    path, pairs = read_pair_lines(file)
     model = load(run, trust=trust)
     require(hasattr(model, "score"), f"{run}: {model.usage}")
     if isinstance(model, GraphModel):
@@ -52,13 +40,21 @@ def _answer_pairs(run: str, path: Path, trust: bool) -> None:
         scores = np.asarray(model.score(*([cells[side] for _, cells in pairs] for side in (0, 1))))
     _print(*model.pair_columns, "score", "holds")
     for (_, cells), score in zip(pairs, scores.tolist(), strict=True):
-        _print(*cells, repr(score), str(int(score >= model.threshold)))
+        _print(*cells, repr(score), str(int(score >= (model.threshold if threshold is None else threshold))))
 
 
 def _print_matches(model: GraphModel, matches: list[Match]) -> None:
     _print("name", "score", *(["label"] if model.labels else []))
     for name, score in matches:
         _print(name, f"{score:.6g}", *([model.labels.get(name, "")] if model.labels else []))
+
+
+def _reliability(model: GraphModel, threshold: float | None) -> str:
+    if threshold is not None:
+        return "Their precision at your own threshold has not been measured."
+    if not model.lists:
+        return "This run has no threshold for lists, so most of them may be wrong. `boxexp evaluate` measures that."
+    return f"Its lists have a precision of {model.lists.precision:.0%}, and a recall of {model.lists.recall:.0%}."
 
 
 def main(arguments: list[str]) -> None:
@@ -75,19 +71,25 @@ def main(arguments: list[str]) -> None:
     ask("--both", metavar="NAME", nargs=2, help="what lies in both")
     ask("--nearest", metavar="NAME", help="what lies closest")
     parser.add_argument("--top", metavar="N", type=int, help="list only the best N (default: all, or the 10 nearest)")
+    parser.add_argument("--threshold", metavar="T", type=float, help="the least score that holds or is listed")
+    parser._negative_number_matcher = re.compile(r"-\.?\d")  # or -1e-3 would be taken for a flag
     add_trust(parser)
     asked = parser.parse_args(arguments)
     require(asked.top is None or (asked.top >= 1 and not asked.pairs), "--top is 1 or more, and not for --pairs.")
+    usable = asked.threshold is None or (asked.nearest is None and not np.isnan(asked.threshold))
+    require(usable, "--threshold is a number, and not for --nearest.")
 
     if asked.pairs is not None:
-        return _answer_pairs(asked.run, Path("/dev/stdin" if asked.pairs == "-" else asked.pairs), asked.trust)
+        return _answer_pairs(asked.run, asked.pairs, asked.threshold, asked.trust)
     model = GraphModel.load(asked.run, asked.trust)
     if asked.ancestors is not None:
-        matches = model.ancestors(asked.ancestors)
+        matches = model.ancestors(asked.ancestors, asked.threshold)
     elif asked.descendants is not None:
-        matches = model.descendants(asked.descendants)
+        matches = model.descendants(asked.descendants, asked.threshold)
     elif asked.both:
-        matches = model.both(*asked.both)
+        matches = model.both(asked.both[0], asked.both[1], asked.threshold)
     else:
         matches = model.nearest(asked.nearest, asked.top or 10)
+    if asked.nearest is None and not model.is_exact:
+        log.info(f"These are a learned model's predictions. {_reliability(model, asked.threshold)}")
     return _print_matches(model, matches[: asked.top])

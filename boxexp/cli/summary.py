@@ -7,6 +7,11 @@ from boxexp.runs.folder import Result
 from boxexp.tables.published import published_beside
 
 
+def _label(name: str, scale: Scale) -> str:
+    unit = "" if scale.unit == FRACTION else f"in {scale.unit or 'plain numbers'}"
+    return f"{name} ({notes})" if (notes := ", ".join(filter(None, [unit, scale.note]))) else name
+
+
 def _print_training(result: Result, folder: Path) -> None:
     config, figure = result["config"], published_beside(result)
     print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
@@ -14,13 +19,14 @@ def _print_training(result: Result, folder: Path) -> None:
         print(line)
 
     scales = {name: Scale.of(result, name) for name in result["metrics"] if name != "train/loss"}
-    title = "percent" if all(scale.unit == FRACTION for scale in scales.values()) else "metric (unit)"
-    print(f"\n  {title:<32}measured{'  published' if figure else ''}")
+    labels = {name: _label(name, scale) for name, scale in scales.items()}
+    width = max([32, *(len(label) + 1 for label in labels.values())])
+    title = "percent" if all(scale.unit == FRACTION for scale in scales.values()) else "percent, unless marked"
+    print(f"\n  {title:<{width}}measured{'  published' if figure else ''}")
     for name, scale in scales.items():
-        notes = ", ".join(filter(None, [scale.shown_unit * (title != "percent"), scale.note]))
         value = format(scale.shown(result["metrics"][name]), "8.1f" if scale.unit == FRACTION else "8.4g")
         beside = f"{figure:11g}" if figure and name == config["published"]["metric"] else ""
-        print(f"  {f'{name} ({notes})' if notes else name:<32}{value}{beside}")
+        print(f"  {labels[name]:<{width}}{value}{beside}")
 
     print(f"\nPublished: {config['published']['source']}." if figure else "")
     if "best_epoch" in result:

@@ -4,7 +4,15 @@ import os
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-PATH_KEYS = ("start_from", "data.path", "data.split_dir", "encoder.name", "encoder.vectors")
+PATH_KEYS = (
+    "start_from",
+    "data.path",
+    "data.val_path",
+    "data.test_path",
+    "data.split_dir",
+    "encoder.name",
+    "encoder.vectors",
+)
 _COLUMN_KEYS = ("data.child", "data.parent", "data.path_column")
 _TEXT_KEYS = {"hydra.run.dir", "hydra.sweep.dir", "data.subtree", "data.separator", *PATH_KEYS, *_COLUMN_KEYS}
 

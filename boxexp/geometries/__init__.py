@@ -1,19 +1,26 @@
 """What an encoder's output means, and how a pair of regions is scored. None of it needs torch."""
 
 from boxexp.geometries.boxes import Boxes
+from boxexp.geometries.disks import Disks
 from boxexp.geometries.geometry import Drawing, Geometry
+from boxexp.geometries.lorentz import Lorentz
+from boxexp.geometries.order import Order
 from boxexp.geometries.points import Euclidean, Poincare, Points
-from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Nearness
+from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Nearness, NegativeEnergy
 
 __all__ = [
     "Boxes",
     "ConeSlack",
+    "Disks",
     "Drawing",
     "Euclidean",
     "FermiDirac",
     "Geometry",
     "LogContainment",
+    "Lorentz",
     "Nearness",
+    "NegativeEnergy",
+    "Order",
     "Poincare",
     "Points",
 ]

@@ -24,6 +24,8 @@ class UniformPoints:
 class Points(Geometry):
     """The link and prototype losses train any such geometry, so `distance` and `midpoint` take tensors too."""
 
+    symmetric = True  # its energy is its distance
+
     @abstractmethod
     def distance(self, x: Array, y: Array) -> Array: ...
 
@@ -36,6 +38,9 @@ class Points(Geometry):
 
     def depth(self, regions: Array) -> Array:
         return self.norm(regions)
+
+    def energy(self, child: Array, parent: Array) -> Array:
+        return self.distance(child, parent)
 
     def inside(self, parents: Array, rng: np.random.Generator) -> Array:
         """A little further from the origin, on the parent's axis."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from boxexp.arrays import Array, clip
 from boxexp.box import BoxTensor
 from boxexp.errors import require
-from boxexp.geometries.geometry import Regions
+from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.points import Points
 from boxexp.hyperbolic import EntailmentCones
 
@@ -66,3 +66,23 @@ class Nearness:
     def __call__(self, child: Array, parent: Array) -> Array:
         distance = self.geometry.distance(child, parent)
         return (distance**2 if self.squared else distance) / -self.temperature
+
+
+@dataclass(frozen=True)
+class NegativeEnergy:
+    """Minus `geometry.energy(child, parent)`."""
+
+    geometry: Geometry
+
+    def __post_init__(self) -> None:
+        fits = not isinstance(self.geometry, Geometry) or hasattr(
+            self.geometry, "energy"
+        )  # an untrusted one fails on use
+        require(fits, "this needs a geometry with an energy, such as order, disk or lorentz.")
+
+    @property
+    def symmetric(self) -> bool:
+        return getattr(self.geometry, "symmetric", False)
+
+    def __call__(self, child: Regions, parent: Regions) -> Array:
+        return -self.geometry.energy(child, parent)  # type: ignore[attr-defined]

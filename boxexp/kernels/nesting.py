@@ -4,6 +4,7 @@ A box is taken as the point `(-z, Z)`, so that a parent holds a child when it is
 coordinate. A cell of the tree that holds the child throughout, or nowhere, is settled in one step.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from boxexp.kernels.jit import kernel
 
 Corners = NDArray[np.floating]  # shape (boxes, dim)
 
+_PARTS = 4  # of a search, whatever the number of threads
 _LEAF = 16  # a leaf has from this many points to twice as many
 
 
@@ -57,7 +59,18 @@ class BoxTree(NamedTuple):
         """
         counts, pairs = np.zeros(len(children), np.int64), np.empty((room + room % 2, 2), np.int32)
         asked = np.flatnonzero(np.pad(children, (0, len(self.boxes) - len(children)))[self.boxes])
-        return counts, pairs[: _search(*self, asked, counts, pairs)]
+        return counts, pairs[: _search(*self, self.points, asked, counts, pairs)]
+
+    def near_holders(self, margin: float, room: int, threads: int) -> NDArray[np.int32]:
+        """The pairs whose child sticks out of its parent by at most `margin`, or an even sample of about `room`."""
+        shrunk, counts = self.points - self.points.dtype.type(margin), np.zeros(len(self.boxes), np.int64)
+
+        def search(part: int) -> NDArray[np.int32]:
+            pairs = np.empty((room // _PARTS * 2 + 2, 2), np.int32)  # thinning leaves it at least half full
+            return pairs[: _search(*self, shrunk, np.arange(len(shrunk))[part::_PARTS].copy(), counts, pairs)]
+
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate([*pool.map(search, range(_PARTS))])
 
 
 def count_nested(z: Corners, Z: Corners) -> int:
@@ -76,22 +89,23 @@ def _holds(parents: NDArray, parent: int, children: NDArray, child: int) -> bool
 
 @kernel
 def _search(
-    points: NDArray, boxes: NDArray, least: NDArray, most: NDArray, asked: NDArray, counts: NDArray, pairs: NDArray
-) -> int:
+    points: NDArray, boxes: NDArray, least: NDArray, most: NDArray, children: NDArray,
+    asked: NDArray, counts: NDArray, pairs: NDArray,
+) -> int:  # fmt: skip
     """Fills `counts`, and `pairs` with every `stride`-th pair found. Returns how many it listed."""
     leaves = len(least) // 2
     found, listed, stride = 0, 0, 1
     for child in asked:
         cell, size = 1, len(points)
         while cell:
-            if _holds(most, cell, points, child):
-                whole = _holds(least, cell, points, child)
+            if _holds(most, cell, children, child):
+                whole = _holds(least, cell, children, child)
                 if not whole and cell < leaves:
                     cell, size = 2 * cell, size // 2
                     continue
                 start, run = cell * size - len(points), size if whole else 1
                 for first in range(start, start + size, run):
-                    if whole or _holds(points, first, points, child):
+                    if whole or _holds(points, first, children, child):
                         while len(pairs) and listed * stride < found + run:
                             if listed == len(pairs):
                                 listed, stride = _thin(pairs), 2 * stride

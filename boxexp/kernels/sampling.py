@@ -63,6 +63,7 @@ def _corrupt(
     positives: Nodes,
     first: int,
     negatives: int,
+    parents_only: int,
     key: int,
     nodes: int,
     known: Keys,
@@ -76,11 +77,11 @@ def _corrupt(
         soon = min(i + _AHEAD, len(positives) - 1)
         for j in range(1, width):
             node = _random_node(key, ((first + soon) * width + j) * _TRIES, nodes)
-            prefetch(known, 0, _home(known, _pair(positives, soon, soon * negatives + j, node)))
+            prefetch(known, 0, _home(known, _pair(positives, soon, soon * negatives + j | parents_only, node)))
             pair, label = 0, VOID
             for attempt in range(_TRIES):
                 node = _random_node(key, ((first + i) * width + j) * _TRIES + attempt, nodes)
-                pair = _pair(positives, i, i * negatives + j, node)
+                pair = _pair(positives, i, i * negatives + j | parents_only, node)
                 if pair >> 32 != pair & 0xFFFFFFFF and known[0, _place(known, pair)] == 0:
                     label = NEGATIVE
                     break
@@ -90,12 +91,13 @@ def _corrupt(
 
 @kernel(parallel=True)
 def corrupt(
-    positives: Nodes, first: int, negatives: int, key: int, nodes: int, known: Keys, ends: Nodes, labels: Floats
-) -> None:
+    positives: Nodes, first: int, negatives: int, parents_only: int, key: int, nodes: int, known: Keys,
+    ends: Nodes, labels: Floats,
+) -> None:  # fmt: skip
     """Writes each positive, then its negatives, to `ends` (2, pairs) and `labels` (1, pairs).
 
     A draw that is a self-loop, or in the hash table `known`, is made again; after 16 tries the pair
-    is void. `first` is the place of these positives in their epoch.
+    is void. `first` is the place of these positives in their epoch. If `parents_only` is 1, no child is replaced.
     """
     for chunk in prange((len(positives) + _CHUNK - 1) // _CHUNK):
-        _corrupt(positives, first, negatives, key, nodes, known, ends, labels, np.int64(chunk) * _CHUNK)
+        _corrupt(positives, first, negatives, parents_only, key, nodes, known, ends, labels, np.int64(chunk) * _CHUNK)

@@ -1,8 +1,8 @@
 """The contract of a metric, and what a result records so that its figures can be read."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,14 +17,24 @@ class Predictions:
     negatives: np.ndarray
     threshold: float  # chosen on the validation pairs; a pair holds if it scores at least this
 
+    def group(self, number: int, groups: int) -> Self:
+        """One of that many disjoint parts. A metric's spread over them gives the interval of a comparison."""
+        positives, negatives = (np.array_split(scores, groups)[number] for scores in (self.positives, self.negatives))
+        return replace(self, positives=positives, negatives=negatives)
+
 
 class Metric(ABC):
     unit: str  # "fraction", another word such as "nats", or "" for a plain number
     higher_is_better: bool
+    costly = False  # if so, it is measured during training only while something monitors it
 
     @abstractmethod
     def __call__(self, predictions: Any) -> float:
         """Its value, from the task's `Predictions`."""
+
+    def note(self, predictions: Any) -> str:
+        """A word to print beside its name, such as "sampled"."""
+        return ""
 
 
 class Scale(NamedTuple):

@@ -2,6 +2,7 @@
 
 from boxexp.objectives.classifier import Classifier
 from boxexp.objectives.containment import Containment
+from boxexp.objectives.energies import Margin, Softmax
 from boxexp.objectives.hcone import GHCone, HCone, UHCone
 from boxexp.objectives.link import Link
 from boxexp.objectives.objective import Items, Objective, Pairs
@@ -14,8 +15,10 @@ __all__ = [
     "HCone",
     "Items",
     "Link",
+    "Margin",
     "Objective",
     "Pairs",
     "Prototype",
+    "Softmax",
     "UHCone",
 ]

@@ -49,6 +49,7 @@ class Objective(nn.Module, ABC):
 
     with_directions = True  # can it learn from pairs whose parent is known?
     without_directions = False  # and from pairs in no order?
+    needs_own_negatives = False  # does it read `Pairs.positive`, which only graphs have?
     progress = 1.0  # from 0 in the first epoch to 1 in the last, for an objective that changes as it goes
 
     def __init__(self, score: Score, weight: float = 1.0) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from boxexp.errors import require
 from boxexp.kernels.nesting import BoxTree
-from boxexp.tasks.graph.model import NESTED, NESTING, GraphModel, Rows
+from boxexp.tasks.graph.model import GraphModel, Rows
 from boxexp.tasks.graph.names import Names
 
 MOST_EXACT, MOST_LEARNED = 6_000, 2_000  # nodes shown
@@ -50,13 +50,8 @@ class Outline:
         return sizes
 
 
-def is_exact(model: GraphModel) -> bool:
-    """Whether a pair holds just when its boxes nest, as `embed` makes them."""
-    return (model.scorer, model.threshold) == (NESTING, NESTED)
-
-
 def _most_general(model: GraphModel, rows: Rows) -> Rows:
-    if not is_exact(model):
+    if not model.is_exact:
         return rows[np.argsort(model.depths[rows], kind="stable")[:MOST_LEARNED]]
     # An exact leaf can have a vast box, so count what each holds. With corners swapped, a holder lies inside.
     z, Z = model.embeddings[rows].zZ
@@ -69,7 +64,7 @@ def _possible_ancestors(model: GraphModel, shown: Rows) -> tuple[Rows, bool]:
     nodes = len(model.names)
     if nodes * len(shown) * model.geometry.dim <= _NUMBERS and nodes <= 2 * MOST_LEARNED:
         return np.arange(nodes), True
-    if is_exact(model):
+    if model.is_exact:
         counts, pairs = BoxTree.of(*model.embeddings.zZ).holders(np.isin(np.arange(nodes), shown), _PAIRS)
         holders = np.union1d(shown, pairs[:, 1])
         if counts.sum() <= _PAIRS and len(holders) <= 2 * MOST_EXACT:

@@ -9,7 +9,7 @@ from boxexp.geometries import ConeSlack
 from boxexp.plots.colours import branches, colours
 from boxexp.plots.cone_outlines import cone_outline, side_by_side
 from boxexp.plots.labels import LARGEST, Rectangle, plain, wrapped
-from boxexp.plots.outline import Outline, is_exact
+from boxexp.plots.outline import Outline
 from boxexp.plots.treemap import treemap
 
 WIDE: Rectangle = (0, 0, 760, 470)  # in points
@@ -81,7 +81,7 @@ def scene(outline: Outline, view: str | None = None) -> Scene:
     font_sizes = [smallest + (LARGEST - smallest) * (size / len(outline)) ** 0.5 for size in sizes]
     frame, slots, cones, tops = WIDE, None, [], branches(parents, sizes)
 
-    nested = view == "nested" or (view is None and is_exact(model))
+    nested = view == "nested" or (view is None and model.is_exact)
     dimensions = None if nested or view is None else _dimensions(view, dim)
     drawing = None if nested else geometry.draw(model.precise(outline.rows[: len(outline)]), dimensions)
     kind, points, name = drawing or ("nested", np.empty((0, 2)), "")

@@ -52,6 +52,12 @@ def write_winner(folder: Path, jobs: list[Job]) -> Path | None:
             for parent in parents:
                 node, found = node.setdefault(parent, {}), found[parent]
             node[key] = found[key]
+    if "split_seed" in (
+        data := result["config"]["data"]
+    ):  # on another split, it would be tested on edges that chose it
+        settings.setdefault("data", {})["split_seed"] = (
+            result["config"]["seed"] if data["split_seed"] is None else data["split_seed"]
+        )
     header = f"# @package _global_\n# The best of {len(finished)} trials, with a {monitored_in_words(result)}.\n"
     write_text(folder / WINNER, header + yaml.safe_dump({"defaults": defaults} | settings, sort_keys=False))
     return folder / WINNER

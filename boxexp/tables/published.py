@@ -29,4 +29,10 @@ def published_row(table: dict[str, Any], keys: list[Any]) -> list[float] | None:
 def published_beside(result: Result) -> float | None:
     """That figure, unless the run had a user's own data."""
     figure = published_figure(config := result["config"])
-    return figure if figure and config["published"].get("data", {}).items() <= result["data"].items() else None
+    return (
+        figure
+        if figure
+        and not result["data"].get("own_data")
+        and config["published"].get("data", {}).items() <= result["data"].items()
+        else None
+    )

@@ -18,7 +18,7 @@ def task_and_data(config: Config) -> tuple[Task, Any]:
     seed, threads = config["seed"], config["threads"]
     require(0 <= seed < 2**63, f"seed is from 0 to 2**63 - 1, not {seed}.")
     require(threads is None or threads >= 1, f"threads must be at least 1, not {threads}.")
-    require(config["engine"] in ("auto", "autograd", "fused"), "engine is auto, autograd or fused.")
+    require(config["engine"] in ("auto", "autograd", "hybrid", "fused"), "engine is auto, autograd, hybrid or fused.")
     require(config["testing"] in ("end", "never", "always"), "testing is end, never or always.")
     task = instantiate(config, "task")
     require(isinstance(task, Task), "A task subclasses boxexp.tasks.Task.")

@@ -1,5 +1,6 @@
 """The base of a task's datamodule, and loaders whose batches depend on neither the workers nor a restart."""
 
+import multiprocessing
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,15 @@ class TaskDataModule(pl.LightningDataModule, ABC):
     def describe(self) -> str:
         """A sentence that says how much data there is."""
 
+    def test_fingerprint(self) -> str:
+        """Two runs can be compared item by item if this is the same for both."""
+        return self.summary()["fingerprint"]
+
+    @staticmethod
+    def seed_of_split(split_seed: int | None, seed: int) -> int:
+        require(split_seed is None or split_seed >= 0, f"data.split_seed cannot be negative, as {split_seed} is.")
+        return seed if split_seed is None else split_seed
+
     def prepare_data(self) -> None:
         self.summary()  # reading the data downloads whatever is missing
 
@@ -30,7 +40,9 @@ class TaskDataModule(pl.LightningDataModule, ABC):
         """
         require(num_workers >= 0, f"data.num_workers cannot be negative, as {num_workers} is.")
         dataset = _Batches(make_batch, batches)
-        workers: dict[str, Any] = {"num_workers": num_workers, "persistent_workers": num_workers > 0}
+        # The platform's own way to start them, since joblib makes its way the default and torch cannot use that.
+        lasting = {"persistent_workers": True, "multiprocessing_context": multiprocessing.get_all_start_methods()[0]}
+        workers: dict[str, Any] = {"num_workers": num_workers} | (lasting if num_workers else {})
         return _TrainLoader(dataset, None, sampler=_Position(dataset, self.trainer), collate_fn=_unchanged, **workers)
 
     def evaluation_loader(self, batches: Sequence[Any]) -> DataLoader:

@@ -21,7 +21,7 @@ from boxexp.runs.storage import SavedModel
 from boxexp.training.optimizers import LazyAdam
 from boxexp.training.schedule import Schedule
 
-_CONSTANT = Schedule()
+_CONSTANT, _GROUPS = Schedule(), 20
 
 
 class Diverged(UserError):
@@ -55,8 +55,11 @@ class TaskModule(pl.LightningModule, ABC):
         self.metrics, self.make_optimizer = {**own_metrics, **(metrics or {})}, optimizer
         self.schedule, self.seed, self.validation_part = schedule, seed, "val" if held_out else "train"
         for name, metric in self.metrics.items():
-            declared = hasattr(metric, "unit") and hasattr(metric, "higher_is_better")
-            require(declared, f"The metric {name} must declare its `unit`, and whether `higher_is_better`.")
+            declared = isinstance(metric, Metric) and hasattr(metric, "unit") and hasattr(metric, "higher_is_better")
+            require(
+                declared,
+                f"The metric {name} must be a Metric that declares its `unit`, and whether `higher_is_better`.",
+            )
         self.monitor = (
             f"{self.validation_part}/{main_metric or next(iter(own_metrics))}" if monitor == "auto" else monitor
         )
@@ -64,6 +67,7 @@ class TaskModule(pl.LightningModule, ABC):
         require(self.monitor in choices, f"monitor is one of {', '.join(choices)}, not {monitor!r}.")
         self.monitor_mode = "max" if self.metrics[self.monitor.partition("/")[2]].higher_is_better else "min"
         self.scales: dict[str, Scale] = {}  # of all that has been logged
+        self.groups: dict[str, list[float | None]] = {}
         self.threshold, self.batches_done, self._validated_at, self._epochs = 0.0, 0, -1, 0
         self._sums: dict[str, list[float]] = {}  # the total and the count of each training metric, over this epoch
 
@@ -253,8 +257,22 @@ class TaskModule(pl.LightningModule, ABC):
         return positives, negatives
 
     def log_metrics(self, prefix: str, predictions: Predictions, headline: bool = True) -> None:
+        monitored = {self.monitor, *(getattr(one, "monitor", None) for one in self.trainer.callbacks)}  # type: ignore[attr-defined]
         for name, metric in self.metrics.items():
-            self.log_value(prefix + name, metric(predictions), Scale(metric.unit, metric.higher_is_better, headline))
+            if self.trainer.state.fn != "fit" or not metric.costly or prefix + name in monitored:
+                scale = Scale(metric.unit, metric.higher_is_better, headline, metric.note(predictions))
+                self.log_value(prefix + name, metric(predictions), scale)
+        if self.trainer.testing:
+            self.measure_groups(prefix, predictions)
+
+    def measure_groups(self, prefix: str, predictions: Predictions) -> None:
+        """Each metric on disjoint parts of the test, which `boxexp compare` pairs with another run's."""
+        count = min(_GROUPS, len(predictions.positives) // 2, len(predictions.negatives))
+        groups = [predictions.group(number, count) for number in range(count)]
+        for name, metric in self.metrics.items():
+            self.groups[prefix + name] = [
+                value if math.isfinite(value := float(metric(group))) else None for group in groups
+            ]
 
     def log_value(self, name: str, value: float, scale: Scale) -> None:
         """Logs at the end of an epoch, in float64 where Lightning would round to float32."""

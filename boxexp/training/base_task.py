@@ -19,7 +19,8 @@ class Task(ABC):
 
     def check(self, config: Config) -> None:
         """Refuses the keys that this task would ignore."""
-        require(config["engine"] != "fused", "engine=fused is for graphs. Use engine=auto.")
+        require(config["engine"] in ("auto", "autograd"), f"engine={config['engine']} is for graphs. Use engine=auto.")
+        require(not config["mining"], "Mining is for graphs. Use mining=none.")
         require(not config["start_from"], "start_from matches nodes by name, so it is for graphs.")
         require(config["testing"] != "always", "testing=always is for graphs.")
 

@@ -44,6 +44,7 @@ class BestEpoch(pl.callbacks.Checkpoint):
     """
 
     state_key = "BestEpoch"
+    chosen = False  # once it is, a further validation is of the best weights
 
     def __init__(self) -> None:
         self.history: History = []
@@ -57,6 +58,8 @@ class BestEpoch(pl.callbacks.Checkpoint):
         vars(self).update(state)
 
     def on_validation_end(self, trainer: pl.Trainer, module: Any) -> None:
+        if self.chosen:
+            return
         if trainer.sanity_checking:  # a whole one is the validation of the untrained model
             if self.history or not module.validates_start or trainer.num_sanity_val_steps != float("inf"):
                 return

@@ -54,6 +54,10 @@ class Fit:
             self.seconds = self.saver.seconds()["train"]
             module.load_state_dict(epochs.weights, strict=False)
             metrics = {name: value for name, value in epochs.best.items() if name.startswith(("train/", "val/"))}
+            epochs.chosen = True
+            if any(metric.costly for metric in module.metrics.values()):
+                [validated] = trainer.validate(module, datamodule=data, verbose=False)
+                metrics |= {name: value for name, value in validated.items() if not name.startswith("test/")}
             if self.config["testing"] != "never":
                 for tested in trainer.test(module, datamodule=data, verbose=False):
                     metrics |= tested
@@ -76,8 +80,9 @@ class Fit:
             )
             summary.append(f"The first {warmup} of {done} epochs trained on {module.warmup_loss} alone. {rest}.")
         scales = {name: module.scales.get(name, Scale())._asdict() for name in metrics}
+        paired = {"paired": {"fingerprint": self.datamodule.test_fingerprint(), "groups": module.groups}}
         kept = {"epochs": done, "warmup_epochs": warmup, "best_epoch": best, "chosen_on": module.monitor}
-        return module.run_metadata() | kept | {"metrics": metrics, "scales": scales, "summary": summary}
+        return module.run_metadata() | kept | {"metrics": metrics, "scales": scales, "summary": summary} | paired
 
 
 @contextmanager

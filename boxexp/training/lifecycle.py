@@ -35,7 +35,7 @@ from boxexp.runs.folder import (
 
 log = logging.getLogger(__name__)
 
-_PATHS = ("data.path", "data.split_dir")  # the data's fingerprint stands in for them
+_PATHS = ("data.path", "data.val_path", "data.test_path", "data.split_dir")  # the data's fingerprint stands in for them
 
 
 @contextmanager
@@ -78,7 +78,7 @@ def start(config: Config, folder: Path, started: float) -> Result:
         return _begin(config, folder, started)
 
 
-def _require_own_components(config: Config, folder: Path) -> None:
+def require_own_components(config: Config, folder: Path) -> None:
     """A stored config names what to import and call, so it may name only what boxexp's own configs do."""
     for name in (str(node["_target_"]) for node in components(config)):
         require(
@@ -100,7 +100,7 @@ def resume(folder: Path, started: float, data: str | None = None, trust: bool = 
         config = upgraded(read_config(folder))
         require("choices" in config, f"{folder} was not made by `boxexp train`, so it cannot be resumed.")
         if not trust:
-            _require_own_components(config, folder)
+            require_own_components(config, folder)
         key = "split_dir" if config["data"].get("split_dir") else "path"
         if not data:
             was = config["data"].get(key)

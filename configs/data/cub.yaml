@@ -14,3 +14,4 @@ data:
   train_queries: 2
   stored_size: 160  # the short side of an image in the cache
   num_workers: 1  # processes that augment the training images; their number cannot change a result
+  split_seed: null  # draws the split; by default it follows seed

@@ -10,3 +10,4 @@ data:
   batch_size: 128
   entails: null  # the number that means entailment, where the labels are 0 and 1
   encoding: null
+  split_seed: null  # draws the split; by default it follows seed

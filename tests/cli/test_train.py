@@ -39,7 +39,7 @@ def elsewhere(tmp_path, monkeypatch):
         (f"{BOX} dim=0", "dim is from 1"),
         (f"{BOX} dim=${{nothing}}", "nothing"),
         (f"{BOX} seed=-1", "seed is from 0"),
-        (f"{BOX} engine=fast", "auto, autograd or fused"),
+        (f"{BOX} engine=fast", "auto, autograd, hybrid or fused"),
         (f"{TOY} trainer.max_epochs=0", "at least 1"),
         (f"{TOY} trainer.accelerator=abacus", "abacus"),
         (f"{TOY} optimizer=lazy_adam optimizer.lr=fast", "optimizer.lr takes a number"),

@@ -48,7 +48,7 @@ def assert_ends_as_the_release_did(name, folder):
     ours, theirs = read_result(Path(folder)), read_result(STORED / "finished" / name)
     assert (ours["best_epoch"], ours["engine"]) == (theirs["best_epoch"], theirs["engine"])
     assert ours["data"] == theirs["data"]
-    assert ours["metrics"] == pytest.approx(theirs["metrics"], rel=1e-3)
+    assert {name: ours["metrics"][name] for name in theirs["metrics"]} == pytest.approx(theirs["metrics"], rel=1e-3)
     assert answers(name, folder) == pytest.approx(stored(name)["answers"], rel=5e-3, abs=1e-4)
     assert read_history(Path(folder)) == [
         pytest.approx(row, rel=1e-3) for row in read_history(STORED / "finished" / name)

@@ -89,6 +89,11 @@ def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep,
     metrics = read_result(tmp_path / "again")["metrics"]
     assert metrics["val/f1"] == best["metrics"]["val/f1"]
     assert "test/f1" in metrics
+    assert (
+        config_for(["experiment=winner", "seed=7"], tmp_path)["data"]["split_seed"]
+        == best["config"]["data"]["split_seed"]
+        == 0
+    )
 
 
 def test_a_winner_keeps_the_overlays_and_swaps_of_its_trial(sweep, tmp_path):

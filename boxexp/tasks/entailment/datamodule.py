@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader
 from boxexp.encoders.sentences import SentenceEncoder, Tokens
 from boxexp.errors import require
 from boxexp.tasks.entailment.pairs import SentencePairs
-from boxexp.tasks.entailment.splits import MNLI_CHECKSUM, MNLI_URL, SentenceSplit, load_sentences
+from boxexp.tasks.entailment.splits import MNLI_CHECKSUM, MNLI_URL, SentenceSplit, fingerprint, load_sentences
 from boxexp.training.base_datamodule import TaskDataModule
 
 _BATCHES_A_POOL = 50
@@ -62,11 +62,22 @@ class EntailmentDataModule(TaskDataModule):
         encoding: str | None = None,
         url: str = MNLI_URL,
         checksum: str = MNLI_CHECKSUM,
+        split_seed: int | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__()
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
-        self._load = partial(load_sentences, seed, path, max_pairs, validation_pairs, entails, encoding, url, checksum)
+        self._load = partial(
+            load_sentences,
+            self.seed_of_split(split_seed, seed),
+            path,
+            max_pairs,
+            validation_pairs,
+            entails,
+            encoding,
+            url,
+            checksum,
+        )
         self.batch_size, self.seed, self._epoch = batch_size, seed, -1
         self._tokens: Tokens = []
 
@@ -85,6 +96,9 @@ class EntailmentDataModule(TaskDataModule):
 
     def summary(self) -> dict[str, Any]:
         return self.split.summary
+
+    def test_fingerprint(self) -> str:
+        return fingerprint(self.split.tests.values())
 
     def describe(self) -> str:
         held = "validated on {val:,}; tested on {test:,}".format_map({"val": 0, "test": 0} | self.summary())

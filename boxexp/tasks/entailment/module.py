@@ -95,3 +95,4 @@ class EntailmentModule(TaskModule):
 def require_directed(objective: Objective) -> None:
     fix = "Use objective=containment, hcone or classifier."
     require(objective.with_directions, f"Entailment has a direction, which {type(objective).__name__} ignores. {fix}")
+    require(not objective.needs_own_negatives, f"{type(objective).__name__} needs a graph's negatives. {fix}")

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -35,12 +36,20 @@ class SentenceSplit:
     @cached_property
     def summary(self) -> dict[str, Any]:
         parts = {"train": self.train} | ({} if self.valid is self.train else {"val": self.valid}) | self.tests
-        digest = hashlib.sha256()
-        for pairs in parts.values():
-            digest.update("\0".join(pairs.premises + pairs.hypotheses).encode(errors="surrogatepass"))
-            digest.update(pairs.entails.tobytes())
         counts = {name: len(pairs) for name, pairs in parts.items()}
-        return counts | {"available": self.available, "dropped": self.dropped, "fingerprint": digest.hexdigest()[:16]}
+        return counts | {
+            "available": self.available,
+            "dropped": self.dropped,
+            "fingerprint": fingerprint(parts.values()),
+        }
+
+
+def fingerprint(parts: Iterable[SentencePairs]) -> str:
+    digest = hashlib.sha256()
+    for pairs in parts:
+        digest.update("\0".join(pairs.premises + pairs.hypotheses).encode(errors="surrogatepass"))
+        digest.update(pairs.entails.tobytes())
+    return digest.hexdigest()[:16]
 
 
 def fetch_mnli() -> Path:

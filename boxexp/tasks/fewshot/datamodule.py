@@ -47,11 +47,14 @@ class FewShotDataModule(TaskDataModule):
         stored_size: int = 160,
         num_workers: int = 0,
         episodes: Episodes | None = None,
+        split_seed: int | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__()
         shapes = ways, shots, queries, train_ways, train_shots, train_queries
-        self._load: Callable[[], ImageSplit] = partial(load_images, seed, path, classes, *shapes, stored_size)
+        self._load: Callable[[], ImageSplit] = partial(
+            load_images, self.seed_of_split(split_seed, seed), path, classes, *shapes, stored_size
+        )
         self.episodes, self.num_workers, self.seed = episodes or Episodes(), num_workers, seed
         self.batches = self.episodes.per_epoch
 

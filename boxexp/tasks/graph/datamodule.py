@@ -4,11 +4,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import torch
 from torch.utils.data import DataLoader
 
 from boxexp.errors import require
 from boxexp.hierarchy import wordnet
 from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
+from boxexp.tasks.graph.own_split import own_split
 from boxexp.tasks.graph.sampler import Batches, PairSampler
 from boxexp.tasks.graph.split_files import read_split
 from boxexp.tasks.graph.splits import Examples, Split, closure_split, link_split
@@ -37,6 +39,10 @@ class GraphDataModule(TaskDataModule):
         min_batches: int = 25,
         negatives: int = 2,
         filter_negatives: bool = True,
+        replace: str = "both",
+        val_path: "str | Source | None" = None,
+        test_path: "str | Source | None" = None,
+        split_seed: int | None = None,
         seed: int = 0,
         **reader: Any,
     ) -> None:
@@ -46,7 +52,12 @@ class GraphDataModule(TaskDataModule):
         require(not (path and split_dir), "Give data.path or data.split_dir, not both.")
         self.split_dir, self.subtree, self.hide_directions, self.seed = split_dir, subtree, hide_directions, seed
         self.closure_percent, self.train_percent = closure_percent, train_percent
-        self._sampling = batch_size, negatives, filter_negatives, seed, min_batches
+        self._sampling = batch_size, negatives, filter_negatives, seed, min_batches, replace
+        require(
+            path or not (val_path or test_path),
+            "data.val_path and data.test_path need the training edges in data.path.",
+        )
+        self.held_out, self.split_seed = [val_path, test_path], self.seed_of_split(split_seed, seed)
 
     @cached_property
     def split(self) -> Split:
@@ -57,9 +68,11 @@ class GraphDataModule(TaskDataModule):
             graph = published.graph
         else:
             graph = read_hierarchy(self.path, self.options) if self.path else wordnet.benchmark(self.subtree)
+        if any(self.held_out):
+            return own_split(graph, self.held_out, self.options, self.hide_directions, self.split_seed)
         if self.hide_directions or not graph.directed:
-            return link_split(graph, self.train_percent, self.seed)
-        return closure_split(graph, self.closure_percent, self.seed)
+            return link_split(graph, self.train_percent, self.split_seed)
+        return closure_split(graph, self.closure_percent, self.split_seed)
 
     @cached_property
     def sampler(self) -> PairSampler:
@@ -75,6 +88,16 @@ class GraphDataModule(TaskDataModule):
 
     def summary(self) -> dict[str, Any]:
         return self.split.summary
+
+    def test_fingerprint(self) -> str:
+        return self.split.graph.fingerprint(*(self.split.test or [self.split.train]))
+
+    def state_dict(self) -> dict[str, Any]:
+        sampler = self.sampler
+        return {"mined": torch.from_numpy(sampler.mined), "repeats": sampler.repeats} if len(sampler.mined) else {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.sampler.use_mined(state["mined"].numpy(), state["repeats"])
 
     def describe(self) -> str:
         return "{nodes:,} nodes and {train:,} training edges; split {split}.".format_map(self.summary())

@@ -1,4 +1,4 @@
-"""When the fused engine does just what autograd would, and when it may take many batches in one step."""
+"""When a compiled engine does just what autograd would, and when it may take many batches in one step."""
 
 from typing import Any
 
@@ -27,17 +27,32 @@ def _overrides(callback: pl.Callback, *hooks: str) -> bool:
     return any(is_overridden(hook, callback, pl.Callback) for hook in hooks)
 
 
-def unsupported_reason(network: GraphNetwork, trainer: Any) -> str | None:
-    """Why the kernels cannot train this network, if they cannot. A subclass may differ, so types must be exact."""
-    optimizer = trainer.optimizers[0]
-    parts: list[Any] = [network.encoder, network.geometry, *network.terms(False), *network.terms(True), optimizer]
-    if isinstance(network.geometry, Boxes):
-        parts.append(network.geometry.parameterization(np.zeros((2, 1))))
+def missing_kernel(parts: list[Any]) -> str | None:
+    """A subclass may differ, so types must be exact."""
+    return next(
+        (f"it has no kernel for {type(part).__name__}" for part in parts if type(part) not in _HAVE_KERNELS), None
+    )
+
+
+def box_parts(network: GraphNetwork) -> list[Any]:
+    geometry = network.geometry
+    return [geometry, geometry.parameterization(np.zeros((2, 1)))] if isinstance(geometry, Boxes) else [geometry]
+
+
+def missing_formula(network: GraphNetwork) -> str | None:
+    """Why the loss must be computed in torch, if it must."""
+    parts = [*box_parts(network), *network.terms(False), *network.terms(True)]
     if isinstance(network.objective, Containment):
         parts += [network.objective.score.intersection, network.objective.score.volume]
-    parts += [network.penalty.regularizer] if network.penalty else []
-    lazy = network.penalty and network.penalty.lazy
-    unmet = {f"it has no kernel for {type(part).__name__}": type(part) not in _HAVE_KERNELS for part in parts} | {
+    return missing_kernel(parts + ([network.penalty.regularizer] if network.penalty else []))
+
+
+def unsupported_reason(network: GraphNetwork, trainer: Any) -> str | None:
+    """Why the kernels cannot update this network's rows, if they cannot."""
+    optimizer, lazy = trainer.optimizers[0], network.penalty and network.penalty.lazy
+    if reason := missing_kernel([network.encoder, optimizer]):
+        return reason
+    unmet = {
         "its Adam has only lr, betas and eps": any(
             map(optimizer.defaults.get, ("weight_decay", "amsgrad", "maximize"))
         ),

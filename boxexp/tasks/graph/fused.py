@@ -14,6 +14,7 @@ from boxexp.kernels import box_losses, point_losses, rows
 from boxexp.kernels.lanes import BLOCK
 from boxexp.kernels.tiles import aligned_zeros, padded
 from boxexp.objectives import Containment, HCone, Link, UHCone
+from boxexp.tasks.graph.engine_choice import box_parts, missing_kernel
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.tasks.graph.sampler import Batch
 from boxexp.training.optimizers import MOMENTS, LazyAdam, corrected
@@ -21,6 +22,8 @@ from boxexp.training.optimizers import MOMENTS, LazyAdam, corrected
 
 class FusedEngine:
     """Works in place on the encoder's table and the optimiser's moments, so either engine can resume a checkpoint."""
+
+    name = "fused"
 
     def __init__(self, network: GraphNetwork, optimizer: torch.optim.Optimizer) -> None:
         self._network, self._optimizer, self._penalty = network, optimizer, _penalty_settings(network)
@@ -33,7 +36,7 @@ class FusedEngine:
         network, stride = self._network, self._stride
         self._table, self._moments = aligned_zeros(network.nodes, stride), aligned_zeros(network.nodes, 2 * stride)
         self._marks = np.zeros((network.nodes, 2), np.int32)
-        [table], width = network.parameters(), network.geometry.width
+        table, width = next(network.encoder.parameters()), network.geometry.width
         table.data = torch.from_numpy(self._table)[:, :width].copy_(table.data)
         network.last_paid = torch.from_numpy(self._marks)[:, 0].copy_(network.last_paid)
         self._state = self._optimizer.state[table]
@@ -54,14 +57,22 @@ class FusedEngine:
             self._losses, self._gradients = aligned_zeros(1, pairs), aligned_zeros(2 * pairs, self._stride)
             room = len(self._table) if self._every_row else min(len(self._table), 2 * pairs)
             self.touched, self._most_pairs = rows.Touched.empty(self._parts, room + 1, self._stride), pairs
+        loss = self.pair_loss(batch)
+        rows.collect(*batch, self._gradients, self._marks, step, self._every_row, self.touched)
+        return loss + self.penalty_loss()
+
+    def pair_loss(self, batch: Batch) -> float:
+        """Leaves its gradient at all the children, then at all the parents, in `_gradients`."""
         results = 1 / np.count_nonzero(batch.labels != 0), self._losses, self._gradients, self._parts
         if isinstance(self._terms, box_losses.Containment):
             box_losses.containment(self._table, *batch, self._terms, *results)
         else:
             point_losses.pair_losses(self._table, *batch, self._levels, *self._terms, *results)
-        rows.collect(*batch, self._gradients, self._marks, step, self._every_row, self.touched)
-        penalty = box_losses.volume_penalty(self._table, self.touched, self._penalty) if self._penalty else 0.0
-        return float(self._losses[0, :pairs].sum()) + penalty
+        return float(self._losses[0, : batch.labels.shape[1]].sum())
+
+    def penalty_loss(self) -> float:
+        """Adds its gradient to `touched`."""
+        return box_losses.volume_penalty(self._table, self.touched, self._penalty) if self._penalty else 0.0
 
     def step(self, batch: Batch, step: int) -> float:
         """Trains on a batch, at the optimiser's present learning rate. Gives its loss."""
@@ -108,7 +119,7 @@ def _settings(network: GraphNetwork, warming_up: bool) -> Any:
 
 
 def _penalty_settings(network: GraphNetwork) -> box_losses.VolumePenalty | None:
-    if not network.penalty:
+    if not network.penalty or missing_kernel([*box_parts(network), network.penalty.regularizer]):
         return None
     geometry, regularizer = network.geometry, network.penalty.regularizer
     assert isinstance(geometry, Boxes)

@@ -1,9 +1,11 @@
 """How well a model of a graph does on a split, in memory that does not grow with the number of pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +17,7 @@ from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.splits import Examples, Split
 
 ALL_PAIRS_BUDGET = 2_000_000
-_NUMBERS_AT_ONCE = 1 << 16
+NUMBERS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,12 @@ class GraphPredictions(Predictions):
     model: GraphModel
     pairs: Examples  # the rows of (child, parent) that were scored, as positives and negatives
     split: Split
+    ranking: Callable[[], Any]  # gives the `PartRanking`, which is worked out only if a metric needs it
+
+    def group(self, number: int, groups: int) -> "GraphPredictions":
+        some, ranking = slice(number, None, groups), cache(lambda: self.ranking().group(number, groups))
+        scores, pairs = (self.positives[some], self.negatives[some]), Examples(*(side[some] for side in self.pairs))
+        return GraphPredictions(*scores, self.threshold, self.model, pairs, self.split, ranking)
 
 
 @contextmanager
@@ -38,7 +46,7 @@ def one_thread() -> Iterator[None]:
 
 def score_pairs(model: GraphModel, pairs: Edges) -> np.ndarray:
     """In float64, as a loaded model scores, but in torch, which is faster. Each thread takes whole chunks."""
-    size, threads = _NUMBERS_AT_ONCE // model.geometry.dim, torch.get_num_threads()
+    size, threads = NUMBERS_AT_ONCE // model.geometry.dim, torch.get_num_threads()
 
     def take(rows: np.ndarray) -> object:
         arrays = {name: torch.from_numpy(array.take(rows, 0)).double() for name, array in model.arrays.items()}

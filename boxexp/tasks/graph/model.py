@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -30,6 +31,14 @@ class Match(NamedTuple):
     score: float
 
 
+class Lists(NamedTuple):
+    """The threshold for lists, with their precision and recall on children that did not choose it."""
+
+    threshold: float
+    precision: float
+    recall: float
+
+
 @dataclass(frozen=True)
 class GraphModel(SavedModel):
     """Wherever a name is asked for, a label will do."""
@@ -40,6 +49,7 @@ class GraphModel(SavedModel):
     scorer: Score
     threshold: float  # a pair holds if it scores at least this
     constants: dict[str, float]  # the geometry's, which can be exported even if it is not trusted
+    lists: Lists | None = None  # an exact model needs none, and one of release 0.1 has none
 
     @classmethod
     def of(
@@ -57,15 +67,14 @@ class GraphModel(SavedModel):
             "constants": self.constants,
             "score": describe(self.scorer),
         }
-        return parts | {"arrays": list(self.arrays)} | self.index.as_json(), self.arrays | {
-            "threshold": np.array([self.threshold], np.float64)
-        }
+        thresholds = {"threshold": np.array([self.threshold, *(self.lists or ())], np.float64)}
+        return parts | {"arrays": list(self.arrays)} | self.index.as_json(), self.arrays | thresholds
 
     @classmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool, allowed: Any = ()) -> Self:
         geometry, scorer = rebuild([description["geometry"], description["score"]], trust, allowed)
         names = Names.from_json(description)
-        threshold, is_rebuilt = arrays.pop("threshold").item(), isinstance(geometry, Geometry)
+        (threshold, *lists), is_rebuilt = arrays.pop("threshold").tolist(), isinstance(geometry, Geometry)
         require({len(array) for array in arrays.values()} == {len(names.ids)}, "Its files do not match.")
         if is_rebuilt:
             shapes = {
@@ -74,9 +83,23 @@ class GraphModel(SavedModel):
             }
             require(shapes == {name: array.shape[1:] for name, array in arrays.items()}, "Its files do not match.")
         arrays = {name: arrays[name] for name in description.get("arrays") or shapes}  # the file forgets their order
-        return cls(
-            names, geometry, arrays, scorer, threshold, geometry.constants if is_rebuilt else description["constants"]
-        )
+        constants = geometry.constants if is_rebuilt else description["constants"]
+        return cls(names, geometry, arrays, scorer, threshold, constants, Lists(*lists) if lists else None)
+
+    @property
+    def list_threshold(self) -> float:
+        """A list has what scores at least this. Nearly every node is false there, so it is stricter."""
+        return self.lists.threshold if self.lists else self.threshold
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether the score has no direction, so that a list takes it from the depths."""
+        return getattr(self.scorer, "symmetric", False)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether a pair holds just when its boxes nest, as `embed` makes them."""
+        return (self.scorer, self.threshold) == (NESTING, NESTED)
 
     @property
     def embeddings(self) -> Regions:
@@ -112,20 +135,22 @@ class GraphModel(SavedModel):
     def holds(self, child: str | Iterable[str], parent: str | Iterable[str]) -> NDArray[np.bool_]:
         return self.score(child, parent) >= self.threshold
 
-    def ancestors(self, name: str) -> list[Match]:
+    def ancestors(self, name: str, threshold: float | None = None) -> list[Match]:
         """What `name` lies in: the best score first and, among equals, the narrowest."""
         row = self.index.find(name)
-        return self._matches(self._directed(row, self._all), -self.depths, row)
+        return self._matches(self._directed(row, self._all), -self.depths, threshold, row)
 
-    def descendants(self, name: str) -> list[Match]:
+    def descendants(self, name: str, threshold: float | None = None) -> list[Match]:
         """What lies in `name`: the best score first and, among equals, the broadest."""
         row = self.index.find(name)
-        return self._matches(self._directed(self._all, row), self.depths, row)
+        return self._matches(self._directed(self._all, row), self.depths, threshold, row)
 
-    def both(self, first: str, second: str) -> list[Match]:
+    def both(self, first: str, second: str, threshold: float | None = None) -> list[Match]:
         """What lies in both, with the lesser of its two scores."""
         rows = self.index.find(first), self.index.find(second)
-        return self._matches(np.minimum(*(self._directed(self._all, row) for row in rows)), self.depths, *rows)
+        return self._matches(
+            np.minimum(*(self._directed(self._all, row) for row in rows)), self.depths, threshold, *rows
+        )
 
     def nearest(self, name: str, count: int = 10) -> list[Match]:
         """The closest by the geometry's distance. The score is minus the distance."""
@@ -135,7 +160,7 @@ class GraphModel(SavedModel):
         order = np.argsort(distances, kind="stable")
         return [Match(self.names[other], -float(distances[other])) for other in order[order != row][:count]]
 
-    @property
+    @cached_property
     def depths(self) -> Scores:
         """Grows from broad to narrow."""
         return self.geometry.depth(self.precise(self._all))
@@ -162,11 +187,14 @@ class GraphModel(SavedModel):
 
     def _directed(self, children: Rows | int, parents: Rows | int) -> Scores:
         scores = self.score_rows(children, parents)
-        if getattr(self.scorer, "symmetric", False):  # it has no direction, so the depths give it one
+        if self.symmetric:
             depths = self.depths
             scores[depths[children] <= depths[parents]] = -np.inf
         return scores
 
-    def _matches(self, scores: Scores, ties: Scores, *asked: int) -> list[Match]:
-        rows = np.setdiff1d(np.flatnonzero(scores >= self.threshold), asked)
+    def _matches(self, scores: Scores, ties: Scores, threshold: float | None, *asked: int) -> list[Match]:
+        rows = np.setdiff1d(
+            np.flatnonzero((scores >= (self.list_threshold if threshold is None else threshold)) & (scores > -np.inf)),
+            asked,
+        )
         return [Match(self.names[row], float(scores[row])) for row in rows[np.lexsort((ties[rows], -scores[rows]))]]

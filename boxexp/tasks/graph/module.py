@@ -4,6 +4,7 @@ import inspect
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,24 @@ from torch import Tensor
 from boxexp.box import BoxRegularizer
 from boxexp.encoders import NodeEncoder, ShallowEncoder
 from boxexp.errors import require
+from boxexp.geometries import Boxes
 from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.hierarchy.closure import transitive_closure
+from boxexp.hierarchy.edges import distinct, to_keys
 from boxexp.metrics import AUC, F1, Metric
 from boxexp.metrics.metric import FRACTION, Scale
 from boxexp.objectives import Items, Link, Objective
 from boxexp.tasks.graph import metrics
-from boxexp.tasks.graph.engine_choice import counts_batches, unsupported_reason
+from boxexp.tasks.graph.engine_choice import counts_batches, missing_formula, unsupported_reason
 from boxexp.tasks.graph.fused import FusedEngine
+from boxexp.tasks.graph.hybrid import HybridEngine
+from boxexp.tasks.graph.mining import Mining
 from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.names import Names
 from boxexp.tasks.graph.network import GraphNetwork, Penalty
+from boxexp.tasks.graph.ranking import METRICS, PartRanking, Ranking, Truth
 from boxexp.tasks.graph.sampler import Batch, Batches
-from boxexp.tasks.graph.splits import Examples, Split
+from boxexp.tasks.graph.splits import WHOLE, Examples, Split
 from boxexp.tasks.graph.starts import Initializer, initial_vectors
 from boxexp.training.base_module import TaskModule
 
@@ -53,16 +60,17 @@ class GraphModule(TaskModule):
         link: Link | None = None,
         regularizer: BoxRegularizer | None = None,
         lazy_regularizer: bool = False,
+        mining: Mining | None = None,
         engine: str = "auto",
         log_test: bool = False,
         **options: Any,
     ) -> None:
-        own: dict[str, Metric] = {"f1": F1()} | ({} if split.directed else {"auc": AUC()})
+        own: dict[str, Metric] = {"f1": F1(), **(METRICS if split.directed else {"auc": AUC()})}
         if not split.directed and split.graph.directed and split.test:
             own["direction_accuracy"] = metrics.DirectionAccuracy()
         super().__init__(own, "f1" if split.directed else "auc", bool(split.test), **options)
-        require(engine in ("auto", "autograd", "fused"), "engine is auto, autograd or fused.")
-        if not split.test:
+        require(engine in ("auto", "autograd", "hybrid", "fused"), "engine is auto, autograd, hybrid or fused.")
+        if not split.test and split.origin != WHOLE:
             log.info("The graph is too small to split, so training uses all of it and no figure is held out.")
         self.split, self.engine, self.log_test, self.names = split, engine, log_test, Names.of(split.graph)
 
@@ -73,6 +81,14 @@ class GraphModule(TaskModule):
         nodes = encoder(initial, split.train, **texts)
         self.network = GraphNetwork(len(initial), split.directed, nodes, geometry, objective, link, penalty)
         self.structure_aware = nodes.structure_aware or bool(start_from)
+        self.mining = mining
+        self._ranking: Ranking | None = None
+        if mining:
+            require(
+                isinstance(geometry, Boxes), "Mining looks for nested boxes, so it needs geometry=box. Use mining=none."
+            )
+            self._implied = to_keys(transitive_closure(given := distinct(split.train), len(initial)))
+            self.structure_aware |= len(self._implied) > len(given)  # it must walk the graph to tell what is false
         self.warmup_loss = "the link loss" if self.network.link not in (None, objective) else None
         self.fused: FusedEngine | None = None
         self.fixed_vectors: Tensor | None = None  # the best epoch in a checkpoint of format 1, which lacks its weights
@@ -84,11 +100,13 @@ class GraphModule(TaskModule):
         return [self.network.objective]
 
     def on_fit_start(self) -> None:
-        reason = unsupported_reason(self.network, self.trainer) if self.engine != "autograd" else "unwanted"
-        require(self.engine != "fused" or not reason, f"engine=fused cannot run this: {reason}. Use engine=auto.")
-        if self.engine == "auto" and reason:
-            log.info(f"Training with autograd. The fused engine does not apply: {reason}.")
-        self.fused = None if reason else FusedEngine(self.network, self.trainer.optimizers[0])
+        rows, formula = unsupported_reason(self.network, self.trainer), missing_formula(self.network)
+        reason = {"fused": rows or formula, "hybrid": rows}.get(self.engine)
+        require(not reason, f"engine={self.engine} cannot run this: {reason}. Use engine=auto.")
+        if self.engine == "auto" and rows:
+            log.info(f"Training with autograd. The compiled engines do not apply: {rows}.")
+        kind = HybridEngine if formula or self.engine == "hybrid" else FusedEngine
+        self.fused = None if rows or self.engine == "autograd" else kind(self.network, self.trainer.optimizers[0])
         if datamodule := self.trainer.datamodule:  # type: ignore[attr-defined]
             datamodule.batches_a_step = _BATCHES_A_STEP if self.fused and not counts_batches(self.trainer) else 1
 
@@ -124,6 +142,14 @@ class GraphModule(TaskModule):
         self.batches_done += len(losses) - 1
         return losses
 
+    def on_train_epoch_end(self) -> None:
+        super().on_train_epoch_end()
+        if self.mining and self.mining.is_due(self.current_epoch + 1, self.epochs):
+            datamodule: Any = getattr(self.trainer, "datamodule", None)
+            require(datamodule, "Mining changes the batches, so give the Trainer the datamodule and not its loaders.")
+            pairs = self.mining.false_pairs(self._current_model().embeddings, self._implied, torch.get_num_threads())
+            datamodule.sampler.use_mined(pairs, self.mining.repeats)
+
     @torch.no_grad()
     def _regions(self) -> Regions:
         vectors = self.network.vectors() if self.fixed_vectors is None else self.fixed_vectors
@@ -131,6 +157,27 @@ class GraphModule(TaskModule):
             return self.network.geometry(vectors.float())
 
     def to_model(self) -> GraphModel:
+        """It has a threshold for lists if these weights have been ranked, as `validate` and `test` do."""
+        model = self._current_model()
+        return replace(model, lists=ranking.part("val").lists()) if (ranking := self._ranking_of(model)) else model
+
+    def _ranking_of(self, model: GraphModel) -> Ranking | None:
+        ranked = self._ranking and self._ranking.model.arrays
+        return (
+            self._ranking if ranked and all(np.array_equal(ranked[key], model.arrays[key]) for key in ranked) else None
+        )
+
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth.of(self.split)
+
+    def _rank(self, part: str) -> PartRanking:
+        if not self._ranking or self._ranking.model is not self._model:
+            self._ranking = self._ranking_of(self._model) or Ranking(self._model, self.truth)
+            self._ranking.model = self._model
+        return self._ranking.part(part)
+
+    def _current_model(self) -> GraphModel:
         geometry, training = self.network.geometry, self.network.training
         self.network.eval()
         regions = geometry.map(lambda array: array.cpu().numpy().copy(), self._regions())
@@ -138,7 +185,7 @@ class GraphModule(TaskModule):
         return GraphModel.of(self.names, geometry, regions, self.network.score, self.threshold)
 
     def start_scoring(self, part: str) -> None:
-        self._model, self._pairs = self.to_model(), list[Examples]()
+        self._model, self._pairs = self._current_model(), list[Examples]()
         self.require_finite(all(np.isfinite(array).all() for array in self._model.arrays.values()), "An embedding")
 
     def score_batch(self, batch: Examples) -> tuple[np.ndarray, np.ndarray]:
@@ -150,7 +197,9 @@ class GraphModule(TaskModule):
             replace(self._model, threshold=self.threshold),
             Examples(*map(np.concatenate, zip(*self._pairs, strict=True))),
         )
-        return metrics.GraphPredictions(positives, negatives, self.threshold, model, pairs, self.split)
+        return metrics.GraphPredictions(
+            positives, negatives, self.threshold, model, pairs, self.split, partial(self._rank, part)
+        )
 
     def on_validation_epoch_end(self) -> None:
         super().on_validation_epoch_end()
@@ -162,6 +211,8 @@ class GraphModule(TaskModule):
         predictions = self.predictions("test", *self.scores())
         if self.split.test:
             self.log_metrics("test/", predictions)
+        else:
+            self.measure_groups("train/", predictions)
         if self.split.directed:
             scale = Scale(FRACTION, headline=True, note="sampled" if metrics.samples_all_pairs(self.split) else "")
             self.log_value("test/all_pairs_f1", metrics.all_pairs_f1(predictions.model, self.split), scale)
@@ -171,7 +222,7 @@ class GraphModule(TaskModule):
 
     def run_metadata(self) -> dict[str, Any]:
         return super().run_metadata() | {
-            "engine": "fused" if self.fused else "autograd",
+            "engine": self.fused.name if self.fused else "autograd",
             "protocol": "structure-aware" if self.structure_aware else "learned",
             "data": {"all_pairs_sampled": metrics.samples_all_pairs(self.split)} if self.split.directed else {},
         }

@@ -88,15 +88,23 @@ class GraphNetwork(nn.Module):
         else:
             rows, places = ends.unique(return_inverse=True)
         regions = self.geometry(self.encoder(rows))
-        positive = holds.nonzero()[:, 0][holds.cumsum(0) - 1]  # each edge is followed by its negatives
-        pairs = Pairs(*(self._take(regions, nodes) for nodes in places), holds, positive=positive, items=ends)
-        loss = torch.stack([term.weight * term(pairs) for term in self.terms(warming_up)]).sum()
+        child, parent = (self._take(regions, nodes) for nodes in places)
+        loss = self.pair_loss(child, parent, holds, ends, warming_up)
         if not self.penalty:
             return loss
         waited = step - self.last_paid[rows] if self.penalty.lazy else 1
         self.last_paid[rows] = step
+        return loss + self.penalty_loss(regions, waited)
+
+    def pair_loss(self, child: Regions, parent: Regions, holds: Tensor, ends: Tensor, warming_up: bool) -> Tensor:
+        positive = holds.nonzero()[:, 0].index_select(0, holds.cumsum(0) - 1)  # each edge is followed by its negatives
+        pairs = Pairs(child, parent, holds, positive=positive, items=ends)
+        return torch.stack([term.weight * term(pairs) for term in self.terms(warming_up)]).sum()
+
+    def penalty_loss(self, regions: Regions, waited: Tensor | int) -> Tensor:
+        assert self.penalty
         regularizer = self.penalty.regularizer
-        return loss + regularizer.weight_of_one(self.nodes) * (waited * regularizer.penalty(regions)).sum()
+        return regularizer.weight_of_one(self.nodes) * (waited * regularizer.penalty(regions)).sum()
 
     def _take(self, regions: Regions, rows: Tensor) -> Regions:
         """regions[rows], by the operation whose gradient is the same from run to run."""

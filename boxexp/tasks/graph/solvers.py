@@ -15,6 +15,7 @@ from boxexp.metrics.classification import f1_of_counts
 from boxexp.tasks.graph.exact_run import nested_model
 from boxexp.tasks.graph.metrics import score_pairs
 from boxexp.tasks.graph.model import GraphModel
+from boxexp.tasks.graph.ranking import METRICS, Ranking, Truth
 from boxexp.tasks.graph.splits import Split
 
 
@@ -46,4 +47,13 @@ def nest_boxes(split: Split, folder: Path, dim: int, seed: int) -> dict[str, flo
     """A pair holds if its boxes nest. All pairs are counted, not sampled."""
     boxes = exact_boxes(_given_graph(split), dim, seed)
     (model := nested_model(split.graph, boxes)).save(folder)
-    return _f1(split, partial(score_pairs, model), model.threshold) | {"test/all_pairs_f1": boxes.f1}
+    ranking, parts = (
+        Ranking(model, Truth.of(split), False, False, model.threshold),
+        ("val", "test") if split.test else ("train",),
+    )
+    ranked = {
+        f"{part}/{name}": getattr(ranking.part(part.replace("train", "val")), name)()
+        for part in parts
+        for name in METRICS
+    }
+    return _f1(split, partial(score_pairs, model), model.threshold) | ranked | {"test/all_pairs_f1": boxes.f1}

@@ -1,6 +1,6 @@
 """Training, validation and test pairs, by the rules of Ganea et al. 2018 and Yang et al. 2024."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +13,9 @@ from boxexp.hierarchy.graph import Graph
 
 HELD_OUT = 0.05  # for validation, and again for test
 FEWEST_HELD_OUT, MOST_HELD_OUT = 10, 200_000
+MOST_SHOWN = 20_000  # training edges that validation scores, where none is held out
 NEGATIVES_A_SIDE = 5
+WHOLE = "none, as training has the whole closure"
 
 
 class Examples(NamedTuple):
@@ -23,7 +25,7 @@ class Examples(NamedTuple):
 
 @dataclass(frozen=True)
 class Split:
-    """If the graph is too small to split, `test` is None and `valid` is the training data.
+    """If nothing is held out, `test` is None and `valid` is the training data.
 
     If `directed` is false, `train` holds each edge both ways. Held-out edges keep their true direction.
     """
@@ -34,6 +36,7 @@ class Split:
     test: Examples | None
     origin: str
     directed: bool = True
+    own_data: bool = False  # is it a user's, in the layout of the published split?
     caveat: str | None = None  # how it falls short of the published split
 
     @cached_property
@@ -48,6 +51,7 @@ class Split:
         counts = {"nodes": len(self.graph), "train": len(self.train) // (1 if self.directed else 2)}
         for name, examples in {"val": self.valid, "test": self.test}.items() if self.test else ():
             counts |= {name: len(examples.positives), f"{name}_negatives": len(examples.negatives)}
+        counts |= {"own_data": True} if self.own_data else {}
         return counts | {"split": self.origin, "caveat": self.caveat, "fingerprint": fingerprint}
 
 
@@ -70,7 +74,7 @@ class NegativeSampler:
         return pairs
 
 
-def _with_negatives(parts: list[Edges], related: Edges, nodes: int, rng: np.random.Generator) -> list[Examples]:
+def with_negatives(parts: list[Edges], related: Edges, nodes: int, rng: np.random.Generator) -> list[Examples]:
     """Each edge gets five wrong parents and five wrong children, where its ends have any."""
     sampler = NegativeSampler(related, nodes)
     parents = [sampler.draw(part[:, 0], rng) for part in parts]
@@ -79,13 +83,13 @@ def _with_negatives(parts: list[Edges], related: Edges, nodes: int, rng: np.rand
     return [Examples(part, np.concatenate(wrong)) for part, *wrong in zip(parts, parents, children, strict=True)]
 
 
-def _held_out(edges: Edges) -> int:
+def held_out_count(edges: Edges) -> int:
     return min(int(HELD_OUT * len(edges)), MOST_HELD_OUT)
 
 
 def _unsplit(graph: Graph, train: Edges, related: Edges, directed: bool, rng: np.random.Generator) -> Split:
-    shown = rng.permutation(train)[:MOST_HELD_OUT]
-    [(_, negatives)] = _with_negatives([shown], related, len(graph), rng)
+    shown = rng.permutation(train)[:MOST_SHOWN]
+    [(_, negatives)] = with_negatives([shown], related, len(graph), rng)
     if directed:
         negatives = np.concatenate([negatives, shown[:, ::-1]])
     require(len(negatives), "Every node is linked to every other, so there is nothing to learn.")
@@ -94,14 +98,17 @@ def _unsplit(graph: Graph, train: Edges, related: Edges, directed: bool, rng: np
 
 def closure_split(graph: Graph, closure_percent: float, seed: int) -> Split:
     """Training has the basic edges and that percentage of the indirect ones, of which 10% are held out."""
-    require(0 <= closure_percent <= 90, f"data.closure_percent is from 0 to 90, not {closure_percent}.")
+    fits = 0 <= closure_percent <= 90 or closure_percent == 100
+    require(fits, f"data.closure_percent is from 0 to 90, or 100 to hold nothing out, not {closure_percent}.")
     rng = np.random.default_rng(seed)
+    if closure_percent == 100:
+        return replace(_unsplit(graph, graph.closure, graph.closure, True, rng), origin=WHOLE)
     basic = transitive_reduction(graph.edges, graph.closure, len(graph))
     indirect = graph.closure[~among(graph.closure, basic)]
-    if (held := _held_out(indirect)) < FEWEST_HELD_OUT:
+    if (held := held_out_count(indirect)) < FEWEST_HELD_OUT:
         return _unsplit(graph, graph.closure, graph.closure, True, rng)
     indirect = indirect[rng.permutation(len(indirect))]
-    valid, test = _with_negatives([indirect[:held], indirect[held : 2 * held]], graph.closure, len(graph), rng)
+    valid, test = with_negatives([indirect[:held], indirect[held : 2 * held]], graph.closure, len(graph), rng)
     given = indirect[2 * held :][: int(closure_percent / 100 * len(indirect))]
     return Split(graph, np.concatenate([basic, given]), valid, test, f"drawn from seed {seed}")
 
@@ -112,10 +119,10 @@ def link_split(graph: Graph, train_percent: float, seed: int) -> Split:
     rng = np.random.default_rng(seed)
     edges = graph.closure if graph.directed else graph.edges
     related = both_ways(edges)
-    if (held := _held_out(edges)) < FEWEST_HELD_OUT:
+    if (held := held_out_count(edges)) < FEWEST_HELD_OUT:
         return _unsplit(graph, related, related, False, rng)
     edges = edges[rng.permutation(len(edges))]
-    valid, test = _with_negatives([edges[:held], edges[held : 2 * held]], related, len(graph), rng)
+    valid, test = with_negatives([edges[:held], edges[held : 2 * held]], related, len(graph), rng)
     require(len(valid.negatives), "Every node is linked to every other, so there is nothing to learn.")
     rest = edges[2 * held :]
     given = rest[: max(1, round(len(rest) * train_percent / 90))]

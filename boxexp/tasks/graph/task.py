@@ -7,10 +7,12 @@ from boxexp.config.instantiation import Config, check_value, factory, instantiat
 from boxexp.encoders import NodeEncoder
 from boxexp.errors import require
 from boxexp.geometries import Geometry, Points
-from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.metrics import F1
+from boxexp.metrics.metric import Scale
 from boxexp.tasks.graph.datamodule import GraphDataModule
 from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.module import GraphModule
+from boxexp.tasks.graph.ranking import METRICS
 from boxexp.tasks.graph.solvers import exact_model
 from boxexp.training.assembly import build_regularizer
 from boxexp.training.base_task import Task
@@ -42,6 +44,7 @@ class GraphTask(Task):
             link=link,
             regularizer=regularizer,
             lazy_regularizer=check_value("regularizer.lazy", config["regularizer"].get("lazy", False), bool),
+            mining=instantiate(config, "mining") if "_target_" in config["mining"] else None,
             engine=config["engine"],
             log_test=config["testing"] == "always",
             **options,
@@ -62,8 +65,13 @@ class GraphTask(Task):
         measured = instantiate(config, "solver", datamodule.split, folder, config["dim"], config["seed"])
         shown = {key: value for key, value in measured.items() if config["testing"] != "never" or "test/" not in key}
         kind = {"engine": "exact", "protocol": "structure-aware", "data": {"all_pairs_sampled": False}}
-        scales = dict.fromkeys(shown, Scale(FRACTION, headline=True)._asdict())
+        metrics = {key: METRICS.get(key.partition("/")[2], F1()) for key in shown}
+        scales = {key: Scale(metric.unit, metric.higher_is_better, True)._asdict() for key, metric in metrics.items()}
         return kind | {"chosen_on": next(iter(shown)), "metrics": shown, "scales": scales}
 
     def summary(self, module: GraphModule, config: Config) -> list[str]:
-        return [] if module.fused else super().summary(module, config)
+        lines = [] if module.fused else super().summary(module, config)
+        if module.split.directed and (truth := module.truth).sample_size < truth.nodes:
+            sample = f"a fixed sample of {truth.sample_size:,} children"
+            lines.append(f"Ranks and lists are of {sample}; `boxexp evaluate RUN --all` scores every one.")
+        return lines

@@ -6,6 +6,8 @@ defaults:
 
 seed: 100  # apart from the seeds that are reported
 testing: never
+data:
+  split_seed: 0  # the winner keeps it, so that no trial trained on an edge that the winner is tested on
 hydra:
   mode: MULTIRUN
   sweep:

@@ -108,7 +108,9 @@ def test_compare_pairs_the_episodes_or_refuses(train, few_birds, boxexp_says, tm
     assert boxexp_says("compare", cones.folder, cones.folder).out.startswith("+0.00 ± 0.00")
     other = train(*few_birds, PROTONET, "encoder.radius=1", "data.shots=2")
     assert "differ in data.shots" in boxexp_says("compare", cones.folder, other.folder).error
-    assert "not a few-shot run" in boxexp_says("compare", cones.folder, train("experiment=toy_box").folder).error
+    assert (
+        "not tested on the same data" in boxexp_says("compare", cones.folder, train("experiment=toy_box").folder).error
+    )
     assert "no finished run" in boxexp_says("compare", cones.folder, tmp_path).error
 
 

@@ -15,6 +15,7 @@ from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
 from boxexp.objectives import UHCone
 from boxexp.tasks.graph.fused import FusedEngine
+from boxexp.tasks.graph.hybrid import HybridEngine
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
 BEST = "experiment=wordnet_box_best"
@@ -41,9 +42,9 @@ MODELS = [
 def task_of(build, mammals_file):
     """A network with a fused engine on it, at random levels if it has any."""
 
-    def make(model):
+    def make(model, kind=FusedEngine):
         module, data = build(f"data.path={mammals_file}", "data.min_batches=1", *model.split())
-        network, engine = module.network, FusedEngine(module.network, module.build_optimizer())
+        network, engine = module.network, kind(module.network, module.build_optimizer())
         network.objective.progress = 0.3
         if isinstance(network.objective, UHCone):
             network.objective.levels = torch.rand(network.nodes, generator=torch.Generator().manual_seed(0))
@@ -80,6 +81,45 @@ def test_loss_and_gradient_agree_to_float32_accuracy(task_of, model):
     vectors = torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
     tolerance = 2e-4 if model == CONE else 2e-5  # its wide cones saturate, and the slope of asin has a pole there
     assert_parity(task, vectors * (0.3 if BOX in model else vectors.shape[1] ** -0.5), tolerance)
+
+
+WITHOUT_KERNELS = [
+    f"{BOX} parameterization=sigmoid",
+    f"{BOX} regularizer=l2_side regularizer.lazy=false",
+    f"{BOX} volume._target_=boxexp.box.Volume",
+    f"{LINK} objective=ghcone",
+    "experiment=wordnet_order",
+    "experiment=wordnet_disk objective=softmax",
+    "experiment=wordnet_lorentz",
+    "experiment=wordnet_lorentz geometry=poincare",
+]
+
+
+@pytest.mark.parametrize("model", [*WITHOUT_KERNELS, MODELS[10]])
+def test_the_hybrid_engine_has_the_loss_and_gradient_of_autograd(task_of, model):
+    task = task_of(model, HybridEngine)
+    batch, drawn = task.batch(0, 0), torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
+    batch.labels[0, 1] = 0  # a void pair within the batch
+    task.batch = lambda *_: batch
+    assert_parity(task, 0.3 * drawn, 1e-4)
+
+
+@pytest.mark.parametrize("model", [WITHOUT_KERNELS[0], WITHOUT_KERNELS[3], WITHOUT_KERNELS[6]])
+def test_a_few_epochs_give_the_same_model_on_the_hybrid_engine(train, mammals_file, model):
+    short = (
+        *model.split(),
+        f"data.path={mammals_file}",
+        "trainer.max_epochs=2",
+        "data.min_batches=3",
+        "schedule.warmup_share=0",
+    )
+    hybrid, autograd = (
+        train(*short, "optimizer.lr=0.01", "optimizer.eps=1e-5", f"engine={name}") for name in ("auto", "autograd")
+    )
+    assert (hybrid.result["engine"], hybrid.result["best_epoch"]) == ("hybrid", 2)
+    assert hybrid.metrics["train/loss"] == pytest.approx(autograd.metrics["train/loss"], rel=1e-5)
+    for first, second in zip(*(boxexp.load(run.folder).arrays.values() for run in (hybrid, autograd)), strict=True):
+        np.testing.assert_allclose(first, second, atol=3e-5)
 
 
 @pytest.mark.parametrize("model", MODELS[:2])
@@ -140,7 +180,7 @@ class Subclass(SoftVolume):
 def test_a_subclass_is_not_mistaken_for_a_kernel(train, boxexp_says, tmp_path, mammals_file, monkeypatch):
     monkeypatch.setattr(boxexp.box, "Subclass", Subclass, raising=False)
     overrides = BOX, f"data.path={mammals_file}", "volume._target_=boxexp.box.Subclass"
-    assert train(*overrides, "trainer.max_epochs=1").result["engine"] == "autograd"
+    assert train(*overrides, "trainer.max_epochs=1").result["engine"] == "hybrid"
     assert (
         "no kernel for Subclass" in boxexp_says("train", *overrides, "engine=fused", f"hydra.run.dir={tmp_path}").error
     )

@@ -17,6 +17,7 @@ from boxexp.objectives import Items
 from boxexp.runs.folder import read_history
 from boxexp.tables.published import published_figure
 from boxexp.tasks.graph import GraphDataModule
+from boxexp.tasks.graph.ranking import METRICS
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
 BEST = "experiment=wordnet_box_best"
@@ -205,7 +206,7 @@ def test_the_structure_aware_baselines(train):
         )
     )
     assert search.metrics == {"val/f1": 1, "test/f1": 1, "test/all_pairs_f1": 1}
-    assert exact.metrics["test/f1"] == exact.metrics["test/all_pairs_f1"] == 1
+    assert exact.metrics["test/f1"] == exact.metrics["test/all_pairs_f1"] == exact.metrics["test/map"] == 1
     assert boxexp.load(exact.folder).holds("dog.n.01", "carnivore.n.01")
     assert trained.metrics["test/f1"] > train(BEST, "data.subtree=mammal", "trainer.max_epochs=2").metrics["test/f1"]
     assert {run.result["protocol"] for run in (search, exact, trained)} == {"structure-aware"}
@@ -213,7 +214,12 @@ def test_the_structure_aware_baselines(train):
 
 @pytest.mark.parametrize("experiment", ["wordnet_reachability", "wordnet_exact"])
 def test_a_baseline_can_keep_the_test_unseen_and_holds_nothing_out_of_a_tiny_graph(train, experiment):
-    assert train(f"experiment={experiment}", "data.subtree=mammal", "testing=never").metrics == {"val/f1": 1}
+    assert train(f"experiment={experiment}", "data.subtree=mammal", "testing=never").metrics.keys() <= {
+        f"val/{name}" for name in ("f1", *METRICS)
+    }
     tiny = train(f"experiment={experiment}", "data.subtree=bear")
-    assert tiny.metrics == {"train/f1": 1, "test/all_pairs_f1": 1}
+    assert {name: value for name, value in tiny.metrics.items() if name.partition("/")[2] not in METRICS} == {
+        "train/f1": 1,
+        "test/all_pairs_f1": 1,
+    }
     assert tiny.result["chosen_on"] == "train/f1"

@@ -1,0 +1,241 @@
+"""Judging a model by its ranks and its lists. docs/evaluation.md defines each metric."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boxexp.hierarchy.closure import transitive_closure, transitive_reduction
+from boxexp.hierarchy.edges import Adjacency, Edges, among, distinct, to_keys
+from boxexp.hierarchy.graph import Graph
+from boxexp.metrics import F1, Metric, Predictions
+from boxexp.metrics.classification import best_threshold, f1_of_counts
+from boxexp.metrics.metric import FRACTION
+from boxexp.tasks.graph.metrics import score_pairs
+from boxexp.tasks.graph.model import GraphModel, Lists
+from boxexp.tasks.graph.ranks import Ranks, listing_scores, rank
+from boxexp.tasks.graph.splits import Split
+
+SAMPLED_PAIRS, FEWEST_SAMPLED = 165_000_000, 200  # children times nodes; and children
+_SIBLINGS, _FEWEST_A_HALF = 10, 20
+_LEVELS = np.linspace(0.03, 1, 300) ** 2  # the shares of the ancestors that the thresholds on trial leave out
+
+
+class View(NamedTuple):
+    """What validation, or the test, knows of the hierarchy."""
+
+    closure: Edges
+    edges: Edges  # a set with that closure, give or take the test's
+    held_out: Edges
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Validation knows neither the test's edges nor what follows only from them. They are not its rivals either."""
+
+    nodes: int
+    views: dict[str, View]
+
+    @classmethod
+    def whole(cls, graph: Graph) -> "Truth":
+        """With nothing held out, every pair stands in for a held-out edge."""
+        return cls(len(graph), dict.fromkeys(["val", "test"], View(graph.closure, graph.edges, graph.closure)))
+
+    @classmethod
+    def of(cls, split: Split) -> "Truth":
+        graph, nodes = split.graph, len(split.graph)
+        if not split.test:
+            return cls.whole(graph)
+        test, edges, closure = split.test.positives, graph.edges, graph.closure
+        if split.directed and (hidden := among(edges, test)).any():
+            edges = distinct(np.concatenate([split.train, split.valid.positives, edges[~hidden]]))
+            closure = transitive_closure(edges, nodes)
+        validation = View(closure[~among(closure, test)], edges, split.valid.positives)
+        return cls(nodes, {"val": validation, "test": View(graph.closure, graph.edges, test)})
+
+    @cached_property
+    def ancestors(self) -> Adjacency:
+        return Adjacency.of(self.views["test"].closure, self.nodes)
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Samples are the first so many of this, whatever the seed or the model."""
+        return np.random.default_rng(0).permutation(self.nodes)
+
+    @property
+    def sample_size(self) -> int:
+        return min(self.nodes, max(FEWEST_SAMPLED, SAMPLED_PAIRS // self.nodes))
+
+
+class Ranking:
+    """The ranks of a fixed sample of children, or of `every` one.
+
+    If `calibrate`, half of the sample chooses the threshold for lists, and is left out of their F1.
+    With `threshold` that has been done before.
+    """
+
+    def __init__(
+        self,
+        model: GraphModel,
+        truth: Truth,
+        every: bool = False,
+        calibrate: bool = True,
+        threshold: float | None = None,
+    ) -> None:
+        self.model, self.truth = model, truth
+        self.sample = truth.order if every else truth.order[: truth.sample_size]
+        choosing = truth.order[: truth.sample_size if calibrate else 0 : 2]
+        self.reporting = self.sample[~np.isin(self.sample, choosing)]
+        counts = np.bincount(truth.views["val"].closure[:, 0], minlength=truth.nodes)
+        halved = min(counts[choosing].sum(), counts[self.reporting].sum()) >= _FEWEST_A_HALF
+        if calibrate and not halved:
+            choosing = self.reporting = self.sample
+        self.judged = {part: self._with_held_out(view) for part, view in truth.views.items()}
+
+        ranked, rest = list[Ranks](), np.unique(np.concatenate([self.sample, *self.judged.values()]))
+        if threshold is None:
+            threshold, first = self._choose_threshold(choosing)
+            if halved:  # those children need no second look
+                ranked, rest = [first], np.setdiff1d(rest, choosing)
+        ranked.append(last := rank(model, truth.ancestors, rest, np.array([threshold])))
+        self.threshold, self.false = threshold, np.zeros(truth.nodes, np.int64)
+        self.false[rest] = last.false[:, 0]
+        pairs, ranks, listed = (np.concatenate(field) for field in [*zip(*ranked, strict=True)][:3])
+        order = np.argsort(to_keys(pairs))
+        self.pairs, self.ranks, self.listed = pairs[order], ranks[order], listed[order]
+        self._parts: dict[str, PartRanking] = {}
+
+    def _with_held_out(self, view: View) -> np.ndarray:
+        """The sampled children that have a held-out edge, and further ones if those are few."""
+        order, has = self.truth.order, np.isin(self.truth.order, view.held_out[:, 0])
+        return order[has][: max(has[: len(self.sample)].sum(), self.truth.sample_size // 8)]
+
+    def _choose_threshold(self, children: np.ndarray) -> tuple[float, Ranks]:
+        """Tries cuts between the scores of the ancestors that validation knows."""
+        closure = self.truth.views["val"].closure
+        pairs = closure[np.isin(closure[:, 0], children)]
+        scores = np.sort(listing_scores(self.model, pairs, score_pairs(self.model, pairs)))
+        steps = np.unique(scores[np.isfinite(scores)]) if np.isfinite(scores).any() else np.zeros(1)
+        below = np.append(steps[0] - 1e-3 * (1 + abs(steps[0])), (steps[:-1] + steps[1:]) / 2)
+        cuts = np.unique(
+            below[np.searchsorted(steps, scores[(_LEVELS * (len(scores) - 1)).astype(int)]).clip(max=len(steps) - 1)]
+        )
+        ranks = rank(self.model, self.truth.ancestors, children, cuts)
+        found = len(scores) - np.searchsorted(scores, cuts)
+        return float(cuts[np.argmax(f1_of_counts(found, ranks.false.sum(0), len(scores)))]), ranks
+
+    def part(self, name: str) -> "PartRanking":
+        if name not in self._parts:
+            view, (child, _) = self.truth.views[name], self.pairs.T
+            known = among(self.pairs, view.closure[np.isin(view.closure[:, 0], child)])
+            held = among(self.pairs, view.held_out) & np.isin(child, self.judged[name])
+            siblings = _sibling_pairs(self.pairs[held], view, self.truth)
+            scores = score_pairs(self.model, self.pairs[held]), score_pairs(self.model, siblings)
+            threshold = best_threshold(*scores) if name == "val" else self.part("val").siblings.threshold
+            self._parts[name] = PartRanking(
+                self, known, held, Predictions(*scores, threshold), siblings[:, 0], np.ones(self.truth.nodes, bool)
+            )
+        return self._parts[name]
+
+
+def _sibling_pairs(edges: Edges, view: View, truth: Truth) -> Edges:
+    """Ten false parents for each edge's child: its siblings, and then random nodes, as far as there are any."""
+    direct = transitive_reduction(view.edges, truth.views["test"].closure, truth.nodes)
+    parents, children = Adjacency.of(direct, truth.nodes), Adjacency.of(direct[:, ::-1], truth.nodes)
+    rng, (starts, ancestors), pairs = np.random.default_rng(0), truth.ancestors, [np.empty((0, 2), np.int32)]
+    for child in edges[:, 0].tolist():
+        related = {child, *ancestors[starts[child] : starts[child + 1]].tolist()}
+        enough, own = _SIBLINGS + len(related), parents.targets[parents.starts[child] : parents.starts[child + 1]]
+        families = (children.targets[children.starts[parent] : children.starts[parent + 1]] for parent in own)
+        drawn = [family if len(family) <= enough else rng.choice(family, enough, replace=False) for family in families]
+        siblings = rng.permutation(np.concatenate([own[:0], *drawn])).tolist()
+        others = rng.choice(truth.nodes, min(enough, truth.nodes), replace=False).tolist()
+        chosen = [node for node in dict.fromkeys(siblings + others) if node not in related][:_SIBLINGS]
+        pairs.append(np.array([(child, node) for node in chosen], np.int32).reshape(-1, 2))
+    return np.concatenate(pairs)
+
+
+@dataclass(frozen=True)
+class PartRanking:
+    """The metrics of validation or of the test. Its masks are over the pairs of the whole ranking."""
+
+    whole: Ranking
+    known: np.ndarray
+    held_out: np.ndarray
+    siblings: Predictions
+    sibling_children: np.ndarray
+    counted: np.ndarray  # over the nodes: which children count
+
+    def group(self, number: int, groups: int) -> "PartRanking":
+        return replace(self, counted=np.argsort(self.whole.truth.order) // 2 % groups == number)
+
+    def _rows(self, children: np.ndarray) -> np.ndarray:
+        return self.known & np.isin(self.whole.pairs[:, 0], children[self.counted[children]])
+
+    def _held_out_ranks(self) -> np.ndarray:
+        return self.whole.ranks[self.held_out & self.counted[self.whole.pairs[:, 0]]]
+
+    def mean_rank(self) -> float:
+        return _mean(self.whole.ranks[self._rows(self.whole.sample)])
+
+    def map(self) -> float:
+        rows = self._rows(self.whole.sample)
+        order = np.lexsort((self.whole.ranks[rows], self.whole.pairs[rows, 0]))
+        children, ranks = self.whole.pairs[rows, 0][order], self.whole.ranks[rows][order]
+        _, firsts, which, counts = np.unique(children, return_index=True, return_inverse=True, return_counts=True)
+        k = 1 + np.arange(len(ranks)) - firsts[which]
+        return _mean(np.bincount(which, k / (k + ranks - 1)) / counts)
+
+    def mrr(self) -> float:
+        return _mean(1 / self._held_out_ranks())
+
+    def hits1(self) -> float:
+        return _mean(self._held_out_ranks() <= 1)
+
+    def hits10(self) -> float:
+        return _mean(self._held_out_ranks() <= 10)
+
+    def sibling_f1(self) -> float:
+        edges, negatives = self.counted[self.whole.pairs[self.held_out, 0]], self.counted[self.sibling_children]
+        scores = self.siblings.positives[edges], self.siblings.negatives[negatives]
+        return F1()(Predictions(*scores, self.siblings.threshold)) if edges.any() else np.nan
+
+    def ancestors_f1(self) -> float:
+        found, false, true = self._listed()
+        return f1_of_counts(found, false, true) if true else np.nan
+
+    def lists(self) -> Lists:
+        found, false, true = self._listed()
+        return Lists(self.whole.threshold, found / max(found + false, 1), found / max(true, 1))
+
+    def _listed(self) -> tuple[int, int, int]:
+        """How many ancestors the lists have, how many other nodes, and how many ancestors there are."""
+        children = self.whole.reporting
+        scores, false = self.whole.listed[self._rows(children)], self.whole.false[children[self.counted[children]]]
+        return int((scores >= self.whole.threshold).sum()), int(false.sum()), len(scores)
+
+
+def _mean(values: np.ndarray) -> float:
+    return float(values.mean()) if len(values) else np.nan
+
+
+@dataclass(frozen=True)
+class RankingMetric(Metric):
+    name: str  # of the method of `PartRanking`
+    unit: str = FRACTION
+    higher_is_better: bool = True
+    costly = True
+
+    def __call__(self, predictions: Any) -> float:
+        return getattr(predictions.ranking(), self.name)()
+
+    def note(self, predictions: Any) -> str:
+        whole = predictions.ranking().whole
+        return "sampled" if len(whole.sample) < whole.truth.nodes else ""
+
+
+METRICS = {
+    name: RankingMetric(name, "ranks", False) if name == "mean_rank" else RankingMetric(name)
+    for name in ("map", "mean_rank", "mrr", "hits1", "hits10", "sibling_f1", "ancestors_f1")
+}

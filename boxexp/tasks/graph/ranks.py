@@ -1,0 +1,85 @@
+"""The rank of each ancestor among its child's rivals, which are all the nodes but the child and its ancestors.
+
+A rank is one, plus the rivals that score higher, plus half of those that tie. A rival whose fast score is too near an
+ancestor's to tell is scored again in float64, so the kernel's rounding changes no rank.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boxexp.errors import require
+from boxexp.hierarchy.edges import Adjacency, Edges
+from boxexp.tasks.graph.metrics import score_pairs
+from boxexp.tasks.graph.model import GraphModel
+from boxexp.tasks.graph.score_rows import row_scorer
+
+_SCORES_AT_ONCE = 1 << 22
+_TIE = 1e-12  # scores this near differ only by rounding
+_NAN = "The model scores some pairs as NaN, so they cannot be ranked."
+
+
+class Ranks(NamedTuple):
+    pairs: Edges  # (child, ancestor), child by child
+    ranks: np.ndarray
+    listed: np.ndarray  # the score by which `ancestors` would list each
+    false: np.ndarray  # (children, thresholds): how many rivals it would list too
+
+
+def listing_scores(model: GraphModel, pairs: Edges, scores: np.ndarray) -> np.ndarray:
+    """With a symmetric score, only a shallower node is listed."""
+    if not model.symmetric:
+        return scores
+    child, parent = model.depths[pairs.T]
+    return np.where(child > parent, scores, -np.inf)
+
+
+def rank(model: GraphModel, ancestors: Adjacency, children: np.ndarray, thresholds: np.ndarray) -> Ranks:
+    """Memory grows with the ancestors, not with the pairs. `false` is exact for one threshold, and close for more."""
+    pairs = ancestors.leaving(children).astype(np.int32)
+    scores, (score_rows, error) = score_pairs(model, pairs), row_scorer(model)
+    require(not np.isnan(scores).any(), _NAN)
+    ends = np.cumsum(np.diff(ancestors.starts)[children])
+    of_child = [slice(*bounds) for bounds in zip([0, *ends], ends, strict=False)]
+    ranks, false = np.empty(len(pairs)), np.zeros((len(children), len(thresholds)), np.int64)
+    depths, exact = model.depths if model.symmetric else None, thresholds[: len(thresholds) == 1]
+
+    at_once = max(1, _SCORES_AT_ONCE // len(model.names))
+    for first in range(0, len(children), at_once):
+        some, found = range(len(children))[first : first + at_once], []
+        for i, row in zip(some, score_rows(children[some]), strict=True):
+            cuts = np.append(scores[of_child[i]], exact)
+            found.append(_rivals(row, [children[i], *pairs[of_child[i], 1]], cuts, thresholds[0], error))
+        doubted = [
+            np.stack([np.full(len(near), children[i]), rivals[near]], 1)
+            for i, (rivals, _, near) in zip(some, found, strict=True)
+        ]
+        again = np.split(score_pairs(model, np.concatenate(doubted)), np.cumsum([*map(len, doubted)])[:-1])
+        for i, (rivals, values, near), precise in zip(some, found, again, strict=True):
+            values[near] = precise
+            ordered = np.sort(values)
+            require(not np.isnan(ordered[-1:]).any(), _NAN)
+            own, noise = scores[of_child[i]], _TIE * (1 + np.abs(np.nan_to_num(scores[of_child[i]])))
+            below = np.searchsorted(ordered, own - noise) + np.searchsorted(ordered, own + noise, "right")
+            ranks[of_child[i]] = 1 + len(ordered) - below / 2
+            listable = ordered if depths is None else np.sort(values[depths[rivals] < depths[children[i]]])
+            false[i] = len(listable) - np.searchsorted(listable, thresholds)
+    return Ranks(pairs, ranks, listing_scores(model, pairs, scores), false)
+
+
+def _rivals(
+    row: np.ndarray, related: list[int], cuts: np.ndarray, least: float, error: float
+) -> tuple[np.ndarray, ...]:
+    """Those that can reach a cut or `least`, their scores, and the places of the ones too near a cut to tell."""
+    cuts = np.unique(cuts)
+    slack = error * (1 + np.abs(np.nan_to_num(cuts)))
+    reaches = ~(row < min(least, *(cuts - slack)[:1], np.inf))
+    reaches[related] = False
+    rivals = np.flatnonzero(reaches)
+    values = row[rivals].astype(np.float64)
+    ordered = np.sort(values)
+    crowded = np.searchsorted(ordered, cuts + slack, "right") > np.searchsorted(ordered, cuts - slack)
+    near = np.zeros(len(values), bool)
+    for low, high in zip((cuts - slack)[crowded], (cuts + slack)[crowded], strict=True):
+        near |= (low <= values) & (values <= high)
+    return rivals, values, np.flatnonzero(near)

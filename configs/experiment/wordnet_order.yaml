@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - override /geometry: order
+  - override /objective: margin
+
+dim: 10

@@ -1,0 +1,2 @@
+_target_: boxexp.geometries.Order
+dim: ${dim}

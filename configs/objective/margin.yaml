@@ -1,0 +1,3 @@
+_target_: boxexp.objectives.Margin
+margin: 1.0  # the energy that a negative should reach
+negative_weight: 1.0
