@@ -1,14 +1,16 @@
 title: "Records: WordNet at ten parameters a node"
 source: >-
-  For boxes, Chheda et al. 2021. For cones, Ganea et al. 2018, as others quote it. The best published are those of
+  For boxes, Chheda et al. 2021. For cones and order embeddings, Ganea et al. 2018, and for disks Suzuki et al. 2019,
+  all as others quote them. The best published are those of
   Dasgupta et al. 2020 at 0%, as others quote it; Chheda et al. 2021 at 10%; and Yu et al. 2024 at 25% and 50%.
 data: wordnet-split
 metric: test/f1
-also: [test/all_pairs_f1]
+also: [test/map, test/mean_rank, test/sibling_f1, test/ancestors_f1, test/all_pairs_f1]
 protocol: >-
   The columns give the share of the indirect edges that training sees. Settings were tuned on validation pairs at another seed.
   Only the learned rows compare with published figures, since every test edge follows from the training edges.
-  All-pairs F1 is estimated from a sample where there is training.
+  Ranks and lists are of a fixed sample of children, and all-pairs F1 is estimated from a sample where there is training.
+  Order embeddings and disks were tuned at 10% alone, with fewer trials than boxes and cones.
 columns:
   0%: [data.closure_percent=0]
   10%: [data.closure_percent=10]
@@ -18,6 +20,8 @@ rows:
   - {name: Best published, published: [62.6, 90.3, 95.7, 97.0]}
   - {name: "Learned: boxes, dim 5", overrides: [experiment=wordnet_box_best], published: "${published:wordnet_box,volume}"}
   - {name: "Learned: cones, dim 10", overrides: [experiment=wordnet_hcone], published: "${published:wordnet_hcone,hcone}"}
+  - {name: "Learned: order, dim 10", overrides: [experiment=wordnet_order], published: "${published:wordnet_order,order}"}
+  - {name: "Learned: disks, dim 9", overrides: [experiment=wordnet_disk], published: "${published:wordnet_disk,disk}"}
   - {name: "Structure-aware: graph search", overrides: [experiment=wordnet_reachability]}
   - {name: "Structure-aware: embed --dim 5", overrides: [experiment=wordnet_exact]}
   - name: "Structure-aware: trained from those"

@@ -189,7 +189,7 @@ def test_the_plan_has_every_table_and_comes_before_any_download(boxexp_says, mon
     assert sorted(TABLES) == options("tables")
 
 
-@pytest.mark.parametrize(("name", "published"), zip(TABLES, [0, 8, 2, 60, 0, 6, 16, 1, 0], strict=True))
+@pytest.mark.parametrize(("name", "published"), zip(TABLES, [0, 8, 2, 60, 0, 6, 16, 0, 0], strict=True))
 @pytest.mark.slow
 def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_published_figure(name, published):
     table = read_tables([name])[name]
