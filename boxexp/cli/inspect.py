@@ -24,12 +24,13 @@ _COUNTS = {
     "depth": "(longest path, in edges)",
     "closure": "(ancestor pairs)",
     "labels": "",
+    "definitions": "",
 }
 
 
 def main(arguments: list[str]) -> None:
     parser = command_parser("inspect", "animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss")
-    parser.add_argument("file", metavar="FILE", help="an edge table, path list, ontology or GraphML file")
+    parser.add_argument("file", metavar="FILE", help="a table, path list, outline, ontology, JSON or GraphML file")
     parser.add_argument("--json", action="store_true", help="print one JSON object, warnings included")
     add_reader_flags(parser)
     flags = parser.parse_args(arguments)
@@ -56,6 +57,7 @@ def _report(file: str, reading: Reading) -> dict[str, Any]:
         "nodes": len(graph),
         "edges": len(graph.edges),
         "labels": len(graph.labels),
+        "definitions": len(graph.definitions),
         "warnings": reading.warnings,
     }
     return report | _hierarchy(graph) if graph.directed else report
@@ -87,4 +89,4 @@ def _in_words(report: dict[str, Any]) -> str:
     for key, meaning in _COUNTS.items():
         if report[key]:
             lines[key] = f"{report[key]:,} {meaning}".strip()
-    return "\n".join(f"{key:<11}{value}" for key, value in lines.items())
+    return "\n".join(f"{key:<10} {value}" for key, value in lines.items())

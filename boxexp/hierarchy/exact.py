@@ -63,6 +63,10 @@ class ExactBoxes:
         return 2 * self.precision * self.recall / (self.precision + self.recall)
 
 
+def check_size(nodes: int) -> None:
+    require(nodes <= MAX_NODES, f"The hierarchy has {nodes:,} nodes, and exact boxes have room for {MAX_NODES:,}.")
+
+
 def exact_boxes(graph: Graph, dim: int | None = None, seed: int = 0, progress: Progress | None = None) -> ExactBoxes:
     """Boxes with `dim` dimensions, or else with as many as it takes to be exact, up to `MAX_DIM`.
 
@@ -70,9 +74,7 @@ def exact_boxes(graph: Graph, dim: int | None = None, seed: int = 0, progress: P
     `progress(dimensions, wrong)` is called after each dimension.
     """
     require(dim is None or dim >= 1, f"Boxes need at least one dimension, not {dim}.")
-    require(
-        len(graph) <= MAX_NODES, f"The hierarchy has {len(graph):,} nodes, and exact boxes have room for {MAX_NODES:,}."
-    )
+    check_size(len(graph))
     z, Z = _search(_Hierarchy(graph), dim, np.random.default_rng(seed), progress)
     return verify(graph, z, Z)
 

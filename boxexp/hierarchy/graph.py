@@ -20,7 +20,9 @@ class Graph:
     directed: bool = True
     labels: dict[str, str] = field(default_factory=dict)  # readable text for names that are ids
     aliases: dict[str, str] = field(default_factory=dict)  # a member of a merged cycle -> the name kept
-    codes: dict[str, str] = field(default_factory=dict)  # an id that the file gives beside a path -> the path
+    codes: dict[str, str] = field(default_factory=dict)  # a second name, such as an id beside a path -> the name
+    definitions: dict[str, str] = field(default_factory=dict)
+    obsolete: dict[str, list[str]] = field(default_factory=dict)  # a left-out term's id or label -> its replacements
 
     def __len__(self) -> int:
         return len(self.names)

@@ -6,20 +6,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from boxexp.errors import UserError, require
+from boxexp.io.compressed import unpack
 
 MAX_BYTES = 2_000_000_000
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+# Where several fit, the lowest rank wins: a short file in any encoding can pass for Chinese in unmarked UTF-16.
+_RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+_NOT_TEXT = {
+    rb"(?s).{257}ustar[\0 ]": "a tar archive. Unpack it, and name a file in it",
+    rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|PK\x03\x04": "compressed. Unpack it first",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it first",
+    rb"\xd0\xcf\x11\xe0": "an old or locked workbook. Save it as plain .xlsx",
+    rb"SQLite format 3\0": "an SQLite database. Export the table as .csv",
+    rb"ARROW1\0": "an Arrow or Feather file. Save it as .parquet or .csv",
+    rb"\x89HDF|\x93NUMPY": "an HDF5 or NumPy file. Save it as .parquet or .csv",
+    rb"\x80[\x02-\x05]": "a pickle, which is never opened. Save it as .csv",
+    rb"%PDF-\d": "a PDF. Save its table as .csv",
 }
-_PACKED = (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"PK\x03\x04")
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FIX = "--encoding NAME (or data.encoding=NAME)"
 
@@ -53,54 +60,39 @@ def read_bytes(path: Path) -> bytes:
     return bytes(data)
 
 
+def unpacked(path: Path, data: bytes) -> bytes:
+    """A compressed file has the same limit as any other."""
+    return unpack(path, data, MAX_BYTES)
+
+
 def read_text(path: Path, encoding: str | None = None) -> Text:
-    return decode(path, read_bytes(path), encoding)
+    return decode(path, unpacked(path, read_bytes(path)), encoding)
 
 
 def decode(path: Path, data: bytes, encoding: str | None = None) -> Text:
-    """Tries the encoding given, or the one that the bytes show, or UTF-8 and then cp1252."""
-    require(not data.startswith(_PACKED), f"{path} is compressed. Unpack it first.")
-    require(not data.startswith(_OLD_EXCEL), f"{path} is an old or locked workbook. Save it as plain .xlsx.")
-    binary = f"{path} is a binary file, not text. If it is text, pass {_FIX}."
-    encoding, warnings = encoding or _wide_encoding(data), []
-    require(encoding or not _is_binary(data[:4096].decode("latin-1")), binary)
+    """In the encoding given, or else in UTF-8, UTF-16, UTF-32 or cp1252."""
+    for sign, what in _NOT_TEXT.items():
+        require(not re.match(sign, data), f"{path} is {what}.")
+    binary = f"{path} is a binary file, or text in an unusual encoding. If it is text, pass {_FIX}."
+    warnings = []
     if encoding is None:
-        try:
-            content, encoding = data.decode("utf-8"), "utf-8"
-        except UnicodeDecodeError as error:
-            declared = _DECLARED.match(data)
-            encoding = declared[1].decode() if declared else "cp1252"
-            content = _decode_as(path, data, encoding)
-            if not declared:
-                line = data.count(b"\n", 0, error.start) + 1
-                warnings.append(f"Line {line} is not UTF-8, so cp1252 is assumed. For another, pass {_FIX}.")
-    else:
-        content = _decode_as(path, data, encoding)
+        matches = from_bytes(data, cp_isolation=list(_RANKS), threshold=3.0, preemptive_behaviour=False)
+        require(matches, binary)
+        encoding = codecs.lookup(min((match.encoding for match in matches), key=_RANKS.__getitem__)).name
+        del matches  # each holds the whole text
+        if encoding == "cp1252":
+            line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+            warnings.append(f"Line {line} is not UTF-8, so cp1252 is assumed. For another, pass {_FIX}.")
+    content = _decode_as(path, data, encoding)
 
     # Files joined end to end have a byte-order mark at each joint; DOS ends a file with Ctrl-Z.
     content = content.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     require(content and not content.isspace(), f"{path} is empty.")
-    require(not _is_binary(content[:4096]), binary)
+    require(len(_CONTROL.findall(content[:4096])) <= 1 + len(content[:4096]) / 50, binary)
     if (position := content.find("\0")) >= 0:
         line = content.count("\n", 0, position) + 1
         raise UserError(f"{path}, line {line}: there is a NUL character, which text cannot hold. Remove it.")
     return Text(path, content, encoding, warnings)
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero in every other byte.
-    even, odd = data[:512:2], data[1:512:2]
-    for encoding, high, low in ("utf-16-le", odd, even), ("utf-16-be", even, odd):
-        if high.count(0) > len(high) / 2 and 0 not in low:
-            return encoding
-    return None
-
-
-def _is_binary(start: str) -> bool:
-    return len(_CONTROL.findall(start)) > 1 + len(start) / 50
 
 
 def _decode_as(path: Path, data: bytes, encoding: str) -> str:

@@ -1,5 +1,6 @@
 """Nodes on a cycle contain each other, so a hierarchy can hold them only as one node."""
 
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
@@ -54,4 +55,4 @@ def merge_cycles(graph: Graph, groups: NDArray[np.int32]) -> Graph:
     kept, position = np.unique(keeper, return_inverse=True)
     edges = position[graph.edges].astype(np.int32)
     edges = distinct(edges[edges[:, 0] != edges[:, 1]])
-    return Graph([graph.names[node] for node in kept], edges, True, graph.labels, aliases, graph.codes)
+    return replace(graph, names=[graph.names[node] for node in kept], edges=edges, aliases=aliases)

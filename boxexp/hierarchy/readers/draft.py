@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from boxexp.errors import UserError
+from boxexp.io.text import MAX_BYTES
 
 MAX_NODES = 20_000_000
 
@@ -23,6 +24,9 @@ class Draft:
     ends: array = field(default_factory=lambda: array("i"))  # child, parent, child, parent, ...
     labels: dict[str, str] = field(default_factory=dict)
     codes: dict[str, str] = field(default_factory=dict)
+    definitions: dict[str, str] = field(default_factory=dict)
+    obsolete: dict[str, list[str]] = field(default_factory=dict)
+    characters: int = 0  # in the names that are whole paths
 
     def add_node(self, name: str) -> int:
         number = self.numbers.setdefault(name, len(self.numbers))
@@ -32,6 +36,19 @@ class Draft:
 
     def add_edge(self, child: str, parent: str) -> None:
         self.ends.extend((self.add_node(child), self.add_node(parent)))
+
+    def add_step(self, parent: str, step: str) -> str:
+        """Adds a node that is named by its whole path, since steps such as 'Other' repeat. Returns that name."""
+        name = f"{parent} > {step}" if parent else step
+        if name not in self.numbers:
+            self.characters += len(name)
+            if self.characters > MAX_BYTES:
+                raise UserError(f"{self.source}: its paths spell over {MAX_BYTES:,} characters, the limit.")
+            self.add_node(name)
+            self.labels[name] = step
+            if parent:
+                self.add_edge(name, parent)
+        return name
 
     def warn_of(self, what: str, names: Collection[str], advice: str = "") -> None:
         """One warning for all of `names`, with their count and the first few."""

@@ -2,13 +2,23 @@
 
 import re
 
-from boxexp.errors import require
+from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.options import FORMAT_NAMES, flags
+from boxexp.io.compressed import inner_suffix
+from boxexp.io.safe_xml import Xml
 from boxexp.io.text import Text
 
 _START = 20_000  # characters looked at
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|[\w:.-]+\s+[\w:]+\s*=|(?:graphml|html|rdf:RDF)>)")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[\s*["\d]')
+_OWL = "is OWL in a syntax that is not read. Save it as RDF/XML or Turtle."
+_UNREAD = {
+    "Newick": r"\s*(?:\[[^]]*\]\s*)?\((?s:.*)\)[^(),;]*;\s*\Z",
+    "NEXUS": r"\s*#NEXUS",
+    "Graphviz DOT": r'\s*(?:strict\s+)?(?:di)?graph\s*(?:\w+|"[^"]*")?\s*\{',
+    "GML": r"\s*(?:Creator .*\s+)?graph\s*\[",
+    "MeSH's ASCII format": r"\s*\*NEWRECORD",
+}
 _SIGNS = {
     "ncbi": re.compile(r"^\d+\t\|\t", re.MULTILINE),
     "obo": re.compile(r"^(?:format-version:|\[Term\]\s*$)", re.MULTILINE),
@@ -29,20 +39,32 @@ def binary_format(data: bytes) -> str | None:
 
 
 def text_format(text: Text) -> str | None:
-    """None for delimited text and path lists, which have no sign of their own."""
-    start = text.content[:_START]
-    unread = f"which is not read. Convert it to a child,parent table, or pass {flags(format='NAME')}."
-    require(not _JSON.match(start), f"{text.path} is JSON, {unread}")
-    require(
-        not re.search(r"^(?:Prefix|Ontology)[(:].*<\S+>|<Ontology\s", start, re.MULTILINE)
-        or re.search(r"<(?:\w+:)?RDF\b", start),
-        f"{text.path} is OWL in a syntax that is not read. Save it as RDF/XML or Turtle.",
-    )
-    if is_xml(text):
-        if re.search(r"<(?:\w+:)?graphml\b", start):
-            return "graphml"
-        require("22-rdf-syntax-ns" in text.content, f"{text.path} is HTML or other XML, {unread}")
-        return "rdf"
-    by_suffix = FORMAT_NAMES.get(text.path.suffix.lower().removeprefix("."))
+    """None for delimited text, path lists and outlines, which have no sign of their own."""
+    start, suffix = text.content[:_START], inner_suffix(text.path)
+    if _JSON.match(start):
+        return "json"
+    require(not re.search(r"^(?:Prefix|Ontology)[(:].*<\S+>", start, re.MULTILINE), f"{text.path} {_OWL}")
+    for name, sign in _UNREAD.items():
+        if re.match(sign, text.content):
+            raise _unread(text, name)
+    if suffix in ("yaml", "yml"):
+        raise _unread(text, "YAML")
+    by_suffix = FORMAT_NAMES.get(suffix)
     by_sign = (name for name, sign in _SIGNS.items() if sign.search(start))
-    return next(by_sign, by_suffix if by_suffix in (*_SIGNS, "graphml") else None)
+    return next(by_sign, by_suffix if by_suffix in (*_SIGNS, "graphml", "json") else None)
+
+
+def xml_format(xml: Xml) -> str:
+    if xml.root == "graphml":
+        return "graphml"
+    require(xml.root != "Ontology" or b"rdf:about" in xml.data, f"{xml.path} {_OWL}")
+    if xml.root != "RDF" and (xml.root.lower() == "html" or b"22-rdf-syntax-ns" not in xml.data):
+        raise _unread(xml, "HTML" if xml.root.lower() == "html" else f"<{xml.root}> XML")
+    return "rdf"
+
+
+def _unread(file: Text | Xml, name: str) -> UserError:
+    return UserError(
+        f"{file.path} is {name}, which is not read. Convert it to a child,parent table. "
+        f"If it is in another format, pass {flags(format='NAME')}."
+    )

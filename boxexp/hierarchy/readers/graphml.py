@@ -1,21 +1,19 @@
 """GraphML, through networkx."""
 
 import io
-import re
 import warnings
-from xml.etree.ElementTree import ParseError
+from xml.etree import ElementTree
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft
 from boxexp.hierarchy.readers.objects import add_networkx
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.io.safe_xml import safe_xml
-from boxexp.io.text import Text
+from boxexp.io.safe_xml import Xml
 
 _REVERSED = {"child": "target", "parent": "source"}
 
 
-def read_graphml(text: Text, options: ReaderOptions) -> Draft:
+def read_graphml(xml: Xml, options: ReaderOptions) -> Draft:
     """An edge's source is the child, unless `options` say that its target is."""
     import networkx
 
@@ -23,27 +21,27 @@ def read_graphml(text: Text, options: ReaderOptions) -> Draft:
     child, parent = ("target", "source") if reverse else ("source", "target")
     require(
         options.child in (None, child) and options.parent in (None, parent),
-        f"{text.path} is GraphML, whose edges have a source and a target. Pass {flags(**_REVERSED)}, or the reverse.",
+        f"{xml.path} is GraphML, whose edges have a source and a target. Pass {flags(**_REVERSED)}, or the reverse.",
     )
-    # As strings, attributes that are not used cannot fail to be numbers.
-    xml = re.sub(rb"""attr\.type=["']\w+["']""", b'attr.type="string"', safe_xml(text))
     try:
+        root = ElementTree.fromstring(xml.data)
+        for key in root.iterfind("{*}key"):  # as strings, attributes that are not used cannot fail to be numbers
+            key.set("attr.type", "string")
+        if not root.tag.startswith("{"):
+            root.set("xmlns", "http://graphml.graphdrawing.org/xmlns")
         with warnings.catch_warnings(action="ignore"):
-            graph = networkx.read_graphml(io.BytesIO(xml), node_type=_node_id)
-    except ParseError as error:
-        cause = str(error).partition(":")[0]
-        raise UserError(f"{text.path}, line {error.position[0]}: not valid XML ({cause}). Correct it.") from error
+            graph = networkx.read_graphml(io.BytesIO(ElementTree.tostring(root)), node_type=_node_id)
     except Exception as error:  # networkx raises many kinds
-        raise UserError(f"{text.path} is not GraphML that can be read: {str(error)[:100]}.") from error
+        raise UserError(f"{xml.path} is not GraphML that can be read: {str(error)[:100]}.") from error
 
     direction = f"each edge's {child} is the child"
-    draft = Draft(str(text.path), f"GraphML, {text.encoding}", direction, [*text.warnings])
+    draft = Draft(str(xml.path), f"GraphML, {xml.encoding}", direction, [*xml.warnings])
     if options.child is options.parent is None:
         draft.to_reverse = f"pass {flags(**_REVERSED)}"
     add_networkx(draft, graph.reverse(copy=False) if reverse and graph.is_directed() else graph)
     if not graph.is_directed() and not options.undirected:
         draft.warnings.append('The graph is undirected. For a hierarchy, give it edgedefault="directed".')
-    if len(re.findall(rb"<(?:\w+:)?graph[\s>]", xml)) > 1:
+    if len(root.findall(".//{*}graph")) > 1:
         draft.warnings.append("Only the first graph is read, and one graph inside another makes no edge.")
     return draft
 

@@ -1,9 +1,11 @@
 """NCBI Taxonomy's `nodes.dmp`, labelled from a `names.dmp` beside it."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from boxexp.errors import UserError
 from boxexp.hierarchy.readers.draft import Draft, shown
+from boxexp.io.compressed import SUFFIXES
 from boxexp.io.text import Text, read_text
 
 
@@ -23,8 +25,8 @@ def read_ncbi(text: Text) -> Draft:
     parents = [name for name, node in draft.numbers.items() if node not in listed]
     draft.warn_of("Parents with no line of their own", parents, "Is the file whole?")
 
-    names = text.path.with_name("names.dmp")
-    if names.is_file():
+    beside = (text.path.with_name(f"names.dmp{suffix}") for suffix in ("", *SUFFIXES))
+    if names := next(filter(Path.is_file, beside), None):
         draft.columns["label"] = f"scientific names in {names.name}"
         for _, fields in _records(read_text(names), 4):
             if len(fields) > 3 and "scientific name" in fields[3] and fields[0].strip() in draft.numbers:

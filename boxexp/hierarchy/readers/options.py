@@ -2,22 +2,29 @@
 
 import codecs
 import shlex
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 from boxexp.errors import UserError, require
 
-FORMATS = ("csv", "tsv", "xlsx", "parquet", "paths", "obo", "rdf", "ncbi", "graphml")
+FORMATS = ("csv", "tsv", "xlsx", "parquet", "paths", "outline", "json", "obo", "rdf", "ncbi", "graphml")
 FORMAT_NAMES = (
     {name: name for name in FORMATS}
     | dict.fromkeys(["owl", "skos", "rdfs", "rdfxml", "turtle", "ttl", "nt"], "rdf")
-    | {"dmp": "ncbi", "xlsm": "xlsx"}
+    | {"dmp": "ncbi", "xlsm": "xlsx", "jsonl": "json", "jsonld": "json"}
 )
+_COLUMN = "a header name, or a number from 1"
+_FOR_ANY_FILE = ("format", "encoding", "cycles", "undirected")
+
+
+def _flag(key: str) -> str:
+    return "--" + key.removesuffix("_column").replace("_", "-")
 
 
 def flags(**settings: object) -> str:
     """Settings as both kinds of user type them: '--child 2 (or data.child=2)'."""
     values = {key: shlex.quote(str(value)) for key, value in settings.items()}
-    dashed = " ".join(f"--{key.removesuffix('_column')} {value}" for key, value in values.items())
+    dashed = " ".join(f"{_flag(key)} {value}" for key, value in values.items())
     return f"{dashed} (or {' '.join(f'data.{key}={value}' for key, value in values.items())})"
 
 
@@ -34,6 +41,14 @@ class ReaderOptions:
     separator: str | None = None
     cycles: str = "merge"
     undirected: bool = False
+    levels: Sequence[str | int] | None = None  # also as "A,B,C"
+    code: str | int | None = None
+    relation: str | None = None
+    no_parent: str | None = None
+    parent_separator: str | None = None
+    label: str | int | None = None
+    definition: str | int | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         self._choose("format", {None: None} | FORMAT_NAMES, ", ".join(FORMATS))
@@ -45,10 +60,16 @@ class ReaderOptions:
                 object.__setattr__(self, "encoding", codecs.lookup(str(self.encoding)).name)
             except (LookupError, ValueError):
                 raise self._refusal("encoding", "a name such as utf-8, utf-16 or cp1252") from None
-        for key in "child", "parent", "path_column":
-            column = getattr(self, key)
-            if type(column) not in (str, int, type(None)) or column in ("", "0") or _below_one(column):
-                raise self._refusal(key, "a header name, or a number from 1")
+        for key in "child", "parent", "path_column", "code", "label", "definition":
+            if getattr(self, key) is not None and not _is_column(getattr(self, key)):
+                raise self._refusal(key, _COLUMN)
+        for key in "relation", "no_parent", "parent_separator", "sheet":
+            if (text := getattr(self, key)) is not None:
+                if type(text) not in (str, int, float) or (text == "" and key != "no_parent"):
+                    raise self._refusal(key, "text")
+                object.__setattr__(self, key, str(text))  # YAML takes 0 and 2022 for numbers
+        if self.levels is not None:
+            self._list_levels()
         if self.separator is not None and not (isinstance(self.separator, str) and self.separator):
             raise self._refusal("separator", "text, such as '>' or '.'")
         if self.separator in ("\\t", "tab"):  # a real tab is hard to type
@@ -58,6 +79,17 @@ class ReaderOptions:
             "Paths have no child or parent column. Drop --child and --parent (data.child, data.parent).",
         )
 
+    def refuse_unused(self, subject: str, *used: str) -> None:
+        """A flag that changes nothing would let its user believe that it had."""
+        for key in (field.name for field in fields(self) if field.name not in (*used, *_FOR_ANY_FILE)):
+            require(getattr(self, key) is None, f"{subject} has no use for {_flag(key)} (data.{key}). Leave it out.")
+
+    def _list_levels(self) -> None:
+        levels = [name.strip() for name in self.levels.split(",")] if isinstance(self.levels, str) else self.levels
+        if not isinstance(levels, Sequence) or len(levels) < 2 or not all(map(_is_column, levels)):
+            raise self._refusal("levels", f"two or more columns split by commas, each {_COLUMN}")
+        object.__setattr__(self, "levels", list(levels))
+
     def _choose(self, key: str, choices: dict, in_words: str) -> None:
         value = getattr(self, key)
         value = value.lower() if isinstance(value, str) else value
@@ -66,8 +98,8 @@ class ReaderOptions:
         object.__setattr__(self, key, choices[value])
 
     def _refusal(self, key: str, wanted: str) -> UserError:
-        return UserError(f"--{key.removesuffix('_column')} (data.{key}) takes {wanted}, not {getattr(self, key)!r}.")
+        return UserError(f"{_flag(key)} (data.{key}) takes {wanted}, not {getattr(self, key)!r}.")
 
 
-def _below_one(column: object) -> bool:
-    return isinstance(column, int) and column < 1
+def _is_column(column: object) -> bool:
+    return (type(column) is str and column not in ("", "0")) or (type(column) is int and column >= 1)

@@ -27,7 +27,8 @@ def finish(draft: Draft, options: ReaderOptions) -> Reading:
     names, directed = list(draft.numbers), draft.directed and not options.undirected
     edges = _distinct_edges(draft, names, directed)
     require(len(edges), f"{draft.source} has no edge between two different nodes. Read as: {draft.format}.")
-    graph = Graph(names, edges, directed, draft.labels, codes=draft.codes)
+    codes = {code: name for code, name in draft.codes.items() if code not in draft.numbers}
+    graph = Graph(names, edges, directed, draft.labels, {}, codes, draft.definitions, draft.obsolete)
     _check_shape(draft, graph)
     _check_spellings(draft, names)
     if directed and (groups := cycle_groups(graph)) is not None:
@@ -76,9 +77,11 @@ def _check_spellings(draft: Draft, names: list[str]) -> None:
     """Names are exact, so a slip of the keyboard, or an id saved as a float, makes a second node."""
     first: dict[str, str] = {}
     alike = []
+    has_codes = "path" in draft.columns or "code" in draft.columns  # where 1.0 is a child of 1
     for name in names:
         key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        key = key.removesuffix(".0").removesuffix(".")
+        is_float = key.endswith(".0") and not has_codes and key[:-2].lstrip("-").isdecimal()
+        key = key[:-2] if is_float else key.removesuffix(".")
         key = key if key.isascii() else re.sub("[\u00ad\u200b\u200e\u200f\u2060]", "", key)  # invisible
         if (other := first.setdefault(key, name)) is not name:
             alike.append((other, name))

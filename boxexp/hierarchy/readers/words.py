@@ -9,7 +9,7 @@ _ROLES = {
     "subconcept subgroup sub specific employee",
     "parent": "parent parents hypernym hypernyms hyper hyperonym broader ancestor superclass supercategory "
     "supertype superconcept super general isa subclassof childof partof belongsto reportsto manager "
-    "supervisor pid",
+    "supervisor pid subtypeof",
     # Ends of an edge that do not say which is the child.
     "first": "source src from head subject u node1 term1 word1 id1",
     "second": "target dst destination to tail object v node2 term2 word2 id2",
@@ -17,12 +17,24 @@ _ROLES = {
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 
-IDS = {"id", "code", "key", "uri", "iri", "url", "no", "number", "uid", "taxid"}
+IDS = {"id", "code", "key", "uri", "iri", "url", "no", "number", "uid", "taxid", "sku", "accession"}
 LABELS = {"name", "label", "title", "preflabel"}
 RELATIONS = {"relation", "relationship", "rel", "predicate", "type"}
-NOT_NODES = {"weight", "score", "description"}
+DEFINITIONS = {"definition", "description", "gloss"}
+PLACEHOLDERS = {"null", "none", "nil", "nan", "na", "n/a", "#n/a", "#ref!", "\\n", "-", "-1"}
+NOT_NODES = {"weight", "score", *DEFINITIONS}
 _NODES = "node term concept category class item entity word topic tag taxon tax synset unique full preferred"
 _PLAIN = IDS | LABELS | RELATIONS | NOT_NODES | {*_NODES.split(), "index"}
+_NAMESPACE = r"^(?:skos|rdfs|dwc|schema):|^https?://\S+[/#]"
+_DARWIN_CORE = {"parentnameusageid": "parentid", "parentnameusage": "parentname", "scientificname": "name"}
+
+_LEVEL = re.compile(r"(l|.*(?:level|lvl|tier|category|rank))(\d{1,2})(\D*)")
+_RANKS = (
+    "realm domain superkingdom kingdom subkingdom phylum division subphylum superclass class subclass infraclass "
+    "superorder order suborder infraorder superfamily family subfamily tribe subtribe genus subgenus species "
+    "subspecies variety strain"
+)
+_RANK_OF = {rank: depth for depth, rank in enumerate(_RANKS.split())}
 
 
 class Meaning(NamedTuple):
@@ -37,11 +49,30 @@ def words_of(cell: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced.casefold())
 
 
+def joined_words(cell: str) -> str:
+    """So that 'Sub-class of', 'PARENTID' and 'parent_id' need no entry each."""
+    return "".join(words_of(re.sub(rf"{_NAMESPACE}|\(.*\)$", "", cell[:100])))
+
+
+def level_columns(titles: list[str]) -> list[int]:
+    """The columns that a header names as levels, the broadest first: numbered, ranks, or sub- and sub-sub-."""
+    words = list(map(joined_words, titles))
+    numbered: dict[tuple[bool, str, str], dict[int, int]] = {}
+    for column, word in enumerate(words):
+        if match := _LEVEL.fullmatch(word):  # 'Level 1 name' is preferred to 'Level 1 id'
+            numbered.setdefault((match[3] in IDS, match[1], match[3]), {})[column] = int(match[2])
+    ranks = {column: _RANK_OF[word] for column, word in enumerate(words) if word in _RANK_OF}
+    stem = next((word.replace("sub", "") for word in words if word.startswith("subsub")), None)
+    subs = {column: word.count("sub") for column, word in enumerate(words) if word.replace("sub", "") == stem}
+    found = [numbered[key] for key in sorted(numbered) if len(numbered[key]) > 1]
+    found += [depths for depths in (ranks, subs) if len(depths) > 2]
+    return sorted(found[0], key=found[0].__getitem__) if found else []
+
+
 def meaning(cell: str) -> Meaning | None:
     """None unless every word of `cell` is one that headers use."""
-    words = words_of(re.sub(r"^(?:skos|rdfs):|\(.*\)$", "", cell[:100]))
-    # Joined, so that 'Sub-class of', 'PARENTID' and 'parent_id' need no entry each.
-    joined = re.sub(r"^has", "", "".join(words))
+    joined = joined_words(cell).removeprefix("has")
+    joined = _DARWIN_CORE.get(joined, joined)
     for word in sorted(_ROLE_OF, key=len, reverse=True):
         for rest in joined.removeprefix(word), joined.removesuffix(word):
             plain = _plain_words(rest) if rest != joined else None

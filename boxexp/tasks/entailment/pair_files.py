@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path, PurePosixPath
 
 from boxexp.errors import require
+from boxexp.io import compressed
 from boxexp.io.archives import listing
 from boxexp.io.text import read_bytes
 
@@ -19,13 +21,12 @@ _SUFFIXES = ("jsonl", "json", "parquet", "tsv", "txt", "csv", "xlsx")
 
 def _choose(path: Path, names: list[str], stems: list[str]) -> list[str]:
     """The file of one part, or its shards."""
-    for stem in stems:
-        for suffix in _SUFFIXES:
-            pattern = rf"(\w[\w.]*_)?({stem})(-\d+-of-\d+)?\.{suffix}"
-            if found := [name for name in names if re.fullmatch(pattern, PurePosixPath(name).name, re.IGNORECASE)]:
-                wholes = sorted({re.sub(r"-\d+-of-\d+", "", name) for name in found})
-                require(len(wholes) == 1, f"{path} holds {' and '.join(wholes[:2])}. Keep one, or name a subfolder.")
-                return sorted(found)
+    for stem, packing, suffix in product(stems, ("", *compressed.SUFFIXES), _SUFFIXES):
+        pattern = rf"(\w[\w.]*_)?({stem})(-\d+-of-\d+)?\.{suffix}{re.escape(packing)}"
+        if found := [name for name in names if re.fullmatch(pattern, PurePosixPath(name).name, re.IGNORECASE)]:
+            wholes = sorted({re.sub(r"-\d+-of-\d+", "", name) for name in found})
+            require(len(wholes) == 1, f"{path} holds {' and '.join(wholes[:2])}. Keep one, or name a subfolder.")
+            return sorted(found)
     return []
 
 

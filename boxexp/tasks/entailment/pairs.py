@@ -14,7 +14,7 @@ from boxexp.errors import UserError, require
 from boxexp.io.delimited import read_delimited
 from boxexp.io.parquet import read_parquet
 from boxexp.io.table import Row, Table, as_text
-from boxexp.io.text import Text, decode
+from boxexp.io.text import Text, decode, unpacked
 from boxexp.io.xlsx import read_xlsx
 
 log = logging.getLogger(__name__)
@@ -104,7 +104,7 @@ def _rows(path: Path, data: bytes, encoding: str | None) -> Iterator[Row]:
 def read_pairs(path: Path, data: bytes, entails: int | None = None, encoding: str | None = None) -> SentencePairs:
     """`entails` is the number that stands for entailment, where labels are numbers."""
     premises, hypotheses, labels, numbers, dropped = [], [], [], set(), 0
-    for line, (premise, hypothesis, label) in _rows(path, data, encoding):
+    for line, (premise, hypothesis, label) in _rows(path, unpacked(path, data), encoding):
         if label in _NO_LABEL:
             dropped += 1
             continue

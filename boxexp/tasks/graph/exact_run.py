@@ -10,7 +10,7 @@ from typing import Any
 from boxexp.box import BoxTensor
 from boxexp.errors import require
 from boxexp.geometries import Boxes
-from boxexp.hierarchy.exact import MAX_DIM, ExactBoxes, exact_boxes
+from boxexp.hierarchy.exact import MAX_DIM, ExactBoxes, check_size, exact_boxes
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
 from boxexp.runs.folder import claim, write_config, write_result
@@ -41,7 +41,7 @@ def write_exact_run(
     require(dim is None or 1 <= dim <= MAX_DIM, f"--dim is from 1 to {MAX_DIM}, not {dim}.")
     require(seed >= 0, f"--seed cannot be negative, as {seed} is.")
     with claim(folder):
-        graph = read_hierarchy(source, options)
+        graph = read_hierarchy(source, options, check_size)
         require(
             graph.directed,
             "Exact boxes need directions. Without them: boxexp train experiment=wordnet_uhcone data.path=FILE",

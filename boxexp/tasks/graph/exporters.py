@@ -1,6 +1,7 @@
 """A model's embeddings, as a file for other programs. Each member of a merged cycle has its own row."""
 
 import csv
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -63,8 +64,11 @@ def export(model: GraphModel, path: Path) -> None:
     texts = {"name": list(rows)}
     if model.labels:
         texts["label"] = [model.labels.get(name, "") for name in rows]
-    if codes := {name: code for code, name in model.index.codes.items()}:
-        texts["code"] = [codes.get(name, "") for name in rows]
+    if model.index.codes:
+        codes = defaultdict(list)
+        for code, name in model.index.codes.items():
+            codes[name].append(code)
+        texts["code"] = ["|".join(codes[name]) for name in rows]
     numbers = {key: array[list(rows.values())] for key, array in model.arrays.items()}
     numbers |= {key: np.array(value, float) for key, value in model.constants.items()}
     with atomic(path) as scratch:

@@ -1,0 +1,112 @@
+"""A table with its header set apart, and what its columns hold."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from boxexp.errors import UserError, require
+from boxexp.hierarchy.readers.draft import Draft, shown, some
+from boxexp.hierarchy.readers.words import Meaning, meaning, words_of
+from boxexp.io.table import Row, Table
+
+SAMPLE = 20_000  # rows from which columns are judged
+NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Columns are numbered from 0 here, and from 1 in messages."""
+
+    table: Table
+    header: Row | None
+    above: list[Row]  # titles and the like
+    sample: list[Row]  # the first rows of data
+
+    def rows(self) -> Iterator[Row]:
+        """The data. Files joined end to end repeat their header."""
+        header = self.header.cells if self.header else None
+        return (row for row in self.table.rows() if row.line >= self.sample[0].line and row.cells != header)
+
+    def whole_rows(self) -> Iterator[Row]:
+        """The data, padded. A stray separator would shift the cells after it, so a longer row is refused."""
+        width = len(self.header.cells) if self.header and self.table.separator else None
+        for line, cells in self.rows():
+            if width and any(cells[width:]):
+                raise UserError(
+                    f"{self.table.path}, line {line}: more cells than the header. "
+                    f"Put quotes round a name that holds {self.table.separator!r}."
+                )
+            yield Row(line, self.padded(cells))
+
+    def draft(self, layout: str, direction: str, **columns: int | None) -> Draft:
+        described = {role: self.describe(column) for role, column in columns.items() if column is not None}
+        kind = f"{layout} in {self.table.kind}" if layout else self.table.kind
+        return Draft(str(self.table.path), kind, direction, [*self.table.warnings], described)
+
+    @cached_property
+    def grid(self) -> list[tuple[str, ...]]:
+        """The sample, column by column."""
+        return list(zip(*(self.padded(row.cells) for row in self.sample), strict=True))
+
+    @cached_property
+    def columns(self) -> list[list[str]]:
+        """The same without the empty cells."""
+        return [list(filter(None, column)) for column in self.grid]
+
+    @cached_property
+    def width(self) -> int:
+        return max(len(row.cells) for row in [*self.sample, *filter(None, [self.header])])
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return self.padded(self.header.cells if self.header else [])
+
+    @cached_property
+    def meanings(self) -> list[Meaning]:
+        return [meaning(title) or Meaning(None, frozenset()) for title in self.titles]
+
+    @cached_property
+    def filled(self) -> list[int]:
+        """The columns that hold something, apart from an index that pandas or R wrote."""
+        index = re.compile(r"|Unnamed: 0|__index_level_\d+__|(?i:index)")
+        indexed = self.header and index.fullmatch(self.titles[0]) and self.is_numeric(0)
+        return [column for column in range(bool(indexed), self.width) if self.columns[column]]
+
+    def padded(self, cells: list[str]) -> list[str]:
+        return cells + [""] * (self.width - len(cells))
+
+    def is_numeric(self, column: int) -> bool:
+        return all(map(NUMBER.fullmatch, self.columns[column]))
+
+    def with_role(self, role: str) -> list[int]:
+        return [column for column, found in enumerate(self.meanings) if found.role == role]
+
+    def pick(self, flag: str | int | None, words: set[str], *used: int | None) -> int | None:
+        """The column that a flag names, or else the first unused one with one of `words` as its title."""
+        if flag is not None:
+            return self.find(flag)
+        titled = (column for column in self.filled if self.meanings[column].plain & words)
+        return next((column for column in titled if column not in used), None)
+
+    def describe(self, column: int) -> str:
+        return f"column {column + 1}" + (f" ({shown(self.titles[column])})" if self.titles[column] else "")
+
+    def find(self, column: str | int) -> int:
+        """The column that a user named or numbered."""
+        if is_number(column) and 1 <= int(column) <= self.width:
+            return int(column) - 1
+        found = matches(str(column), self.titles)
+        has = f"Its header is {some(self.titles, 10)}" if self.header else f"It has {self.width}, unnamed"
+        require(found, f"{self.table.path} has no column {column!r}. {has}.")
+        require(len(found) == 1, f"{self.table.path} has several columns named {column!r}. Give its number.")
+        return found[0]
+
+
+def is_number(column: str | int) -> bool:
+    return isinstance(column, int) or (column.isdecimal() and len(column) < 10)
+
+
+def matches(name: str, titles: list[str]) -> list[int]:
+    exact = [column for column, title in enumerate(titles) if title == name]
+    return exact or [column for column, title in enumerate(titles) if words_of(title) == words_of(name) != []]

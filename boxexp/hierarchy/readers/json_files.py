@@ -1,0 +1,117 @@
+"""JSON and JSON lines: which of its usual shapes a file has."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from boxexp.errors import UserError, require
+from boxexp.hierarchy.readers.draft import Draft, shown, some
+from boxexp.hierarchy.readers.json_trees import children_key, is_record, read_nested_names, read_tree
+from boxexp.hierarchy.readers.ontologies.obographs import read_obographs
+from boxexp.hierarchy.readers.ontologies.rdf import read_json_ld
+from boxexp.hierarchy.readers.options import ReaderOptions
+from boxexp.hierarchy.readers.tabular import read_table
+from boxexp.hierarchy.readers.words import meaning
+from boxexp.io.table import Row, Table, as_text
+from boxexp.io.text import Text
+
+_SPACE = re.compile(r"\s*")
+
+
+def read_json(text: Text, options: ReaderOptions) -> Draft:
+    document = _load(text)
+    require(document and isinstance(document, list | dict), f"{text.path} is JSON with no list or object to read.")
+    first = document[0] if isinstance(document, list) else document
+    if isinstance(first, dict) and first.keys() & {"@context", "@graph", "@id"}:
+        return read_json_ld(text, document, options)
+    if isinstance(document, dict) and isinstance(document.get("graphs"), list):
+        return read_obographs(text, document["graphs"], options)
+    if isinstance(document, dict):
+        if (records := _records(text, document)) is None:
+            return _read_mapping(text, document, options)
+        document = records
+    if all(isinstance(item, dict) for item in document):
+        if options.parent is None and (key := children_key(document, options.child)):
+            return read_tree(text, document, key, options)
+        return read_table(_table(text, document), options)
+    require(
+        not any(isinstance(item, dict) for item in document), f"{text.path}: its JSON list mixes objects with values."
+    )
+    rows = [Row(at, [*map(as_text, item if isinstance(item, list) else [item])]) for at, item in enumerate(document, 1)]
+    return read_table(Table(text.path, f"JSON, {text.encoding}", lambda: iter(rows), text.warnings), options)
+
+
+def _load(text: Text) -> Any:
+    """Several values, one after another, make a list."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(record := dict(pairs)) < len(pairs):
+            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+            raise UserError(f"{text.path}: a JSON object has the key {shown(key)} twice. Merge or rename them.")
+        return record
+
+    decoder = json.JSONDecoder(object_pairs_hook=without_repeats, parse_int=str)
+    values, position = [], 0
+    try:
+        while (space := _SPACE.match(text.content, position)) and space.end() < len(text.content):
+            value, position = decoder.raw_decode(text.content, space.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise UserError(f"{text.path}, line {error.lineno}: not valid JSON ({error.msg}). Correct it there.") from error
+    except RecursionError as error:
+        raise UserError(f"{text.path} nests its JSON too deeply. List each node with its parent's id.") from error
+    return values[0] if len(values) == 1 else values
+
+
+def _records(text: Text, document: dict[str, Any]) -> list[Any] | None:
+    """The objects that stand for nodes: the document itself, the one list that it wraps, or its values."""
+    lists = [key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if is_record(document) and children_key([document], None):
+        return [document]
+    require(len(lists) < 2, f"{text.path} holds several JSON lists ({some(lists)}). Save one of them alone.")
+    if lists:
+        return document[lists[0]]
+    inner = [value for value in document.values() if isinstance(value, dict)]
+    if len(inner) == 1 and is_record(inner[0]):  # as in {"root": {...}}
+        return inner
+    if len(inner) == len(document) and any(map(is_record, inner)):
+        return [{"id": key} | record for key, record in document.items()]
+    return None
+
+
+def _read_mapping(text: Text, mapping: dict[str, Any], options: ReaderOptions) -> Draft:
+    """Names as keys: nested, or else each with its list of children or its one parent."""
+    if any(isinstance(value, dict) for value in mapping.values()):
+        return read_nested_names(text, mapping, options)
+    has_lists = any(isinstance(value, list) for value in mapping.values())
+    records = [
+        {"to": value, "from": key} if has_lists else {"from": key, "to": value} for key, value in mapping.items()
+    ]
+    rows = [Row(line, cells) for line, cells in _table(text, records).rows() if line]
+    return read_table(Table(text.path, f"JSON, {text.encoding}", lambda: iter(rows), text.warnings), options)
+
+
+def _table(text: Text, records: list[dict[str, Any]]) -> Table:
+    """A row for each record, and for each parent in a list. Any other list is a path, or is not read."""
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    roles = [found and found.role for found in map(meaning, keys)]
+    listed = next((at for at, role in enumerate(roles) if role == "parent" or keys[at] == "to"), None)
+
+    def cells(value: Any, column: int) -> list[str]:
+        if isinstance(value, list) and column == listed:
+            return [cells(item, -1)[0] for item in value] or [""]
+        if isinstance(value, list):
+            return [" > ".join(map(as_text, value)) if roles[column] == "path" else ""]
+        return [as_text(value.get("id") if isinstance(value, dict) else value)]
+
+    def rows() -> Iterator[Row]:
+        yield Row(0, list(map(as_text, keys)))
+        for number, record in enumerate(records, 1):
+            for row in product(*(cells(record.get(key), column) for column, key in enumerate(keys))):
+                if any(row):
+                    yield Row(number, list(row))
+
+    return Table(text.path, f"JSON, {text.encoding}", rows, text.warnings, has_header=True)

@@ -1,0 +1,80 @@
+"""Outlines: an item is under the last one that is indented less, by spaces, tabs, bullets or empty cells."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from boxexp.errors import UserError
+from boxexp.hierarchy.readers.draft import Draft, shown
+from boxexp.hierarchy.readers.frame import Frame
+from boxexp.io.table import Row, tidy
+from boxexp.io.text import Text
+
+_SAMPLE = 200  # lines
+# The indent, with any branches that `tree` draws; a bullet, which wikis repeat, or a number; and the name.
+_ITEM = re.compile(r"((?:[\s│├└─]|[|`]--|\|(?=\s))*+)(?:(?:([-–*+•◦▪‣·]+)|(\d+|[a-z])[.)])(?:\s+|$))?(.*)", re.DOTALL)
+_SKIPPED = re.compile(r"\s*(?:#+(?: |$)|```|sep=.$|[-=]{3,}\s*$|$)")
+
+
+def is_bulleted(text: Text) -> bool:
+    items = list(islice(_items(_lines(text)), _SAMPLE))
+    bulleted = sum(bool(item[2]) or "─" in item[1] for _, _, item in items)
+    return is_indented(text) and bulleted >= 0.8 * len(items)
+
+
+def is_indented(text: Text) -> bool:
+    indents = [len(item[1]) for _, _, item in islice(_items(_lines(text)), _SAMPLE)]
+    return bool(indents) and sum(indent > indents[0] for indent in indents) >= len(indents) / 3
+
+
+def is_staircase(frame: Frame) -> bool:
+    """Whether each row has one cell, and the cells are in several columns."""
+    return len(frame.filled) > 1 and all(sum(map(bool, row.cells)) == 1 for row in frame.sample)
+
+
+def read_text_outline(text: Text) -> Draft:
+    draft = Draft(str(text.path), f"outline in text, {text.encoding}", "set by the indents", [*text.warnings])
+    _add_items(draft, _lines(text))
+    headings = re.findall(r"^##+ +(.+)", text.content, re.MULTILINE)
+    draft.warn_of("Headings skipped as comments", headings, "To keep them, make them items.")
+    return draft
+
+
+def read_table_outline(frame: Frame) -> Draft:
+    draft = frame.draft("outline", "set by the indents")
+    _add_items(draft, frame.rows())
+    return draft
+
+
+def _lines(text: Text) -> Iterator[Row]:
+    for number, line in text.lines():
+        if not _SKIPPED.match(line):
+            if quoted := re.fullmatch(r'(\s*)"((?:[^"]|"")*+)"[,;\s]*', line):  # as a spreadsheet saves a comma
+                line = quoted[1] + quoted[2].replace('""', '"')
+            yield Row(number, [line.rstrip(",; \t")])
+
+
+def _items(rows: Iterable[Row]) -> Iterator[tuple[Row, int, re.Match[str]]]:
+    """Each row with its first filled column, and the parts of that cell."""
+    for row in rows:
+        column = next((column for column, cell in enumerate(row.cells) if cell), 0)
+        if (item := _ITEM.fullmatch(row.cells[column])) and item[4].strip():
+            yield row, column, item
+
+
+def _add_items(draft: Draft, rows: Iterable[Row]) -> None:
+    above: list[tuple[tuple[int, int, int], str]] = []  # the indent and name of each open item
+    last = ""
+    for (line, cells), column, item in _items(rows):
+        step, spaces = tidy(item[4]), re.sub(r"[^\t]", " ", item[1])
+        if "\t" in step or any(cells[column + 1 :]):
+            raise UserError(f"{draft.source}, line {line}: an outline has one item a row, and this has more cells.")
+        if not (spaces.startswith(last) or last.startswith(spaces)):
+            raise UserError(f"{draft.source}, line {line}: tabs and spaces are mixed in the indents. Use one of them.")
+        indent, last = (column, len(spaces), len(item[2] or "") or bool(item[3])), spaces
+        closed = None
+        while above and above[-1][0] >= indent:
+            closed, _ = above.pop()
+        if closed and closed[:2] != indent[:2] and above and above[-1][0][:2] != indent[:2]:
+            raise UserError(f"{draft.source}, line {line}: {shown(step)} lines up with no item above it. Indent it so.")
+        above.append((indent, draft.add_step(above[-1][1] if above else "", step)))
