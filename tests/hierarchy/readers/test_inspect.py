@@ -65,8 +65,18 @@ def test_a_table_needs_no_heavy_library(write):
         "gensim_wordnet_mammal_hypernyms.tsv": (1182, 6542, 6542),
         "semeval_food_wordnet.taxo": (1486, 1533, 6955),
         "taxi_science_induced.csv": (256, 495, 5252),
+        "audioset_ontology.json": (632, 670, 1682),
+        "podar-lineage.csv": (297, 295, 1343),
     }.items(),
 )
 def test_published_files_need_no_flag(inspect, name, counts):
     report = json.loads(inspect(PUBLISHED / name, "--json").out)
     assert (report["nodes"], report["edges"], report["closure"]) == counts
+
+
+def test_a_published_table_of_codes(inspect, shared_data):
+    path = shared_data / "hierarchies" / "naics_2022.xlsx"
+    with pytest.raises(SystemExit, match="--code 2"):
+        inspect(path)
+    report = json.loads(inspect(path, "--json", "--code", 2).out)
+    assert [report[key] for key in ("nodes", "edges", "closure", "labels")] == [2125, 2105, 6827, 2125]

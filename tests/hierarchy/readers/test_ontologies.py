@@ -5,7 +5,6 @@ import sys
 import networkx
 import pytest
 
-pytest.importorskip("obonet")
 pytest.importorskip("rdflib")
 
 OBO = """format-version: 1.2
@@ -168,3 +167,9 @@ def test_graphml(read, refusal):
     assert not read(graphml(graph.to_undirected())).graph.directed
     assert "line 5" in refusal(graphml(graph).replace('<node id="007" />', "<node id=007 />"))
     assert "no source" in refusal(graphml(graph).replace('source="nan"', ""))
+
+
+def test_xml_is_read_in_the_encoding_that_it_declares_or_is_given(read):
+    assert read(rdf("犬", encoding="shift_jis").encode("shift_jis")).labels["#dog"] == "犬"
+    assert read(rdf("пёс", encoding="koi8-r").encode("koi8-r")).labels["#dog"] == "пёс"
+    assert read(rdf("пёс", encoding="koi8-r").encode("cp1251"), encoding="cp1251").labels["#dog"] == "пёс"

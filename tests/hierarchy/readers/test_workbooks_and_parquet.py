@@ -88,3 +88,23 @@ def test_bad_parquet_is_refused(refusal, monkeypatch):
     assert "not a readable Parquet" in refusal(content[:-20])
     monkeypatch.setattr("boxexp.io.parquet.MAX_ROWS", 1)
     assert "limits" in refusal(content)
+
+
+def test_a_sheet_is_chosen_by_name(read, refusal):
+    content = workbook(ROWS, lambda book: book.create_sheet("2022").append(["oak", "tree"]))
+    assert read(content, sheet=2022).edges == {("oak", "tree")}
+    assert "one of 'Sheet', '2022'" in refusal(content, sheet="2021")
+
+
+def test_an_escaped_line_end_is_no_part_of_a_name(read):
+    assert read(workbook([*ROWS, ["pug", "dog_x000D_"]])).edges == {("dog", "animal"), ("pug", "dog")}
+
+
+def test_an_outline_in_a_workbook(read):
+    def indent(book):
+        book.active["A3"].alignment = openpyxl.styles.Alignment(indent=2)
+
+    assert read(workbook([["A"], [" B"], ["C"]], indent), format="outline").edges == {
+        ("A > B", "A"),
+        ("A > B > C", "A > B"),
+    }

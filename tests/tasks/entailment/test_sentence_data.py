@@ -1,4 +1,5 @@
 import csv
+import gzip
 import hashlib
 import io
 import json
@@ -205,3 +206,9 @@ def test_word_vectors(tmp_path, header):
     path.write_text("dog 1 2\ncat 3\n")
     with pytest.raises(UserError, match="line 2"):
         read_vectors(path, {"dog", "cat"})
+
+
+def test_compressed_pairs_read_as_plain_ones():
+    data = json_lines(["premise", "hypothesis", "label"]).encode()
+    pairs = read_pairs(Path("train.jsonl.gz"), gzip.compress(data))
+    assert (pairs.hypotheses, pairs.entails.tolist()) == (["n/a", "nan", "007"], [True, False, False])

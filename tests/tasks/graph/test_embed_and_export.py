@@ -11,7 +11,7 @@ import boxexp
 from boxexp.box import BoxTensor, HardIntersection, HardVolume
 from boxexp.geometries import LogContainment
 from boxexp.hierarchy.exact import verify
-from boxexp.hierarchy.readers import read_graph
+from boxexp.hierarchy.readers import ReaderOptions, read_graph
 from boxexp.tasks.graph.exact_run import NESTED
 
 AWKWARD = ["=1+1", "+x", "-x", "@x", "'quoted", '"q"', "a\tb", "a\nb", "nan", "007", "7.0", "日本語", "<b>", "a,b"]
@@ -113,12 +113,11 @@ def test_embed_refuses_in_words_and_leaves_no_folder(boxexp_says, tmp_path, flag
 
 
 def test_every_real_hierarchy_is_exact(shared_data, boxexp_says, tmp_path):
-    unread = "audioset_ontology.json", "naics_2022.xlsx", "podar-lineage.csv"  # no reader has their layouts
-    for number, path in enumerate(
-        sorted(path for path in (shared_data / "hierarchies").iterdir() if path.name not in unread)
-    ):
-        assert boxexp_says("embed", path, "--out", tmp_path / str(number)).out.startswith("Exact")
-        graph = read_graph(path).graph
+    for number, path in enumerate(sorted((shared_data / "hierarchies").iterdir())):
+        code = 2 if path.name == "naics_2022.xlsx" else None
+        flags = ["--code", code] if code else []
+        assert boxexp_says("embed", path, "--out", tmp_path / str(number), *flags).out.startswith("Exact")
+        graph = read_graph(path, ReaderOptions(code=code)).graph
         checked = verify(graph, *boxexp.load(tmp_path / str(number))[graph.names].zZ)
         assert (checked.wrong, checked.missed) == (0, 0)
 
@@ -136,3 +135,17 @@ def test_python_embeds_a_file_a_graph_or_pairs_alike(tmp_path):
         boxexp.embed([(1, 2)], tmp_path / "numbers").holds(1, 2)
     with pytest.raises(ValueError, match="holds a finished run"):
         boxexp.embed(pairs, tmp_path / "0")
+
+
+def test_too_many_nodes_are_refused_before_the_graph_is_built(tmp_path, monkeypatch):
+    monkeypatch.setattr("boxexp.hierarchy.exact.MAX_NODES", 2)
+    monkeypatch.setattr("boxexp.hierarchy.readers.finish", None)
+    with pytest.raises(ValueError, match="has 3 nodes, and exact boxes have room for 2"):
+        boxexp.embed([("a", "b"), ("b", "c")], tmp_path / "run")
+
+
+def test_every_id_on_a_path_is_exported(boxexp_says, tmp_path):
+    (tmp_path / "file.tsv").write_text("K-1\tA > B\nK-2\tA > B\n")
+    boxexp_says("embed", tmp_path / "file.tsv", "--out", tmp_path / "run")
+    boxexp_says("export", tmp_path / "run", "--out", tmp_path / "boxes.tsv")
+    assert "A > B\tB\tK-1|K-2\t" in (tmp_path / "boxes.tsv").read_text()

@@ -128,7 +128,7 @@ def _check_first_rows(draft: Draft, frame: Frame, columns: EdgeColumns, options:
         )
     # A header in unknown words, or a row of units, is an edge that touches no other.
     line, names = next(((row.line, ends(row.cells)) for row in frame.sample if len(ends(row.cells)) == 2), (0, []))
-    is_alone = names and all(draft.ends.count(draft.numbers[name]) == 1 for name in names)
+    is_alone = names and all(draft.ends.count(draft.numbers.get(name, -1)) == 1 for name in names)
     if is_alone and options.header is None and len(draft.ends) > len(draft.numbers):
         fix = "delete it" if frame.header else f"pass {flags(header='yes')}"
         draft.warnings.append(f"Line {line} ({some(names)}) shares no name with the rest. If a header, {fix}.")

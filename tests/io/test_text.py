@@ -1,0 +1,35 @@
+import bz2
+import gzip
+import lzma
+import pickle
+from pathlib import Path
+
+import pytest
+
+from boxexp.errors import UserError
+from boxexp.io.text import decode, read_text, unpacked
+
+PATH = Path("file")
+
+
+@pytest.mark.parametrize("content", ["café,tea\n\n", "°,±\n§,±\n", "#coding: cp1252\nGröße,Maß\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_short_text_is_not_taken_for_another_encoding(content, encoding):
+    text = decode(PATH, content.encode(encoding))
+    assert (text.content, bool(text.warnings)) == (content, encoding == "cp1252")
+
+
+@pytest.mark.parametrize("library", [gzip, bz2, lzma])
+def test_compressed_text(library, tmp_path, monkeypatch):
+    (tmp_path / "file").write_bytes(packed := library.compress(b"a,b\n" * 10_000))
+    assert read_text(tmp_path / "file").content == "a,b\n" * 10_000
+    with pytest.raises(UserError, match="damaged or incomplete"):
+        unpacked(PATH, packed[:-9])
+    monkeypatch.setattr("boxexp.io.text.MAX_BYTES", 39_999)
+    with pytest.raises(UserError, match="unpacks to over 39,999 bytes"):
+        unpacked(PATH, packed)
+
+
+def test_a_pickle_is_refused_by_name():
+    with pytest.raises(UserError, match="is a pickle"):
+        decode(PATH, pickle.dumps([("a", "b")]))
