@@ -123,6 +123,7 @@ def _partner(frame: Frame, known: int, role: str) -> int:
 
 def _shared(frame: Frame, one: int, other: int) -> int:
     """How many names are in both columns, leaving out rows where the two are equal."""
-    ones, others = frame.grid[one], frame.grid[other]
+    grid = frame.whole_numbers if frame.header else frame.grid  # unnamed, 1.0 is as likely a weight
+    ones, others = grid[one], grid[other]
     differs = list(map(str.__ne__, ones, others))
     return len(set(compress(ones, differs)) & set(compress(others, differs)) - {""})

@@ -11,6 +11,7 @@ from boxexp.hierarchy.readers.words import Meaning, meaning, words_of
 from boxexp.io.table import Row, Table
 
 SAMPLE = 20_000  # rows from which columns are judged
+_FLOAT_ID = re.compile(r"\d+\.0")
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 
 
@@ -50,8 +51,13 @@ class Frame:
         return list(zip(*(self.padded(row.cells) for row in self.sample), strict=True))
 
     @cached_property
+    def whole_numbers(self) -> list[list[str]]:
+        """The same with 7 for 7.0, so that a column of ids saved as floats still meets its partner."""
+        return [[cell[:-2] if _FLOAT_ID.fullmatch(cell) else cell for cell in column] for column in self.grid]
+
+    @cached_property
     def columns(self) -> list[list[str]]:
-        """The same without the empty cells."""
+        """The sample without its empty cells."""
         return [list(filter(None, column)) for column in self.grid]
 
     @cached_property

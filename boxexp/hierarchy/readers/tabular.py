@@ -85,8 +85,8 @@ def _by_flags(frame: Frame, options: ReaderOptions) -> Draft | None:
 def _by_guess(frame: Frame, options: ReaderOptions) -> Draft:
     levels = level_columns(frame.titles)
     # 'Subclass' and 'Subcategory' name a child, unless they are among the levels.
-    has_ends = any(found.role in ("child", "parent") for at, found in enumerate(frame.meanings) if at not in levels)
-    if levels and not has_ends:
+    roles = {found.role for column, found in enumerate(frame.meanings) if column not in levels}
+    if levels and not (roles & {"child", "parent"} or roles >= {"first", "second"}):
         options.refuse_unused(f"{frame.table.path} has a column for each level, and", "no_parent", *_FOR_TABLES)
         return read_levels(frame, levels, options)
     if frame.width > 1 and (ends := stated_columns(frame, options)):
@@ -128,9 +128,8 @@ def _as_lineages(text: Text, frame: Frame, separators: list[str], options: Reade
     for column in whole.filled:
         if are_lineages([tuple(filter(None, cell.split(separator))) for cell in whole.columns[column]]):
             paths = find_paths(whole, replace(options, path_column=options.path_column or column + 1))
-            is_edges = frame.width == 3 and any(
-                is_well_linked(frame, EdgeColumns(*pair, None)) for pair in combinations(range(3), 2)
-            )
+            pairs = combinations(frame.filled[:5], 2)
+            is_edges = any(is_well_linked(frame, EdgeColumns(*pair, None)) for pair in pairs)
             return _paths(whole, paths, options) if paths and not is_edges else None
     return None
 

@@ -23,7 +23,8 @@ def read_codes(frame: Frame, column: int, options: ReaderOptions) -> Draft:
     draft = frame.draft(
         "codes", "each code is under its longest prefix", code=column, label=label, definition=definition
     )
-    sections, section, blank, reused = {}, "", [], []
+    sections: dict[str, str] = {}  # of each numbered code
+    section, blank, reused = "", [], []
     for line, cells in frame.whole_rows():
         if not (code := cells[column]):
             blank.append(" ".join(cells).strip())

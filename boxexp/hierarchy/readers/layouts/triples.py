@@ -10,21 +10,25 @@ from boxexp.hierarchy.readers.draft import some
 from boxexp.hierarchy.readers.frame import SAMPLE, Frame
 from boxexp.hierarchy.readers.ontologies.terms import relations_in
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.words import RELATIONS, meaning
+from boxexp.hierarchy.readers.words import RELATIONS, joined_words, meaning
 from boxexp.io.table import Row
 
 
 def select_triples(frame: Frame, options: ReaderOptions) -> tuple[Frame, EdgeColumns]:
     """The rows of `options.relation`, with its column emptied, and the two ends."""
     wanted = {str(options.relation), *relations_in(str(options.relation))}
-    column = _relation_column(frame, wanted, options)
+    column, present = _relation_column(frame, wanted, options)
+    spellings = set(map(joined_words, wanted))
+    alike = [name for name in present if name not in wanted and joined_words(name) in spellings]
+    notes = [f"Relations spelled almost like the one asked for, and left out: {some(alike)}."] if alike else []
 
     def rows() -> Iterator[Row]:
         for line, cells in frame.rows():
             if column < len(cells) and cells[column] in wanted:
                 yield Row(line, [*cells[:column], "", *cells[column + 1 :]])
 
-    chosen = replace(frame, table=replace(frame.table, rows=rows), sample=list(islice(rows(), SAMPLE)))
+    table = replace(frame.table, rows=rows, warnings=[*frame.table.warnings, *notes])
+    chosen = replace(frame, table=table, sample=list(islice(rows(), SAMPLE)))
     ends = stated_columns(chosen, options) or linked_columns(chosen) or only_columns(chosen)
     roles = {found and found.role for found in map(meaning, relations_in(str(options.relation)))}
     if ends.stated_by is None and roles in ({"parent"}, {"child"}):  # 'saw hypernym tool', but 'tool hyponym saw'
@@ -46,7 +50,8 @@ def refuse_mixed_triples(frame: Frame, ends: EdgeColumns) -> None:
     )
 
 
-def _relation_column(frame: Frame, wanted: set[str], options: ReaderOptions) -> int:
+def _relation_column(frame: Frame, wanted: set[str], options: ReaderOptions) -> tuple[int, list[str]]:
+    """The column, and every relation in it."""
     titled = frame.pick(None, RELATIONS)
     counts = [sum(cell in wanted for cell in column) for column in frame.columns]
     if any(counts):
@@ -60,4 +65,4 @@ def _relation_column(frame: Frame, wanted: set[str], options: ReaderOptions) -> 
             f"{frame.table.path} has no relation {options.relation!r}. "
             f"Pass {flags(relation='TEXT')} with one of {some(present, 12)}."
         )
-    return column
+    return column, list(present)

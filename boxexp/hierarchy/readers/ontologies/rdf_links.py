@@ -42,7 +42,7 @@ def usual_links(draft: Draft, triples: Any, concepts: set[Any]) -> dict[str, Pai
 def asked_links(draft: Draft, triples: Any, relation: str) -> dict[str, Pairs]:
     """The pairs of properties that are named by the end of their IRI. A SKOS property brings its inverse."""
     predicates = set(triples.predicates())
-    stated = {}
+    stated: dict[str, Pairs] = {}
     for name in relations_in(relation):
         upward = end_of(name).replace("narrow", "broad")
         for end in dict.fromkeys([upward, upward.replace("broad", "narrow")]):
