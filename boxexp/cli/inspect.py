@@ -24,7 +24,7 @@ _COUNTS = {
     "depth": "(longest path, in edges)",
     "closure": "(ancestor pairs)",
     "labels": "",
-    "definitions": "",
+    "defined": "(nodes with a definition)",
 }
 
 
@@ -57,7 +57,7 @@ def _report(file: str, reading: Reading) -> dict[str, Any]:
         "nodes": len(graph),
         "edges": len(graph.edges),
         "labels": len(graph.labels),
-        "definitions": len(graph.definitions),
+        "defined": len(graph.definitions),
         "warnings": reading.warnings,
     }
     return report | _hierarchy(graph) if graph.directed else report
@@ -89,4 +89,4 @@ def _in_words(report: dict[str, Any]) -> str:
     for key, meaning in _COUNTS.items():
         if report[key]:
             lines[key] = f"{report[key]:,} {meaning}".strip()
-    return "\n".join(f"{key:<10} {value}" for key, value in lines.items())
+    return "\n".join(f"{key:<11}{value}" for key, value in lines.items())

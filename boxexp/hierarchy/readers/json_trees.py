@@ -40,6 +40,10 @@ def _nests(record: Record, key: str) -> bool:
     return any(isinstance(item, dict) and shared and item.keys() >= shared for item in record[key])
 
 
+def _holds_nodes(value: Any, name_key: str | None) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) and name_key in item for item in value[:1])
+
+
 def read_tree(text: Text, records: list[Record], children: str, options: ReaderOptions) -> Draft:
     """A node is its id. Where records have none, it is its whole path, unless they refer to each other by name."""
     options.refuse_unused(f"{text.path} is a JSON tree, which", "child", "label", "definition")
@@ -56,7 +60,7 @@ def read_tree(text: Text, records: list[Record], children: str, options: ReaderO
         role: repr(key) for role, key in [("id", ids), ("label", label), ("definition", definition)] if key
     }
 
-    listed, reused = set(), []
+    listed, reused, unfollowed = set(), [], set()
     waiting: list[tuple[str, Any]] = [("", record) for record in reversed(records)]
     while waiting:
         parent, item = waiting.pop()
@@ -79,6 +83,12 @@ def read_tree(text: Text, records: list[Record], children: str, options: ReaderO
         if meaning := as_text(record.get(definition)):
             draft.definitions[name] = meaning
         waiting += [(name, child) for child in reversed(below)]
+        for key, inner in record.items():  # as where each depth has a key of its own
+            if key != children and _holds_nodes(inner, ids or label):
+                unfollowed.add(key)
+    draft.warn_of(
+        "Lists of objects not followed", sorted(unfollowed), f"If they hold children, rename them {children!r}."
+    )
     draft.warn_of("Ids with several labels, each read as one node", reused)
     draft.warn_of("Children with no object of their own", [name for name in draft.numbers if name not in listed])
     return draft
@@ -89,14 +99,18 @@ def read_nested_names(text: Text, mapping: Record, options: ReaderOptions) -> Dr
     options.refuse_unused(f"{text.path} is JSON of nested names, which")
     draft = Draft(str(text.path), f"JSON, {text.encoding}", "each key holds its value", [*text.warnings])
     waiting: list[tuple[str, Any]] = [("", mapping)]
+    valued = []
     while waiting:
         parent, value = waiting.pop()
         if isinstance(value, dict):
-            waiting += reversed([(draft.add_step(parent, as_text(key)), inner) for key, inner in value.items()])
+            below = [(draft.add_step(parent, as_text(key)), inner) for key, inner in value.items()]
+            valued += [name for name, inner in below if inner and not isinstance(inner, list | dict)]
+            waiting += [(name, inner) for name, inner in reversed(below) if isinstance(inner, list | dict)]
         elif isinstance(value, list):
             waiting += [(parent, inner) for inner in reversed(value)]
-        elif isinstance(value, str) and value.strip():
-            draft.add_step(parent, as_text(value))
+        elif step := as_text(value):
+            draft.add_step(parent, step)
+    draft.warn_of("Keys whose text or number is not read", valued, "If it is a child, put it in a list.")
     return draft
 
 
