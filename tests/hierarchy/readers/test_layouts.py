@@ -139,6 +139,7 @@ def test_flags_and_flat_files_pass_the_check_on_guesses(read):
         ("1,Crops\n11,Grain\n11,Drinks\n", {"code": 1}, "leading zeros"),
         ("1\n1.1\n1.9\n1.10\n", {"code": 1}, "--separator ."),
         ("01\n01.1\n01.11\n", {}, "--code 1"),
+        ("Artikel,Kategorie\nK-0,A > B\nK-1,A > C\n", {}, "--header yes"),
         ('{"Tools": {"Saws": 12}}', {}, "not read: 1 ('Tools > Saws')"),
         ('{"name": "a", "children": [{"name": "b", "kinds": [{"name": "c"}]}]}', {}, "not followed: 1 ('kinds')"),
         ("a,is_a,b\nc,Is a,b\n", {"relation": "is_a"}, "left out: 'Is a'"),

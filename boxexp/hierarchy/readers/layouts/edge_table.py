@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
+
+import numpy as np
 
 from boxexp.errors import UserError
 from boxexp.hierarchy.readers.columns import EdgeColumns, label_column
@@ -156,8 +158,9 @@ def _check_other_columns(draft: Draft, frame: Frame, columns: EdgeColumns) -> No
 
 def _check_names(draft: Draft, has_ids: bool) -> None:
     """Warns of names that were probably meant as something else."""
-    children = set(draft.ends[::2])
-    roots = [name for name, node in draft.numbers.items() if node not in children]
+    is_root = np.ones(len(draft.numbers), bool)
+    is_root[draft.ends[::2]] = False
+    roots = list(compress(draft.numbers, is_root))
     blanks = [name for name in roots if name.lower() in PLACEHOLDERS or (has_ids and name == "0")]
     draft.warn_of(
         "Roots that look like a missing value", blanks, f"If so, pass {flags(no_parent=next(iter(blanks), ''))}."

@@ -134,6 +134,9 @@ def read_paths(frame: Frame, paths: PathColumn, options: ReaderOptions) -> Draft
             reused += [key] * (draft.codes.setdefault(key, name) != name)
         if definition is not None and cells[definition]:
             draft.definitions.setdefault(name, cells[definition])
+    if frame.header is options.header is None and draft.ends and 0 not in draft.ends:  # the first node has no edge
+        line = frame.sample[0].line
+        draft.warnings.append(f"Line {line} is on no other path. If it is a header, pass {flags(header='yes')}.")
     draft.warn_of("Ids on several paths, which lead to the first", reused)
     if separator == "." and options.separator is None:
         _check_dotted(draft, column)
