@@ -85,7 +85,7 @@ def read_tree(text: Text, records: list[Record], children: str, options: ReaderO
         waiting += [(name, child) for child in reversed(below)]
         for key, inner in record.items():  # as where each depth has a key of its own
             if key != children and _holds_nodes(inner, ids or label):
-                unfollowed.add(key)
+                unfollowed.add(str(key))
     draft.warn_of(
         "Lists of objects not followed", sorted(unfollowed), f"If they hold children, rename them {children!r}."
     )
