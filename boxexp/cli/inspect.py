@@ -24,12 +24,13 @@ _COUNTS = {
     "depth": "(longest path, in edges)",
     "closure": "(ancestor pairs)",
     "labels": "",
+    "defined": "(nodes with a definition)",
 }
 
 
 def main(arguments: list[str]) -> None:
     parser = command_parser("inspect", "animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss")
-    parser.add_argument("file", metavar="FILE", help="an edge table, path list, ontology or GraphML file")
+    parser.add_argument("file", metavar="FILE", help="a table, path list, outline, ontology, JSON or GraphML file")
     parser.add_argument("--json", action="store_true", help="print one JSON object, warnings included")
     add_reader_flags(parser)
     flags = parser.parse_args(arguments)
@@ -56,6 +57,7 @@ def _report(file: str, reading: Reading) -> dict[str, Any]:
         "nodes": len(graph),
         "edges": len(graph.edges),
         "labels": len(graph.labels),
+        "defined": len(graph.definitions),
         "warnings": reading.warnings,
     }
     return report | _hierarchy(graph) if graph.directed else report
