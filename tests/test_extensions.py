@@ -37,10 +37,10 @@ def save_and_score(task, module, folder):
     scores[folder.name] = float(module.to_model().score(child, parent))
     save(task, module, folder)
 
-def interrupt(module, loss):
+def interrupt(module, *loss):
     if module.current_epoch == 3:
         raise KeyboardInterrupt
-    return log_loss(module, loss)
+    return log_loss(module, *loss)
 
 Task.save, callbacks.BETWEEN_EPOCHS = save_and_score, 0
 main(["train", "-m", *words, "seed=0,1", "hydra.sweep.dir=sweep"])

@@ -37,7 +37,8 @@ NAMES = {
     "boxexp.objectives": """Classifier Containment GHCone HCone Items Link Margin Softmax Objective Pairs Prototype
         UHCone""",
 }
-READER = "format encoding header child parent path separator cycles undirected"
+READER = """format encoding header child parent path separator cycles undirected
+    levels code relation no-parent parent-separator label definition sheet"""
 FLAGS = {
     "resume": "data trust",
     "reproduce": "budget out data jobs config-dir plan",

@@ -13,8 +13,10 @@ PATH_KEYS = (
     "encoder.name",
     "encoder.vectors",
 )
-_COLUMN_KEYS = ("data.child", "data.parent", "data.path_column")
-_TEXT_KEYS = {"hydra.run.dir", "hydra.sweep.dir", "data.subtree", "data.separator", *PATH_KEYS, *_COLUMN_KEYS}
+_COLUMN_KEYS = [f"data.{key}" for key in ("child", "parent", "path_column", "code", "label", "definition", "sheet")]
+_WHOLE_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "data.levels")  # whose commas never separate a sweep's values
+_OTHER_KEYS = [f"data.{key}" for key in ("subtree", "separator", "relation", "no_parent", "parent_separator")]
+_TEXT_KEYS = {*PATH_KEYS, *_COLUMN_KEYS, *_WHOLE_KEYS, *_OTHER_KEYS}
 
 # These say where a run happens, not what it is.
 _INCIDENTAL = ("threads", "data.num_workers", "trainer.enable_progress_bar", "logger.", "logger=", "published.")
@@ -37,9 +39,9 @@ def quote_override(override: str, sweeping: bool = False) -> str:
     """Makes a path, or other text, safe from Hydra's grammar. In a sweep, commas still separate values."""
     key, _, value = override.partition("=")
     plain = key in _TEXT_KEYS and value not in ("", "null") and value[0] not in "'\"" and "${" not in value
-    if not plain or (value.isdecimal() and key in _COLUMN_KEYS):
+    if not plain or (value.isdecimal() and key in _COLUMN_KEYS) or (key == "data.levels" and value[0] == "["):
         return override
     value = os.path.expanduser(value) if value.startswith("~/") else value  # noqa: PTH111
-    whole = not sweeping or key.startswith("hydra.") or value == "," or os.path.exists(value)  # noqa: PTH110
+    whole = not sweeping or key in _WHOLE_KEYS or value == "," or os.path.exists(value)  # noqa: PTH110
     values = [value] if whole else value.split(",")
     return f"{key}={','.join(v if v == 'null' else quoted(v) for v in values)}"

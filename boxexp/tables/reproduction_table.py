@@ -44,7 +44,9 @@ def _lines(filled: Filled, row: Row, marks: dict[tuple[str, str], list[str]]) ->
         found = [[*filled.values(row, column, metric).values()] for column in columns]
         if any(found):
             unit = filled.scale(metric).shown_unit
-            lines[metric if unit in ("", "percent") else f"{metric}, in {unit}"] = [Entry(spread(values, digits) if values else "") for values in found]
+            lines[metric if unit in ("", "percent") else f"{metric}, in {unit}"] = [
+                Entry(spread(values, digits) if values else "") for values in found
+            ]
     if row.gain and any(intervals := [filled.episode_interval(row, column) for column in columns]):
         lines["95% over episodes"] = [*map(Entry, intervals)]
     return [[Entry("" if n else row.name), Entry(kind), *line] for n, (kind, line) in enumerate(lines.items())]

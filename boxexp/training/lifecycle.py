@@ -118,7 +118,10 @@ def resume(folder: Path, started: float, data: str | None = None, trust: bool = 
 
 def _differences(ours: Config, theirs: Config) -> list[str]:
     a, b = (
-        {key: bool(value) if key in _PATHS else value for key, value in flattened(without(config, "choices")).items()}
+        {
+            key: (bool(value) or None) if key in _PATHS else value
+            for key, value in flattened(without(config, "choices")).items()
+        }
         for config in (ours, theirs)
     )
     return [key for key in a | b if a.get(key) != b.get(key) and not is_incidental(key)]

@@ -23,5 +23,13 @@ child: null
 parent: null
 path_column: null
 separator: null
+levels: null
+code: null
+relation: null
+no_parent: null
+parent_separator: null
+label: null
+definition: null
+sheet: null
 cycles: merge
 undirected: false

@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 from boxexp.config.composition import config_for
+from boxexp.config.overrides import quote_override
 
 
 @pytest.mark.parametrize("flags", ["--cfg job", "-c job --resolve"])
@@ -29,3 +30,12 @@ def test_cfg_job_can_print_one_group(boxexp_says):
 def test_the_experiment_or_its_data_chooses_the_task(overrides, task):
     config = config_for(overrides.split())
     assert (config["choices"]["task"], config["task"]["_target_"].split(".")[2]) == (task, task)
+
+
+@pytest.mark.parametrize("sweeping", [False, True])
+def test_the_readers_keys_arrive_as_the_text_that_was_typed(sweeping):
+    typed = {"levels": "Level 1,Level 2", "no_parent": "NULL", "parent_separator": ",", "relation": "is-a (direct)"}
+    data = config_for(
+        ["experiment=wordnet_box", *(quote_override(f"data.{key}={text}", sweeping) for key, text in typed.items())]
+    )["data"]
+    assert {key: data[key] for key in typed} == typed
