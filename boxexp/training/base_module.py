@@ -68,6 +68,7 @@ class TaskModule(pl.LightningModule, ABC):
         self.monitor_mode = "max" if self.metrics[self.monitor.partition("/")[2]].higher_is_better else "min"
         self.scales: dict[str, Scale] = {}  # of all that has been logged
         self.groups: dict[str, list[float | None]] = {}
+        self.defer_costly = False  # leaves them out of a validation, as fitting does
         self.threshold, self.batches_done, self._validated_at, self._epochs = 0.0, 0, -1, 0
         self._sums: dict[str, list[float]] = {}  # the total and the count of each training metric, over this epoch
 
@@ -258,8 +259,9 @@ class TaskModule(pl.LightningModule, ABC):
 
     def log_metrics(self, prefix: str, predictions: Predictions, headline: bool = True) -> None:
         monitored = {self.monitor, *(getattr(one, "monitor", None) for one in self.trainer.callbacks)}  # type: ignore[attr-defined]
+        deferred = self.defer_costly or self.trainer.state.fn == "fit"
         for name, metric in self.metrics.items():
-            if self.trainer.state.fn != "fit" or not metric.costly or prefix + name in monitored:
+            if not (deferred and metric.costly) or prefix + name in monitored:
                 scale = Scale(metric.unit, metric.higher_is_better, headline, metric.note(predictions))
                 self.log_value(prefix + name, metric(predictions), scale)
         if self.trainer.testing:

@@ -47,6 +47,7 @@ class Fit:
             try:
                 trainer.fit(module, datamodule=data, ckpt_path=self.checkpoint)
                 if not epochs.history or module.monitor not in epochs.history[-1]:  # the last epoch is a candidate
+                    module.defer_costly = True
                     trainer.validate(module, datamodule=data, verbose=False)
             except Diverged as error:
                 kept = f" The best model until then, from epoch {epochs.best.get('epoch')}, is in {self.folder}."
@@ -54,7 +55,7 @@ class Fit:
             self.seconds = self.saver.seconds()["train"]
             module.load_state_dict(epochs.weights, strict=False)
             metrics = {name: value for name, value in epochs.best.items() if name.startswith(("train/", "val/"))}
-            epochs.chosen = True
+            epochs.chosen, module.defer_costly = True, False
             if any(metric.costly for metric in module.metrics.values()):
                 [validated] = trainer.validate(module, datamodule=data, verbose=False)
                 metrics |= {name: value for name, value in validated.items() if not name.startswith("test/")}

@@ -61,6 +61,14 @@ def test_launchers_give_what_one_process_gives(sweep, train, mammals_file, tmp_p
     assert read_result(tmp_path / "0")["metrics"] == alone.metrics
 
 
+@pytest.mark.slow
+def test_a_joblib_job_can_start_loader_workers(boxexp_says, train, few_birds, tmp_path):
+    short = "experiment=cub_protonet", *few_birds, "trainer.max_epochs=1", "data.num_workers=1", "threads=1"
+    launcher = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2", f"hydra.sweep.dir={tmp_path}"
+    assert boxexp_says("train", "-m", *short, "seed=0,1", *launcher).error is None
+    assert read_result(tmp_path / "0")["metrics"] == train(*short).metrics
+
+
 def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep, boxexp_says, tmp_path, monkeypatch):
     trained, train = [], fitting.complete_run
 

@@ -173,7 +173,7 @@ def test_they_agree_with_gensims_where_the_definitions_do():
 
 
 def test_a_ranking_metric_chooses_the_epoch_and_is_otherwise_measured_once(train, mammals_file):
-    short = "experiment=wordnet_box", f"data.path={mammals_file}", "trainer.max_epochs=6", "schedule.validate_every=2"
+    short = "experiment=wordnet_box", f"data.path={mammals_file}", "trainer.max_epochs=5", "schedule.validate_every=2"
     usual, ranked = train(*short), train(*short, "monitor=val/mean_rank")
     assert {f"{part}/{name}" for part in ("val", "test") for name in METRICS} <= set(usual.metrics)
     assert not any("val/mean_rank" in row for row in read_history(usual.folder))
