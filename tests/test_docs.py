@@ -16,7 +16,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize(
     "page",
-    ["tutorial.md", "library.md", "python.md", "extending.md", pytest.param("reproduce.md", marks=pytest.mark.slow)],
+    [
+        "library.md",
+        "python.md",
+        *(pytest.param(page, marks=pytest.mark.slow) for page in ("tutorial.md", "extending.md", "reproduce.md")),
+    ],
 )
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, wheel, python):
     monkeypatch.chdir(tmp_path)

@@ -71,6 +71,7 @@ def own_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["geometry", "task"])
+@pytest.mark.slow
 def test_from_a_wheel_it_trains_sweeps_resumes_loads_queries_and_exports(python, wheel, mammals_file, tmp_path, kind):
     words, arrays = {
         "geometry": (

@@ -156,6 +156,7 @@ def test_the_libraries_and_the_help_load_no_framework(python):
     assert python("-c", code.format("boxexp.box.embedding, boxexp.hyperbolic.losses")) == "['torch']\n"
 
 
+@pytest.mark.slow
 def test_a_wheel_trains_outside_the_checkout_to_the_same_model_under_another_hash_seed(python, train, wheel, tmp_path):
     assert (wheel / "boxexp/hierarchy/assets/WORDNET-LICENSE").exists()
     overrides = BOX, "data.subtree=mammal", "trainer.max_epochs=5"

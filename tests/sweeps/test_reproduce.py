@@ -92,6 +92,7 @@ def test_a_users_table_is_filled_from_its_runs_in_every_format(reproduce, declar
     subprocess.run(["pdflatex", "-halt-on-error", "report.tex"], cwd=out, check=True, capture_output=True)
 
 
+@pytest.mark.slow
 def test_runs_are_reused_until_their_config_data_or_version_changes(reproduce, declared, tmp_path, monkeypatch):
     table = declared | {"rows": declared["rows"][:1], "claims": [], "seeds": [0], "figure": None}
     data, first = tmp_path / "my data, v=2.csv", reproduce(table)

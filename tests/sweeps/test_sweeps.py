@@ -42,6 +42,7 @@ def test_a_sweep_run_again_reuses_resumes_and_overwrites_nothing(sweep, tmp_path
     assert f"Resuming {tmp_path / '1'}" in again.err
 
 
+@pytest.mark.slow
 def test_a_sweep_that_grows_keeps_its_jobs_and_trains_only_the_new_ones(sweep, tmp_path):
     sweep("-m", "dim=2,3", "seed=0")
     grown = sweep("-m", "seed=1,0", "dim=2,3")
@@ -69,6 +70,7 @@ def test_a_joblib_job_can_start_loader_workers(boxexp_says, train, few_birds, tm
     assert read_result(tmp_path / "0")["metrics"] == train(*short).metrics
 
 
+@pytest.mark.slow
 def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep, boxexp_says, tmp_path, monkeypatch):
     trained, train = [], fitting.complete_run
 

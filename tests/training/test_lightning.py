@@ -223,6 +223,7 @@ def test_workers_augment_the_images_and_their_number_changes_nothing(build, trai
     assert build(*small["images"], "data.num_workers=2")[1].train_dataloader().num_workers == 2
 
 
+@pytest.mark.slow
 def test_sentences_and_images_are_built_from_plain_arguments_without_hydra(python, pairs_file, birds):
     script = f"""
 import sys, torch
