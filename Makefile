@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run install test test-slow coverage docs bench reproduce-tables
+.PHONY: run install test test-slow test-cluster coverage docs bench reproduce-tables
 
 run: install
 	$(BIN)/boxexp train experiment=wordnet_box $(ARGS)
@@ -20,6 +20,10 @@ test: .venv/installed-test
 
 test-slow: .venv/installed-test
 	$(BIN)/pytest --numprocesses 2 -m slow $(ARGS)
+
+# Needs SLURM and munge: Debian's slurmctld, slurmd, slurm-client and munge. It starts its own daemons, on loopback.
+test-cluster: .venv/installed-test
+	$(BIN)/pytest tests/cluster/slurm_jobs.py $(ARGS)
 
 # make reproduce-tables BUDGET=smoke DATA=DIR TABLES=box-table5 OUT=DIR
 reproduce-tables: .venv/installed-transformers

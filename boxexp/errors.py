@@ -1,6 +1,8 @@
 """The error for a user's mistake, which the command line prints without a traceback."""
 
-from collections.abc import Iterable
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
@@ -8,6 +10,30 @@ from types import ModuleType
 
 class UserError(ValueError):
     """One short message that names the cause, the file and line where there is one, and the fix."""
+
+
+class Diverged(UserError):
+    """The loss or a parameter is no longer finite."""
+
+
+class MachineError(UserError):
+    """The disk or the memory gave out, which says nothing of a job's settings."""
+
+
+_NO_MEMORY = ("allocate memory", "out of memory", "failed to map segment", "bad_alloc", "allocation failed")
+
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    """Each library has its own error for this."""
+    try:
+        yield
+    except (MemoryError, RuntimeError, OSError, ImportError) as error:
+        if not isinstance(error, MemoryError) and not any(words in str(error).lower() for words in _NO_MEMORY):
+            raise
+        said = f" ({gist(error)[:200]})" if str(error) else ""
+        fix = "Give the job more, or use a smaller dim, batch or data set."
+        raise MachineError(f"There is not enough memory{said}. {fix}") from error
 
 
 def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
@@ -19,6 +45,11 @@ def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
 def gist(error: BaseException) -> str:
     """The first paragraph of a library's error, on one line."""
     return " ".join(str(error).strip().split("\n\n")[0].split())
+
+
+def explain_os_error(error: OSError) -> str:
+    what = f"use {error.filename}" if error.filename else "write the output" if error.errno == errno.ENOSPC else "go on"
+    return f"Cannot {what}: {error.strerror or gist(error)}."
 
 
 def require(condition: object, message: str) -> None:

@@ -41,7 +41,7 @@ def _capture_stays_open():
 @pytest.fixture
 def warnings_logged(capsys):
     """Gives what the command would have printed to stderr."""
-    from boxexp.cli.messages import show_messages
+    from boxexp.io.messages import show_messages
 
     show_messages()
     return lambda: capsys.readouterr().err

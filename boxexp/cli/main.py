@@ -4,13 +4,16 @@ import io
 import os
 import signal
 import sys
+from functools import partial
 from importlib import import_module
 
 from boxexp import __version__
 from boxexp.cli.commands import COMMANDS
-from boxexp.cli.messages import show_messages
-from boxexp.errors import UserError, suggestion
+from boxexp.errors import UserError, enough_memory, explain_os_error, suggestion
+from boxexp.io.messages import show_messages
 from boxexp.training.machine import limit_spinning
+
+_TRAINING = ("train", "resume", "reproduce")  # which torchrun or srun may start in several processes
 
 
 def _overview() -> str:
@@ -31,7 +34,11 @@ def _dispatch(arguments: list[str]) -> None:
     elif name in ("-sc", "--shell-completion"):
         import_module("boxexp.cli.completion").main(arguments)
     elif name in COMMANDS:
-        import_module(f"boxexp.cli.{name}").main(arguments[1:])
+        command = partial(import_module(f"boxexp.cli.{name}").main, arguments[1:])
+        if name in _TRAINING:
+            import_module("boxexp.training.lifecycle").as_one_job(command, arguments)
+        else:
+            command()
     else:
         hint = suggestion(name, COMMANDS) or f" The commands are {', '.join(COMMANDS)}."
         raise UserError(f"There is no command {name!r}.{hint}")
@@ -44,12 +51,25 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        with enough_memory():
+            _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except UserError as error:
+        _flush_or_drop_output()
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # as under `| head`; the last flush must not fail too
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as under `| head`
+        _flush_or_drop_output()
         sys.exit(141)
+    except OSError as error:
+        _flush_or_drop_output()
+        sys.exit(f"error: {explain_os_error(error)}")
+
+
+def _flush_or_drop_output() -> None:
+    """Python's own last flush must not fail too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

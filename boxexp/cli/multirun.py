@@ -4,17 +4,21 @@ import logging
 import math
 import shlex
 import uuid
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
+from boxexp.errors import MachineError, UserError, gist, optional
 from boxexp.metrics.metric import merit, monitored_in_words
-from boxexp.sweeps.folders import JobFolders
-from boxexp.sweeps.jobs import attempt
-from boxexp.sweeps.sweep import jobs_in, tabulate, write_winner
-from boxexp.tables.rendering import as_text
+from boxexp.runs.folder import hold
+from boxexp.sweeps.folders import JobFolders, key_of
+from boxexp.sweeps.jobs import attempt, prepare_launcher, read_job
+from boxexp.sweeps.sweep import asked_for, jobs_in, tabulate, write_winner
+from boxexp.tables.rendering import as_text, write_grid
+from boxexp.training.launch import launched
 
 log = logging.getLogger(__name__)
 
@@ -26,9 +30,16 @@ class Sweep:
         self.stamp, self.searching = uuid.uuid4().hex, False
         self.folder: Path | None = None
 
-    def begin(self, config: Any) -> None:
-        self.folder, self.searching = Path(config.hydra.sweep.dir).absolute(), "optuna" in config.hydra.sweeper._target_
-        self._folders = JobFolders(self.folder.resolve())
+    def begin(self, held: ExitStack, config: Any) -> None:
+        """Keeps any other sweep out of the folder, for as long as `held` is open."""
+        hydra, folder = config.hydra, Path(config.hydra.sweep.dir).absolute()
+        prepare_launcher(hydra.launcher)
+        _require_usable_storage(hydra.sweeper)
+        held.enter_context(hold(folder))
+        self._asked = asked_for(hydra)
+        swept = {key_of(word) for job in self._asked for word in job if word not in self._asked[0]}
+        self.folder, self._folders = folder, JobFolders(folder.resolve(), swept)
+        self.searching = "optuna" in hydra.sweeper._target_
 
     def job(self, config: DictConfig, started: float) -> float:
         """Gives a sweeper the monitored metric, signed so that the sweeper's direction leads to better runs."""
@@ -36,17 +47,32 @@ class Sweep:
         folder = self._folders.of(hydra.overrides.task, Path(hydra.runtime.output_dir).resolve())
         if result := attempt(config, hydra, folder, self.stamp, started):
             log.info(monitored_in_words(result))
+        if self.searching and not (launched() or read_job(folder, self.stamp)):  # nothing else would show its loss
+            raise MachineError(f"Cannot write to {folder}, so the search has stopped. The disk may be full.")
         sign = -1 if "minimize" in str(hydra.sweeper.get("direction")) else 1
         return sign * (merit(result) if result else -math.inf)
 
     def report(self) -> int:
-        """Prints the jobs that have ended. Gives how many failures should count against the command."""
-        if not self.folder or not (jobs := jobs_in(self.folder, self.stamp)):
+        """Prints every job that was asked for. Gives how many failures should count against the command."""
+        if not self.folder or not (jobs := jobs_in(self.folder, self.stamp, self._asked)):
             return 0
         self._folders.tidy()
-        print(f"\n{as_text(tabulate(self.folder, jobs, ranked=self.searching))}")
+        print(f"\n{as_text(grid := tabulate(jobs, ranked=self.searching))}")
+        write_grid(grid, self.folder / "table")
         print(f"Sweep folder, with this table as table.md, table.csv and table.tex: {self.folder}")
         if self.searching and write_winner(self.folder, jobs):
             print(f"Run the winner: boxexp train --config-dir {shlex.quote(str(self.folder))} experiment=winner")
-            return 0  # a search is expected to try settings that diverge
+            return sum(not job.tried for job in jobs)  # a search is expected to try settings that diverge
         return sum(bool(job.error) for job in jobs)
+
+
+def _require_usable_storage(sweeper: Any) -> None:
+    if not sweeper.get("storage"):
+        return
+    try:
+        optional("optuna", "search").storages.get_storage(sweeper.storage)
+    except Exception as error:  # of whichever library is at fault
+        raise UserError(
+            f"Optuna cannot open hydra.sweeper.storage ({type(error).__name__}: {gist(error)[:200]}). Leave it out: "
+            "a search keeps its trials in hydra.sweep.dir, and carries on from there."
+        ) from error

@@ -9,6 +9,7 @@ import numpy as np
 from boxexp.cli.commands import add_trust, command_parser
 from boxexp.cli.pair_lines import read_pair_lines
 from boxexp.errors import UserError, require
+from boxexp.runs.folder import RESULT, read_result
 from boxexp.runs.storage import load
 from boxexp.tasks.graph.model import GraphModel, Match
 
@@ -30,11 +31,20 @@ def _score_names(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]
     return model.score_rows(*np.array(rows, np.int64).reshape(-1, 2).T)
 
 
+def _warn_if_inexact(model: GraphModel, run: str) -> None:
+    wrong = model.wrong_pairs
+    if wrong is None and model.is_exact and Path(run, RESULT).exists():  # release 0.1 recorded it only there
+        wrong = read_result(Path(run)).get("wrong_pairs")
+    if wrong:
+        log.warning(f"These boxes are not exact: {wrong:,} pairs are wrong, so some answers are too.")
+
+
 def _answer_pairs(run: str, file: str, threshold: float | None, trust: bool) -> None:
     path, pairs = read_pair_lines(file)
     model = load(run, trust=trust)
     require(hasattr(model, "score"), f"{run}: {model.usage}")
     if isinstance(model, GraphModel):
+        _warn_if_inexact(model, run)
         scores = _score_names(model, path, pairs)
     else:
         scores = np.asarray(model.score(*([cells[side] for _, cells in pairs] for side in (0, 1))))
@@ -82,6 +92,7 @@ def main(arguments: list[str]) -> None:
     if asked.pairs is not None:
         return _answer_pairs(asked.run, asked.pairs, asked.threshold, asked.trust)
     model = GraphModel.load(asked.run, asked.trust)
+    _warn_if_inexact(model, asked.run)
     if asked.ancestors is not None:
         matches = model.ancestors(asked.ancestors, asked.threshold)
     elif asked.descendants is not None:

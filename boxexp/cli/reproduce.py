@@ -18,6 +18,7 @@ from boxexp.tables.filled import Filled
 from boxexp.tables.rendering import as_text
 from boxexp.tables.reproduction_table import as_grid
 from boxexp.training.machine import cores
+from boxexp.training.processes import Group
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         require(folder is None or folder.is_dir(), f"There is no folder {folder}.")
     require(asked.jobs is None or asked.jobs >= 1, "--jobs must be at least 1.")
     asked.out = asked.out or Path("outputs", "reproduce", asked.budget)
-    asked.jobs = asked.jobs or (1 if asked.budget == "paper" else min(cores(), 8))
+    asked.jobs = asked.jobs or (1 if asked.budget == "paper" or Group.current else min(cores(), 8))
     return asked
 
 

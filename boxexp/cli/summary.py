@@ -17,6 +17,8 @@ def _print_training(result: Result, folder: Path) -> None:
     print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
     for line in result.get("summary", filter(None, [result["data"].get("caveat")])):
         print(line)
+    for line in result.get("warnings", ()):
+        print(line)
 
     scales = {name: Scale.of(result, name) for name in result["metrics"] if name != "train/loss"}
     labels = {name: _label(name, scale) for name, scale in scales.items()}
@@ -32,8 +34,8 @@ def _print_training(result: Result, folder: Path) -> None:
     if "best_epoch" in result:
         epochs = f"epoch {result['best_epoch']} of {result.get('epochs', config['trainer']['max_epochs'])}"
         trained = f"Trained in {result['seconds']['train']:.1f} s on the {result['engine']} engine"
-        print(f"{trained}; kept {epochs}, chosen on {result['chosen_on']}.")
-    print(f"Run folder: {folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder}")
+        print(f"{trained}; kept {epochs}, chosen on {result.get('chosen_on')}.")
+    print(f"Run folder: {folder}")
 
 
 def _print_embedding(result: Result, folder: Path) -> None:

@@ -5,6 +5,8 @@ import os
 import sys
 import time
 import warnings
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import hydra
@@ -12,13 +14,13 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from boxexp.cli.messages import show_messages
 from boxexp.cli.multirun import Sweep
 from boxexp.cli.summary import print_result
 from boxexp.config.composition import CONFIGS, config_for, options, require_experiment, resolve
 from boxexp.config.mistakes import explained
 from boxexp.config.overrides import quote_override
 from boxexp.errors import UserError, require
+from boxexp.io.messages import show_messages
 from boxexp.runs.folder import as_yaml
 from boxexp.sweeps.folders import SweepStartCallback
 from boxexp.training.lifecycle import start
@@ -76,7 +78,6 @@ def main(arguments: list[str]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us whole
     warnings.filterwarnings("ignore", module="optuna")  # that its multivariate sampler is experimental
     sweep, mistakes = Sweep(), list[UserError]()
-    SweepStartCallback.listen = sweep.begin
 
     def job(config: DictConfig) -> float | None:
         show_messages()  # a launcher may have started a new process
@@ -86,16 +87,20 @@ def main(arguments: list[str]) -> None:
         try:
             with explained(overrides):
                 result = start(resolve(config, own), folder, _clock())
-            print_result(result, folder)
+            print_result(
+                result, folder.relative_to(own.runtime.cwd) if folder.is_relative_to(own.runtime.cwd) else folder
+            )
         except UserError as mistake:  # Hydra would print a line of its own above it
             mistakes.append(mistake)
         return None
 
-    try:
-        with explained(overrides):
-            hydra.main(str(CONFIGS), "config", version_base="1.3")(job)()
-    finally:
-        failures = sweep.report()
+    with ExitStack() as held:
+        SweepStartCallback.listen = partial(sweep.begin, held)
+        try:
+            with explained(overrides):
+                hydra.main(str(CONFIGS), "config", version_base="1.3")(job)()
+        finally:
+            failures = sweep.report()
     if mistakes:
         raise mistakes[0]
     require(not failures, f"{failures} of the sweep's jobs failed. The table gives the reasons.")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from boxexp.config.overrides import PATH_KEYS
 from boxexp.config.own_inputs import own_inputs
 from boxexp.config.released import upgraded
 from boxexp.config.resolvers import register_resolvers
+from boxexp.config.stored import require_whole
 from boxexp.errors import UserError, require
 from boxexp.runs.storage import opened
 
@@ -68,6 +69,8 @@ def _require_used(raw: Config, choices: dict[str, str], typed: list[str]) -> Non
         fixed = choices["data"] == "wordnet" and "optimizer" in typed
         require(not fixed, "recipe=published fixes the optimizer. Leave out one of the two.")
     readers = str([raw[key] for key in ("geometry", "objective")])
+    for group in (group for group in _BOX_GROUPS if f"${{{group}}}" in readers):
+        require("_target_" in (raw.get(group) or ()), f"{group} is null or missing. Choose one of {options(group)}.")
     for key in (key for key in typed if (group := key.split(".")[0]) in _BOX_GROUPS and f"${{{group}" not in readers):
         require("${parameterization}" in readers, f"{key} is for boxes, and this is geometry={choices['geometry']}.")
 
@@ -94,6 +97,11 @@ def _anchor_paths(config: Config) -> None:
 
 def resolve(composed: DictConfig, hydra: Any) -> Config:
     """Every value resolved, with the choice of each group under `choices`. `hydra` is Hydra's own config."""
+    with chdir(hydra.runtime.cwd) if hydra.job.chdir else nullcontext():  # paths are from where the command was typed
+        return _resolve(composed, hydra)
+
+
+def _resolve(composed: DictConfig, hydra: Any) -> Config:
     choices = {group: name for group, name in hydra.runtime.choices.items() if not group.startswith("hydra/")}
     require_experiment(choices["experiment"])
     _require_no_namesake(choices, hydra.runtime.config_sources)
@@ -101,7 +109,8 @@ def resolve(composed: DictConfig, hydra: Any) -> Config:
     try:
         container: Any = OmegaConf.to_container(composed)
         container.pop("hydra", None)
-        _drop_leftovers(raw := upgraded(container), choices, typed)
+        require_whole(raw := upgraded(container))
+        _drop_leftovers(raw, choices, typed)
         _require_used(raw, choices, typed)
         if raw["start_from"] not in (None, "exact") and "dim" not in typed:
             with opened(str(composed.start_from)) as earlier:

@@ -10,7 +10,7 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from boxexp.config.composition import CONFIGS, config_for, options
-from boxexp.errors import UserError, gist, how_to_install, suggestion
+from boxexp.errors import UserError, explain_os_error, gist, how_to_install, suggestion
 
 
 def _keys(node: dict[str, Any], prefix: str = "") -> Iterator[str]:
@@ -45,6 +45,10 @@ def _explain(error: Exception, overrides: list[str]) -> UserError:
     for plugin, extra in {"hydra/sweeper/optuna": "search", "hydra/launcher/submitit": "slurm"}.items():
         if plugin in text:
             return UserError(f"This needs the {extra!r} extra. {how_to_install(extra)}")
+    for word in overrides:
+        group, emptied = word.lstrip("+~").removesuffix("=null"), word.startswith("~") or word.endswith("=null")
+        if emptied and group.isidentifier() and options(group) and re.search("NoneType|interpolation|override '", text):
+            return UserError(f"{word} leaves the run with no {group}. Choose from {', '.join(options(group))}.")
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
         hint = (
@@ -58,8 +62,8 @@ def _explain(error: Exception, overrides: list[str]) -> UserError:
         return UserError(_unknown_key(unknown[1], overrides))
     if several := re.match(r"Ambiguous value for argument '(.*)'", text):
         return UserError(f"{several[1]} has several values. Add -m to run them all.")
-    if isinstance(error, OSError) and error.strerror:
-        return UserError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
+    if isinstance(error, OSError):
+        return UserError(explain_os_error(error))
     return UserError(gist(error))
 
 
@@ -68,4 +72,8 @@ def explained(overrides: list[str]) -> Iterator[None]:
     try:
         yield
     except (HydraException, OmegaConfBaseException, YAMLError, OSError) as error:
+        raise _explain(error, overrides) from error
+    except ValueError as error:
+        if not str(error).startswith("Config group override"):  # which Hydra raises as no error of its own
+            raise
         raise _explain(error, overrides) from error

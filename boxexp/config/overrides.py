@@ -20,10 +20,11 @@ _TEXT_KEYS = {*PATH_KEYS, *_COLUMN_KEYS, *_WHOLE_KEYS, *_OTHER_KEYS}
 
 # These say where a run happens, not what it is.
 _INCIDENTAL = ("threads", "data.num_workers", "trainer.enable_progress_bar", "logger.", "logger=", "published.")
+_HARDWARE = ("trainer.accelerator", "trainer.precision")
 
 
 def is_incidental(key_or_override: str) -> bool:
-    return key_or_override.startswith(_INCIDENTAL)
+    return key_or_override.lstrip("+").startswith(_INCIDENTAL + _HARDWARE)
 
 
 def is_for_hydra(override: str) -> bool:

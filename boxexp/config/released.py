@@ -28,7 +28,10 @@ def upgraded(config: Config) -> Config:
         node["_target_"] = TARGETS.get(str(node["_target_"]), node["_target_"])
     added = {"task": _GRAPH, "monitor": "auto", "callbacks": {}, "metrics": {}, "mining": {}}
     config = config | {key: value for key, value in added.items() if key not in config}
-    if config["data"].get("_target_") == TARGETS["boxexp.data.sources.load_split"]:
+    if (
+        isinstance(config.get("data"), dict)
+        and config["data"].get("_target_") == TARGETS["boxexp.data.sources.load_split"]
+    ):
         config["data"] = config["data"] | {"replace": config["data"].get("replace", "both")}
     implied = [task for key, task in _TASKS.items() if key in config]
     return config | {"task": {"_target_": implied[0]}} if implied and config["task"] == _GRAPH else config

@@ -11,13 +11,17 @@ def if_gpu(on_gpu: Any, on_cpu: Any, *, _root_: Any) -> Any:
     return on_gpu if _root_.trainer.accelerator != "cpu" and torch.cuda.is_available() else on_cpu
 
 
-def mixed_precision(*, _root_: Any) -> str:
+def fastest_precision(on_gpu: bool) -> str:
     """bfloat16 where the hardware has it; otherwise float16 on a GPU and float32 on a CPU."""
     import torch
 
-    if if_gpu(True, False, _root_=_root_):
+    if on_gpu:
         return "bf16-mixed" if torch.cuda.is_bf16_supported(including_emulation=False) else "16-mixed"
     return "bf16-mixed" if torch.cpu._is_avx512_bf16_supported() else "32-true"
+
+
+def mixed_precision(*, _root_: Any) -> str:
+    return fastest_precision(if_gpu(True, False, _root_=_root_))
 
 
 def nearest(number: Any, values: dict[Any, Any]) -> Any:

@@ -28,6 +28,8 @@ class NodeEncoder(nn.Module, ABC):
 class ShallowEncoder(NodeEncoder):
     """A row of free parameters for each node. Its gradients are sparse."""
 
+    sparse = True
+
     def __init__(self, initial: Tensor, edges: Edges) -> None:
         super().__init__()
         self.table = nn.Parameter(initial)
@@ -57,7 +59,7 @@ class GraphEncoder(NodeEncoder):
     `hops` times E, so that the shallow encoder's learning rate suits this one too.
     """
 
-    structure_aware = True
+    structure_aware = sparse = True
     adjacency: Tensor
     sizes: Tensor
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from torch import Tensor, nn
 
-from boxexp.encoders.pretrained import load_pretrained, transformers
+from boxexp.encoders.pretrained import load_pretrained, model_config, transformers
 from boxexp.encoders.sentences import SentenceEncoder
 from boxexp.errors import optional, require
 
@@ -62,10 +62,8 @@ class TransformerEncoder(SentenceEncoder):
 
     @classmethod
     def rebuild(cls, width: int, config: dict[str, Any], tokenizer: str, max_length: int) -> Self:
-        library, encoder = transformers(), cls.__new__(cls)
-        # These keys could name code to fetch.
-        settings = {key: value for key, value in config.items() if key != "auto_map" and "implementation" not in key}
-        body = library.AutoModel.from_config(library.AutoConfig.for_model(**settings), trust_remote_code=False)
+        encoder = cls.__new__(cls)
+        body = transformers().AutoModel.from_config(model_config(config), trust_remote_code=False)
         encoder._setup(
             width, body.float(), optional("tokenizers", "transformers").Tokenizer.from_str(tokenizer), max_length
         )

@@ -61,6 +61,15 @@ class Boxes(Geometry):
         np.minimum.at(z, parent, z[child])
         np.maximum.at(Z, parent, Z[child])
 
+    def defects(self, regions: BoxTensor) -> list[str]:
+        z, Z = regions.zZ
+        if not (crossed := int((z > Z).any(-1).sum())):
+            return []
+        return [
+            f"{crossed:,} of the {len(z):,} boxes are crossed: in some dimension Z is below z, so as sets they are "
+            "empty. With parameterization=min_delta that cannot happen."
+        ]
+
     def stored(self) -> Self:
         return replace(self, parameterization=BoxTensor)
 

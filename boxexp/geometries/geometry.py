@@ -101,6 +101,10 @@ class Geometry(ABC):
     def place_parents(self, regions: Regions, edges: np.ndarray, placed: np.ndarray) -> None:  # noqa: B027
         """May move the parent of each (child, parent) row around its children, and mark it as `placed`."""
 
+    def defects(self, regions: Regions) -> list[str]:
+        """Warnings about regions that are not what their arrays seem to say, for a run's summary and for `export`."""
+        return []
+
     def stored(self) -> Self:
         """The geometry to save beside the arrays, which can leave out whatever only training needs."""
         return self

@@ -6,6 +6,8 @@ Points and tangent vectors have shape (..., dim) and broadcast. Half precision i
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from boxexp.arrays import Array, dot, floating, length, namespace
 from boxexp.errors import require
 
@@ -17,18 +19,21 @@ class PoincareBall:
     """`curvature` is c > 0. Maps keep their results within (1 - margin) of the radius.
 
     The default margin is as small as the dtype bears: 1e-5 in float32 and 1e-10 in float64.
+    A curvature that is a scalar tensor gets a gradient, and the ball follows it as an optimiser changes it.
     """
 
-    curvature: float = 1.0
+    curvature: float | Array = 1.0
     margin: float | None = None
 
     def __post_init__(self) -> None:
+        require(math.prod(getattr(self.curvature, "shape", ())) == 1, "curvature is one number.")
         require(self.curvature > 0, f"curvature is the c of -c, and must be positive, not {self.curvature}.")
         require(self.margin is None or 0 < self.margin < 1, f"margin is between 0 and 1, not {self.margin}.")
 
     @property
-    def radius(self) -> float:
-        return 1 / math.sqrt(self.curvature)
+    def radius(self) -> float | Array:
+        xp = namespace(self.curvature)
+        return 1 / math.sqrt(self.curvature) if xp is np else xp.reshape(self.curvature, ()) ** -0.5
 
     def _to_unit(self, x: Array) -> Array:
         return floating(x) / self.radius

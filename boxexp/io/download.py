@@ -1,22 +1,23 @@
 """Fetching a public data set once, into the user's cache."""
 
+import getpass
 import hashlib
 import logging
-import os
 from pathlib import Path
-from typing import Any
 
-import pooch
+import requests
+from requests.adapters import HTTPAdapter
+from tqdm import tqdm
+from urllib3 import Retry
 
 from boxexp.errors import UserError
+from boxexp.io.cache import cache_folder, making, writable_cache
 
 log = logging.getLogger(__name__)
 
-RETRIES = 2
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("BOXEXP_CACHE") or pooch.os_cache("boxexp"))
+# It waits as long as Retry-After says. Other statuses, such as 404, are final.
+RETRY = Retry(2, backoff_factor=1, status_forcelist=(429, 500, 502, 503, 504), raise_on_status=False)
+_CUT = requests.exceptions.ChunkedEncodingError, requests.ConnectionError
 
 
 def git_blob_id(content: bytes) -> str:
@@ -24,28 +25,78 @@ def git_blob_id(content: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
+def _matches(path: Path, checksum: str) -> bool:
+    kind, _, digest = checksum.lower().rpartition(":")
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        found = git_blob_id(file.read()) if kind == "git" else hashlib.file_digest(file, kind or "sha256").hexdigest()
+    return found == digest
+
+
+def _append_rest(session: requests.Session, url: str, part: Path) -> None:
+    have = part.stat().st_size if part.exists() else 0
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+    with session.get(url, headers=headers, stream=True, timeout=30) as response:
+        if response.status_code == 416:  # there is no more
+            return
+        response.raise_for_status()
+        have *= response.status_code == 206  # or the server sends it all again
+        total = have + int(response.headers.get("Content-Length", 0))
+        bar = tqdm(total=total, initial=have, unit="B", unit_scale=True, leave=False, disable=None)
+        with bar, part.open("ab" if have else "wb") as file:
+            for chunk in response.iter_content(1 << 14):
+                bar.update(file.write(chunk))
+
+
+def _download(url: str, part: Path) -> None:
+    """Goes on from each cut, until several in a row have brought nothing new."""
+    with requests.Session() as session:
+        session.mount(url, HTTPAdapter(max_retries=RETRY))
+        most, fruitless = 0, 0
+        while True:
+            try:
+                return _append_rest(session, url, part)
+            except _CUT:
+                size = part.stat().st_size if part.exists() else 0
+                most, fruitless = max(most, size), 0 if size > most else fruitless + 1
+                if fruitless > 1 or not part.exists():
+                    raise
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}"
+    if isinstance(error, requests.RequestException):
+        return f"the connection failed: {type(error).__name__}"
+    return error.strerror or str(error)
+
+
 def fetch(url: str, checksum: str, key: str = "data.path") -> Path:
     """The file at `url`, which appears in the cache whole or not at all. `key` is how a user can name a copy.
 
     `checksum` is as in "md5:...", or "git:..." for a blob id.
     """
-    folder, name, (kind, _, digest) = cache_folder(), url.rpartition("/")[2], checksum.partition(":")
-    if not (folder / name).exists():
-        log.info(f"Downloading {url} to {folder}")
-
-    def download(url: str, scratch: str, cache: Any) -> None:
-        pooch.HTTPDownloader(progressbar=True, timeout=30)(url, scratch, cache)
-        if kind == "git" and git_blob_id(Path(scratch).read_bytes()) != digest:
-            raise ValueError("The hash of downloaded file does not match.")
-
-    pooch.get_logger().setLevel(logging.WARNING)
-    known = {name: None if kind == "git" else checksum}
-    cache = pooch.create(folder, "", registry=known, urls={name: url}, retry_if_failed=RETRIES)
+    usual = cache_folder() / url.rpartition("/")[2]
     try:
-        return Path(cache.fetch(name, downloader=download))
-    except (OSError, ValueError) as error:
-        cause = "its checksum is wrong" if "hash of downloaded" in str(error) else type(error).__name__
+        if _matches(usual, checksum):
+            return usual
+        with making(path := writable_cache() / usual.name):
+            if not _matches(path, checksum):  # another process may have fetched it meanwhile
+                log.info(f"Downloading {url} to {path.parent}")
+                part = path.with_name(f".{path.name}.{getpass.getuser()}.part")  # another user's cannot be added to
+                resumed = part.exists()
+                _download(url, part)
+                if resumed and not _matches(part, checksum):  # what an earlier call left was of another file
+                    part.unlink()
+                    _download(url, part)
+                if not _matches(part, checksum):
+                    part.unlink()
+                    raise OSError("its checksum is wrong")
+                part.replace(path)
+        return path
+    except OSError as error:
         raise UserError(
-            f"Could not download {url} ({cause}). Fetch it yourself and put it at {folder / name}, "
+            f"Could not download {url} ({_cause(error)}). Try again, or fetch it yourself and put it at {usual}, "
             f"or name a copy with {key}."
         ) from error

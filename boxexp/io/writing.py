@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from boxexp.errors import UserError
+from boxexp.errors import MachineError
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def atomic(path: Path, old: Path | None = None) -> Iterator[Path]:
             path.replace(old)
         scratch.replace(path)
     except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise MachineError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         if scratch.is_file():
             scratch.unlink()

@@ -33,7 +33,7 @@ class ConeObjective(Objective):
             acts = self.weight and not items.warming_up
             self.log("cone_share", self.share_acted_on(items) if acts else 0.0, unit="fraction")
 
-    def share_acted_on(self, items: Items) -> float:
+    def share_acted_on(self, items: Items) -> float | Tensor:
         return 1.0
 
     def summary(self, metrics: dict[str, float]) -> list[str]:
@@ -112,9 +112,10 @@ class UHCone(ConeObjective):
             self.levels = normalize_levels(depths).to(self.levels.device)
         super().prepare(items)
 
-    def share_acted_on(self, items: Items) -> float:
-        x, y = self.levels.cpu().numpy()[items.pairs.T]
-        return float((relation(x, y, self.loss.level_margin) != 0).mean())
+    def share_acted_on(self, items: Items) -> float | Tensor:
+        x, y = self.levels[torch.from_numpy(items.pairs.T).to(self.levels.device)]
+        acted = (relation(x, y, self.loss.level_margin) != 0).sum()
+        return (int(acted) if acted.is_cpu else acted) / len(x)
 
     def summary(self, metrics: dict[str, float]) -> list[str]:
         ours = ["Levels from degree are boxexp's addition, not the paper's method."] if self.level == "degree" else []

@@ -56,7 +56,7 @@ class Objective(nn.Module, ABC):
         super().__init__()
         require(weight >= 0, f"weight cannot be negative, as {weight} is.")
         self.score, self.weight = score, weight
-        self.logged: list[tuple[str, float, str]] = []  # which the module collects after each step
+        self.logged: list[tuple[str, float | Tensor, str]] = []  # which the module collects after each step
 
     @abstractmethod
     def forward(self, pairs: Pairs) -> Tensor:
@@ -67,7 +67,7 @@ class Objective(nn.Module, ABC):
 
     def log(self, name: str, value: float | Tensor, unit: str = "") -> None:
         """Reports a metric of its own. The mean over an epoch is recorded as `train/NAME`."""
-        self.logged.append((name, float(value.detach() if isinstance(value, Tensor) else value), unit))
+        self.logged.append((name, value.detach() if isinstance(value, Tensor) else float(value), unit))
 
     def summary(self, metrics: dict[str, float]) -> list[str]:
         """Sentences to print with the metrics of a finished run."""

@@ -1,6 +1,7 @@
 """The run folder, and the rule that no run writes over another."""
 
 import csv
+import itertools
 import json
 import platform
 import re
@@ -14,15 +15,29 @@ import yaml
 from filelock import FileLock, Timeout
 
 from boxexp import __version__
-from boxexp.errors import UserError, gist, require
+from boxexp.errors import MachineError, UserError, gist, require
 from boxexp.io.writing import atomic, remove_scratch, write_json, write_text
-from boxexp.runs.storage import ARRAYS, DESCRIPTION
+from boxexp.runs.shapes import NUMBER, require_shape
+from boxexp.runs.storage import ARRAYS, DESCRIPTION, checksum, opened
 
 FORMAT, CONFIG_FORMAT = 1, 2  # the first is that of the JSON files
 CONFIG, HISTORY, CHECKPOINT, RESULT = "config.yaml", "metrics.csv", "last.ckpt", "result.json"
 PREVIOUS, EPISODES = "previous.ckpt", "episodes.json"
 
 _LIBRARIES = ("torch", "pytorch-lightning", "hydra-core", "numba", "numpy")
+
+_CONFIG = {"data": dict, "choices?": {"experiment": str}, "published?": dict | None}
+_RESULT = {
+    **dict.fromkeys(["experiment", "engine", "protocol", "chosen_on?"], str),
+    "metrics": {"*": NUMBER},
+    "scales?": {"*": {"unit": str, "higher_is_better": bool}},
+    "summary?": list,
+    "paired?": {"fingerprint": str, "groups": {"*": list}},
+    "seconds": {"train": NUMBER},
+    "data": {"fingerprint": str},
+    "config": _CONFIG | {"dim": int, "seed": int},
+    "versions": {"boxexp": str},
+}
 
 History = list[dict[str, float]]
 Result = dict[str, Any]
@@ -32,19 +47,21 @@ class AnotherRun(UserError):
     """The folder holds a run of other settings, data or code."""
 
 
+class Damaged(UserError):
+    """One of a run's files is missing, or cannot be what boxexp wrote."""
+
+
 @contextmanager
 def hold(folder: Path) -> Iterator[None]:
     """Keeps other processes from writing there. A folder that is still empty at the end is removed."""
-    lock = FileLock(folder / ".lock", timeout=0)
+    lock = FileLock(folder / ".lock", timeout=0.5)  # a killed run's workers take a moment to follow it
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise UserError(
-            f"Another process is writing a run to {folder}. Wait for it, or choose another folder."
-        ) from None
+        raise UserError(f"Another process is writing to {folder}. Wait for it, or choose another folder.") from None
     except OSError as error:
-        raise UserError(f"Cannot write a run to {folder}: {error.strerror or error}.") from error
+        raise MachineError(f"Cannot write a run to {folder}: {error.strerror or error}.") from error
     try:
         remove_scratch(folder)
         yield
@@ -71,6 +88,15 @@ def claim(folder: Path) -> Iterator[None]:
         yield
 
 
+def set_aside(folder: Path) -> Path:
+    names = (folder.with_name(f"{folder.name}.old{number}") for number in itertools.count(1))
+    return folder.rename(next(name for name in names if not name.exists()))
+
+
+def is_set_aside(folder: Path) -> bool:
+    return bool(re.fullmatch(r"\.old\d+", folder.suffix))
+
+
 def _require_known(path: Path, version: int, newest: int) -> None:
     require(version <= newest, f"The format of {path} is {version}, which needs a newer boxexp.")
 
@@ -86,12 +112,12 @@ def write_config(folder: Path, config: dict[str, Any]) -> None:
 def read_config(folder: Path) -> dict[str, Any]:
     try:
         config = yaml.safe_load(content := (folder / CONFIG).read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise UserError(f"{folder / CONFIG} is damaged: {gist(error)}") from error
-    require(isinstance(config, dict), f"{folder / CONFIG} is damaged: it holds no settings.")
-    _require_known(
-        folder / CONFIG, int(mark[1]) if (mark := re.match(rb"# format: (\d+)", content)) else 1, CONFIG_FORMAT
-    )
+        version = int(mark[1]) if (mark := re.match(rb"# format: (\d+)", content)) else 1
+        if version <= CONFIG_FORMAT:
+            require_shape(config, _CONFIG)
+    except (OSError, yaml.YAMLError, TypeError) as error:
+        raise Damaged(f"{folder / CONFIG} is damaged: {gist(error)}") from error
+    _require_known(folder / CONFIG, version, CONFIG_FORMAT)
     return config
 
 
@@ -108,9 +134,11 @@ def read_history(folder: Path) -> History:
     require(path.is_file(), f"{folder} has no {HISTORY}: only a trained run has curves.")
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
-            return [{key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)]
+            history = [{key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)]
+        require(history and all("epoch" in row for row in history), "it lists no epochs")
     except (OSError, ValueError, TypeError, csv.Error) as error:
-        raise UserError(f"{path} is damaged: {error}.") from error
+        raise Damaged(f"{path} is damaged: {error}.") from error
+    return history
 
 
 def write_episodes(folder: Path, accuracies: list[float]) -> None:
@@ -118,27 +146,42 @@ def write_episodes(folder: Path, accuracies: list[float]) -> None:
     write_json(folder / EPISODES, {"format": FORMAT, "accuracies": [round(a, 6) for a in accuracies]}, indent=None)
 
 
-def read_stored(path: Path) -> dict[str, Any]:
-    """One of a run's JSON files."""
+def read_stored(path: Path, shape: dict[str, Any]) -> dict[str, Any]:
+    """One of a run's JSON files, with at least the keys in `shape`."""
     try:
         content = json.loads(path.read_bytes())
-        version = int(content["format"])
+        if (version := int(content["format"])) <= FORMAT:
+            require_shape(content, shape)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, LookupError, TypeError) as error:
-        raise UserError(f"{path} is damaged: {error}.") from error
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise Damaged(f"{path} is damaged: {error}.") from error
     _require_known(path, version, FORMAT)
     return content
 
 
 def read_result(folder: Path) -> Result:
     require((folder / RESULT).is_file(), f"There is no finished run in {folder}: it has no {RESULT}.")
-    return read_stored(folder / RESULT)
+    return read_stored(folder / RESULT, _RESULT)
+
+
+def read_finished(folder: Path) -> Result:
+    """The result of a run whose model is still the one that it measured."""
+    result = read_result(folder)
+    if measured := result.get("model_sha256"):
+        try:
+            with opened(folder) as description:
+                require(checksum(folder) == measured, f"{ARRAYS} is damaged, or comes from another run.")
+                require(measured in description["sha256"], f"{DESCRIPTION} comes from another run.")
+        except UserError as error:
+            raise Damaged(str(error)) from error
+    return result
 
 
 def write_result(folder: Path, **content: Any) -> Result:
     """Written last: its presence marks a finished run."""
     versions = {"boxexp": __version__, "python": platform.python_version()}
-    result = {"format": FORMAT, **content, "versions": versions | {name: metadata.version(name) for name in _LIBRARIES}}
+    versions |= {name: metadata.version(name) for name in _LIBRARIES}
+    result = {"format": FORMAT, **content, "model_sha256": checksum(folder), "versions": versions}
     write_json(folder / RESULT, result)
     return result

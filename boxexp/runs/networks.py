@@ -14,7 +14,9 @@ class NetworkModel(nn.Module, SavedModel):
     threshold = 0.0
 
     def weights(self) -> Arrays:
-        weights = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        """In float32, whatever precision trained them, since that is what a loaded model computes in."""
+        tensors = ((name, tensor.cpu()) for name, tensor in self.state_dict().items())
+        weights = {name: (tensor.float() if tensor.is_floating_point() else tensor).numpy() for name, tensor in tensors}
         return weights | {"threshold": torch.tensor([self.threshold], dtype=torch.float64).numpy()}
 
     def with_weights(self, arrays: Arrays) -> Self:

@@ -1,5 +1,6 @@
 """A model on disk: `model.json` for its class and description, and `model.safetensors` for its arrays."""
 
+import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -39,10 +40,18 @@ class SavedModel(ABC):
 
     def save(self, folder: str | PathLike[str]) -> None:
         description, arrays = self.state()
-        write_json(Path(folder, DESCRIPTION), {"format": FORMAT, "model": name_of(type(self))} | description, None)
-        contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
+        content = safetensors.numpy.save({name: np.require(array, requirements="C") for name, array in arrays.items()})
+        ours, replaced = hashlib.sha256(content).hexdigest(), checksum(Path(folder))
+
+        def describe(*checksums: str) -> None:
+            marks = {"format": FORMAT, "model": name_of(type(self)), "sha256": checksums}
+            write_json(Path(folder, DESCRIPTION), marks | description, None)
+
+        describe(*filter(None, [ours, replaced]))  # so that a crash between the two files leaves a whole model
         with atomic(Path(folder, ARRAYS)) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(contiguous))
+            scratch.write_bytes(content)
+        if replaced:
+            describe(ours)
 
     @classmethod
     def load(cls, run: str | PathLike[str], trust: bool = False, **options: Any) -> Self:
@@ -53,7 +62,28 @@ class SavedModel(ABC):
             require_rebuilt(own or rebuild({"_target_": name, "_partial_": True}, trust))
             require(issubclass(kind := import_named(name), SavedModel), f"{name} is not a model.")
             require(issubclass(kind, cls), kind.usage)
-            return kind.from_state(description, safetensors.numpy.load_file(Path(run, ARRAYS)), trust, **options)
+            return kind.from_state(description, _checked_arrays(Path(run), description), trust, **options)
+
+
+def checksum(folder: Path) -> str | None:
+    """Of the arrays in a run folder, if it has any."""
+    if not (folder / ARRAYS).is_file():
+        return None
+    with (folder / ARRAYS).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _checked_arrays(folder: Path, description: Description) -> Arrays:
+    """A model of release 0.1 has no checksum."""
+    fix = "Restore the file, or train again."
+    if "sha256" in description:
+        cause = "It is damaged, or comes from another run"
+        require(checksum(folder) in description["sha256"], f"{ARRAYS} does not match its checksum. {cause}. {fix}")
+    arrays = safetensors.numpy.load_file(folder / ARRAYS)
+    for name, array in arrays.items():
+        usable = ~np.isnan(array) if name == "threshold" else np.isfinite(array)  # a score may be -inf
+        require(usable.all(), f"{ARRAYS} is damaged: {name!r} has numbers that are not finite. {fix}")
+    return arrays
 
 
 @contextmanager

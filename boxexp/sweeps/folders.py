@@ -1,6 +1,7 @@
 """Which folder each job of a sweep gets."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from hydra.experimental.callback import Callback
 
 from boxexp.config.overrides import is_incidental
+from boxexp.errors import UserError
 from boxexp.sweeps.jobs import read_job
 
 
@@ -17,8 +19,15 @@ class SweepStartCallback(Callback):
     listen: Any = None
 
     def on_multirun_start(self, config: Any, **_: Any) -> None:
-        if SweepStartCallback.listen:
-            SweepStartCallback.listen(config)
+        try:
+            if SweepStartCallback.listen:
+                SweepStartCallback.listen(config)
+        except UserError as error:  # Hydra would make a warning of it, and go on
+            sys.exit(f"error: {error}")
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0]
 
 
 class JobFolders:
@@ -27,19 +36,22 @@ class JobFolders:
     So a job goes back to the folder that it had, and new jobs are numbered after all the earlier ones.
     """
 
-    def __init__(self, sweep: Path) -> None:
+    def __init__(self, sweep: Path, swept: Collection[str] = ()) -> None:
+        """`swept` are the keys that tell this sweep's jobs apart, even if they only say where a job runs."""
+        self._swept = swept
         self._sweep, taken = sweep, [path for path in sweep.glob("[0-9]*") if path.name.isdecimal()]
         self._next = max((int(path.name) + 1 for path in taken if any(path.glob("*"))), default=0)
-        self._earlier = {self._key(job.overrides): job.folder for job in map(read_job, taken) if job}
+        jobs = [job for job in map(read_job, sorted(taken)) if job]
+        self._earlier = {key(job.overrides): job.folder for key in (self._key, frozenset) for job in jobs}
 
-    @staticmethod
-    def _key(overrides: Iterable[str]) -> frozenset[str]:
-        return frozenset(word for word in overrides if not is_incidental(word))
+    def _key(self, overrides: Iterable[str]) -> frozenset[str]:
+        return frozenset(word for word in overrides if not is_incidental(word) or key_of(word) in self._swept)
 
     def of(self, overrides: Iterable[str], offered: Path) -> Path:
         if offered.parent != self._sweep or not offered.name.isdecimal():  # the user's own hydra.sweep.subdir
             return offered
-        return self._earlier.get(self._key(overrides), self._sweep / str(self._next + int(offered.name)))
+        earlier = self._earlier.get(frozenset(overrides)) or self._earlier.get(self._key(overrides))
+        return earlier or self._sweep / str(self._next + int(offered.name))
 
     def tidy(self) -> None:
         """Removes the folders that Hydra offered and no job took."""

@@ -4,30 +4,52 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from boxexp.config.composition import options
 from boxexp.config.overrides import is_for_hydra
+from boxexp.errors import UserError
 from boxexp.io.writing import write_text
 from boxexp.metrics.metric import merit, monitored_in_words
-from boxexp.runs.folder import read_result
-from boxexp.sweeps.jobs import RECORD, Job, read_job
+from boxexp.runs.folder import is_set_aside, read_result
+from boxexp.sweeps.jobs import RECORD, UNFINISHED, Job, read_job
 from boxexp.tables.grid import Grid
-from boxexp.tables.rendering import write_grid
 from boxexp.tables.sweep_table import sweep_grid
 
 WINNER = Path("experiment", "winner.yaml")
 
 
-def jobs_in(folder: Path, stamp: str) -> list[Job]:
-    found = (read_job(path.parent, stamp) for path in folder.rglob(RECORD))
-    return sorted(filter(None, found), key=lambda job: (len(str(job.folder)), job.folder))
+def asked_for(hydra: Any) -> list[list[str]]:
+    """The overrides of each job of a plain sweep. A search chooses its own as it goes, so it has none here."""
+    if not hydra.sweeper._target_.endswith("BasicSweeper"):
+        return []
+    words = [*(f"{key}={value}" for key, value in (hydra.sweeper.params or {}).items()), *hydra.overrides.task]
+    [jobs] = BasicSweeper.split_arguments(OverridesParser.create().parse_overrides(words), None)
+    return [[word for word in job if not is_for_hydra(word)] for job in jobs]
 
 
-def tabulate(folder: Path, jobs: list[Job], ranked: bool) -> Grid:
-    grid = sweep_grid([(job.overrides, job.error or read_result(job.folder)) for job in jobs], ranked)
-    write_grid(grid, folder / "table")
-    return grid
+def _checked(job: Job) -> Job:
+    try:
+        if not job.error:
+            read_result(job.folder)
+    except UserError as error:
+        return job._replace(error=str(error), tried=False)
+    return job
+
+
+def jobs_in(folder: Path, stamp: str, asked: list[list[str]]) -> list[Job]:
+    """Those of this launch that left a record, and as unfinished those that were `asked` for and left none."""
+    found = filter(
+        None, (read_job(path.parent, stamp) for path in folder.rglob(RECORD) if not is_set_aside(path.parent))
+    )
+    jobs = sorted(map(_checked, found), key=lambda job: (len(str(job.folder)), job.folder))
+    recorded = {frozenset(job.overrides) for job in jobs}
+    return jobs + [Job(folder, words, stamp, UNFINISHED, False) for words in asked if frozenset(words) not in recorded]
+
+
+def tabulate(jobs: list[Job], ranked: bool) -> Grid:
+    return sweep_grid([(job.overrides, job.error or read_result(job.folder)) for job in jobs], ranked)
 
 
 def write_winner(folder: Path, jobs: list[Job]) -> Path | None:

@@ -10,7 +10,7 @@ from boxexp.config.instantiation import flattened, without
 from boxexp.config.overrides import is_incidental
 from boxexp.errors import require
 from boxexp.metrics.metric import Scale
-from boxexp.runs.folder import RESULT, Result, read_result
+from boxexp.runs.folder import RESULT, Result, is_set_aside, read_result
 from boxexp.tables.grid import Entry, Grid
 
 Runs = dict[int, tuple[Path, Result]]  # by seed
@@ -26,7 +26,7 @@ class Difference(NamedTuple):
 
 def runs_in(folder: Path) -> Runs:
     """That run, or the runs in that folder."""
-    inner = sorted(path.parent for path in folder.glob(f"*/{RESULT}") if ".old" not in path.parent.name)
+    inner = sorted(path.parent for path in folder.glob(f"*/{RESULT}") if not is_set_aside(path.parent))
     found = [(path, read_result(path)) for path in ([folder] if (folder / RESULT).exists() or not inner else inner)]
     first, *others = (flattened(without(result["config"], "seed", "choices")) for _, result in found)
     unlike = [

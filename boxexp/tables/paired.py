@@ -25,4 +25,6 @@ def episode_differences(run: Path, baseline: Path) -> np.ndarray:
     ours, theirs = map(_episodes, results)
     unlike = [key for key in ours if ours[key] != theirs[key]]
     require(not unlike, f"The runs were tested on different episodes: they differ in {' and '.join(unlike)}.")
-    return np.subtract(*(read_stored(folder / EPISODES)["accuracies"] for folder in (run, baseline)))
+    return np.subtract(
+        *(read_stored(folder / EPISODES, {"accuracies": list})["accuracies"] for folder in (run, baseline))
+    )

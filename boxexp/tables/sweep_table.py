@@ -65,6 +65,7 @@ def sweep_grid(jobs: list[tuple[list[str], Result | str]], ranked: bool = False)
         rows.append((mean([*map(merit, done)] or [-math.inf]), [*map(Entry, line)]))
         where = " ".join(map("=".join, zip(keys, texts, strict=True)))
         notes += [f"Failed at {where}: {reason}" for reason in outcomes if isinstance(reason, str)]
+        notes += [f"At {where}: {warning}" for run in done for warning in run.get("warnings", ())]
     notes += [run["data"]["caveat"] for run in results if run["data"].get("caveat")]
     if ranked:
         notes.append(f"The best {min(_RANKED, len(rows))} of {len(rows)} settings, on validation data.")

@@ -13,7 +13,7 @@ from boxexp.config.mistakes import explained
 from boxexp.config.overrides import quote_override
 from boxexp.errors import require
 from boxexp.runs.folder import Result
-from boxexp.training.lifecycle import start
+from boxexp.training.lifecycle import as_one_job, start
 from boxexp.training.machine import limit_spinning
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _compose(overrides: tuple[str, ...], config_dir: Folder | None) -> tuple[Con
 def train(*overrides: str, out: Folder | None = None, config_dir: Folder | None = None) -> Result:
     """Runs what `boxexp train` would with these overrides, in the run folder `out`. Gives the dict in result.json."""
     started, (config, usual) = time.monotonic(), _compose(overrides, config_dir)
-    return start(config, Path(out or usual).expanduser().absolute(), started)
+    return as_one_job(lambda: start(config, Path(out or usual).expanduser().absolute(), started), (overrides, out))
 
 
 def build(*overrides: str, config_dir: Folder | None = None) -> tuple["TaskModule", Any]:

@@ -1,15 +1,18 @@
 """The base of a task's datamodule, and loaders whose batches depend on neither the workers nor a restart."""
 
 import multiprocessing
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pytorch_lightning as pl
 from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
 from boxexp.errors import require
+from boxexp.training.machine import end_with
 
 
 class TaskDataModule(pl.LightningDataModule, ABC):
@@ -42,6 +45,7 @@ class TaskDataModule(pl.LightningDataModule, ABC):
         dataset = _Batches(make_batch, batches)
         # The platform's own way to start them, since joblib makes its way the default and torch cannot use that.
         lasting = {"persistent_workers": True, "multiprocessing_context": multiprocessing.get_all_start_methods()[0]}
+        lasting["worker_init_fn"] = partial(end_with, os.getpid())
         workers: dict[str, Any] = {"num_workers": num_workers} | (lasting if num_workers else {})
         return _TrainLoader(dataset, None, sampler=_Position(dataset, self.trainer), collate_fn=_unchanged, **workers)
 

@@ -1,5 +1,6 @@
 """The base of a task's LightningModule: it follows a schedule, chooses a threshold, and logs declared metrics."""
 
+import logging
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -12,20 +13,20 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
-from boxexp.errors import UserError, require
+from boxexp.arrays import floating
+from boxexp.errors import Diverged, require
 from boxexp.metrics import Metric, Predictions
 from boxexp.metrics.classification import best_threshold
 from boxexp.metrics.metric import Scale
 from boxexp.objectives import Objective
 from boxexp.runs.storage import SavedModel
+from boxexp.training.divergence import has_exploded, likely_cause
+from boxexp.training.means import Means
 from boxexp.training.optimizers import LazyAdam
 from boxexp.training.schedule import Schedule
 
 _CONSTANT, _GROUPS = Schedule(), 20
-
-
-class Diverged(UserError):
-    """The loss or a parameter is no longer finite."""
+_BATCHES_UNSEEN = 50  # how long a GPU, or several processes, go before their loss is looked at
 
 
 class TaskModule(pl.LightningModule, ABC):
@@ -70,7 +71,8 @@ class TaskModule(pl.LightningModule, ABC):
         self.groups: dict[str, list[float | None]] = {}
         self.defer_costly = False  # leaves them out of a validation, as fitting does
         self.threshold, self.batches_done, self._validated_at, self._epochs = 0.0, 0, -1, 0
-        self._sums: dict[str, list[float]] = {}  # the total and the count of each training metric, over this epoch
+        self.first_losses: dict[bool, float] = {}  # of the first batch in the warm-up, and of the first after it
+        self.explosion, self._growing, self._means = "", False, Means()
 
     @abstractmethod
     def score_batch(self, batch: Any) -> tuple[Any, Any]:
@@ -82,19 +84,27 @@ class TaskModule(pl.LightningModule, ABC):
 
     def run_metadata(self) -> dict[str, Any]:
         """What the result records beside the metrics."""
-        hardware = {"device": self.trainer.strategy.root_device.type, "precision": self.trainer.precision}
+        hardware: dict[str, Any] = {
+            "device": self.trainer.strategy.root_device.type,
+            "precision": self.trainer.precision,
+        }
+        hardware["processes"] = self.trainer.world_size
         return {"engine": "autograd", "protocol": "learned", "hardware": hardware}
 
     def get_extra_state(self) -> dict[str, Any]:
-        state = {
-            name: deepcopy(getattr(self, name)) for name in ("threshold", "batches_done", "_validated_at", "_sums")
-        }
+        names = "threshold", "batches_done", "_validated_at", "first_losses", "explosion"
+        state = deepcopy({name: getattr(self, name) for name in names} | {"_sums": self._means.sums})
         return state | {"scales": {name: tuple(scale) for name, scale in self.scales.items()}}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
-        vars(self).update(
-            deepcopy(state), scales={name: Scale(*s) for name, s in state["scales"].items()} | self.scales
-        )
+        """Going back to the best epoch forgets no scale and no warning."""
+        state, explosion = deepcopy(state), self.explosion or state.get("explosion", "")
+        self._means.sums, scales = state.pop("_sums"), {name: Scale(*s) for name, s in state["scales"].items()}
+        vars(self).update(state, scales=scales | self.scales, explosion=explosion)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self._collect()
+        checkpoint["state_dict"]["_extra_state"] = self.get_extra_state()
 
     # The schedule
 
@@ -178,30 +188,48 @@ class TaskModule(pl.LightningModule, ABC):
 
     def log_loss(self, loss: Tensor, batches: int = 1) -> Tensor:
         """Logs the mean loss of a step's batches, and stops a run that has diverged. Gives the loss back."""
-        self.log_mean("loss", loss.item(), count=batches)
-        self.require_finite(math.isfinite(self._sums["train/loss"][0]), "The loss")
+        self.log_mean("loss", loss, count=batches)
         if batches == 1:
             self.log("train/loss_step", loss.detach(), prog_bar=True, batch_size=1)
         for objective in self.objectives():
             while objective.logged:
                 self.log_mean(*objective.logged.pop(0))
+        if (self.device.type == "cpu" and self.trainer.world_size == 1) or self.batches_done % _BATCHES_UNSEEN == 0:
+            self._collect()
         return loss
 
-    def log_mean(self, name: str, value: float, unit: str = "", count: int = 1) -> None:
-        """Logs the epoch's mean as train/NAME. Unlike Lightning's own means, it survives a restart within the epoch."""
-        if self.trainer.world_size > 1:
-            value = float(self.trainer.strategy.reduce(torch.tensor(value, device=self.device)))
-        total, seen = self._sums.get(key := f"train/{name}", (0.0, 0))
-        self._sums[key], self.scales[key] = [total + count * value, seen + count], Scale(unit)
+    def log_mean(self, name: str, value: float | Tensor, unit: str = "", count: int = 1) -> None:
+        """Logs the epoch's mean as train/NAME. Give a tensor as it is, so that a GPU need not wait."""
+        self._means.add(f"train/{name}", value, count)
+        self.scales[f"train/{name}"] = Scale(unit)
+
+    def _collect(self) -> None:
+        for name, value in self._means.collect(self.trainer.strategy):
+            if name == "train/loss":
+                self.check_loss(value)
+
+    def check_loss(self, loss: float) -> None:
+        first = self.first_losses.setdefault(self.warming_up, loss)
+        self.require_finite(math.isfinite(loss), "The loss")
+        self._growing = has_exploded(loss, first)
 
     def on_train_epoch_end(self) -> None:
-        for name, (total, count) in sorted(self._sums.items(), key=lambda item: item[0] != "train/loss"):
-            self.log_value(name, total / count, self.scales.get(name, Scale()))
-        self._sums = {}
+        self._collect()
+        means, self._means.sums = {name: total / count for name, (total, count) in self._means.sums.items()}, {}
+        for name in sorted(means, key=lambda name: name != "train/loss"):
+            self.log_value(name, means[name], self.scales.get(name, Scale()))
+        loss, first = means.get("train/loss", 0), self.first_losses.get(self.warming_up, math.inf)
+        if has_exploded(loss, first) and not self.explosion:
+            self.explosion = (
+                f"The loss grew from {first:.3g} to {loss:.3g} by epoch {self.current_epoch + 1}, so training has "
+                "probably failed. A lower optimizer.lr, or trainer.gradient_clip_val, may cure that."
+            )
+            logging.getLogger(__name__).warning(self.explosion)
 
     def require_finite(self, finite: bool, what: str) -> None:
         if not finite:
-            raise Diverged(f"{what} stopped being finite in epoch {self.current_epoch + 1}. Lower optimizer.lr.")
+            advice = likely_cause(self, next(iter(self.first_losses.values()), None), self._growing)
+            raise Diverged(f"{what} stopped being finite in epoch {self.current_epoch + 1}. {advice}")
 
     # Validation and test
 
@@ -220,7 +248,7 @@ class TaskModule(pl.LightningModule, ABC):
 
     def validation_step(self, batch: Any, index: int, dataloader_idx: int = 0) -> None:
         with torch.autocast(self.device.type, enabled=False):  # in the precision of a loaded model
-            scores = [torch.as_tensor(side).cpu().numpy() for side in self.score_batch(batch)]
+            scores = [floating(torch.as_tensor(side).cpu()).numpy() for side in self.score_batch(batch)]
         self.require_finite(not any(np.isnan(side).any() for side in scores), "A score")
         self._scores[dataloader_idx].append(scores)
 
@@ -246,6 +274,9 @@ class TaskModule(pl.LightningModule, ABC):
 
     def _start(self, part: str) -> None:
         self._scores: dict[int, list[Any]] = defaultdict(list)
+        self._collect()
+        for buffer in self.buffers() if self.trainer.world_size > 1 and self.trainer.state.fn == "fit" else ():
+            torch.distributed.broadcast(buffer, 0)  # such as batch norm's statistics, which training never reads
         with torch.autocast(self.device.type, enabled=False):
             self.start_scoring(part)
 
@@ -279,6 +310,6 @@ class TaskModule(pl.LightningModule, ABC):
     def log_value(self, name: str, value: float, scale: Scale) -> None:
         """Logs at the end of an epoch, in float64 where Lightning would round to float32."""
         require(math.isfinite(value), f"{name} is {value}, and a metric must be finite.")
-        self.scales[name], dtype = scale, torch.float32 if self.device.type == "mps" else torch.float64
+        self.scales[name], dtype = scale, torch.float64 if self.device.type in ("cpu", "cuda") else torch.float32
         exact = torch.tensor(float(value), dtype=dtype, device=self.device)
         self.log(name, exact, prog_bar=name == self.monitor, sync_dist=True)

@@ -46,4 +46,6 @@ class Task(ABC):
         """Sentences to print above the metrics of a finished run."""
         hardware = module.run_metadata()["hardware"]
         precision = _PRECISIONS.get(hardware["precision"], hardware["precision"])
-        return [f"Ran on {'the CPU' if hardware['device'] == 'cpu' else 'a GPU'} in {precision}."]
+        device = "the CPU" if hardware["device"] == "cpu" else f"a GPU ({hardware['device']})"
+        several = f", in each of {hardware['processes']} processes" if hardware["processes"] > 1 else ""
+        return [f"Ran on {device} in {precision}{several}."]

@@ -19,6 +19,7 @@ from boxexp.metrics.metric import Scale
 from boxexp.runs.folder import CHECKPOINT, History, write_history
 
 BETWEEN_EPOCHS, WITHIN_AN_EPOCH = 5.0, 300.0  # seconds from one checkpoint to the next
+_STEPS_A_LOOK = 20  # at the clock, by several processes, which must agree on what it says
 
 
 def _snapshot(module: pl.LightningModule) -> dict[str, Any]:
@@ -143,7 +144,12 @@ class RunCheckpoint(pl.callbacks.Checkpoint):
         # A checkpoint holds no gradients, and Lightning would not go back for a validation that was due.
         stepped = (index + 1) % trainer.accumulate_grad_batches == 0 and (index + 1) % (trainer.val_check_batch or 1e9)
         due = time.monotonic() - self._saved_at >= WITHIN_AN_EPOCH
-        self._checkpoint_if(bool(due and stepped and not trainer.is_last_batch), module)
+        if (
+            stepped
+            and not trainer.is_last_batch
+            and (trainer.world_size == 1 or trainer.global_step % _STEPS_A_LOOK == 0)
+        ):
+            self._checkpoint_if(due, module)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, module: Any) -> None:
         self._checkpoint_if(trainer.current_epoch == 0 or time.monotonic() - self._saved_at >= BETWEEN_EPOCHS, module)

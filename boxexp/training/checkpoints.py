@@ -12,9 +12,9 @@ from typing import Any
 import torch
 from pytorch_lightning.plugins import CheckpointIO
 
-from boxexp.errors import UserError, require
+from boxexp.errors import require
 from boxexp.io.writing import atomic
-from boxexp.runs.folder import CHECKPOINT, PREVIOUS, AnotherRun
+from boxexp.runs.folder import CHECKPOINT, PREVIOUS, AnotherRun, Damaged
 
 FORMAT = 2
 
@@ -35,11 +35,11 @@ class Checkpoints(CheckpointIO):
     def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
         try:
             checkpoint = torch.load(path, "cpu", weights_only=True)
-            version = int(checkpoint["format"])
-        except (pickle.UnpicklingError, RuntimeError, LookupError, TypeError) as error:
-            raise UserError(f"{path} is not a checkpoint of boxexp's, so it was not loaded.") from error
+            version, fingerprint, _ = int(checkpoint["format"]), checkpoint["fingerprint"], checkpoint["state_dict"]
+        except (pickle.UnpicklingError, RuntimeError, LookupError, TypeError, ValueError) as error:
+            raise Damaged(f"{path} is not a checkpoint of boxexp's, so it was not loaded.") from error
         require(version <= FORMAT, f"The format of {path} is {version}, which needs a newer boxexp.")
-        if checkpoint["fingerprint"] != self._fingerprint:
+        if fingerprint != self._fingerprint:
             raise AnotherRun(f"The data has changed since {path} was written. Restore it, or start a new run.")
         return self._upgrade(checkpoint) if version == 1 else checkpoint
 
@@ -65,9 +65,9 @@ def latest_checkpoint(folder: Path) -> Path | None:
             logging.getLogger(__name__).warning(f"{last} is cut short or damaged. Going on from the one before it.")
         return previous.replace(last)
     for path in (last, previous):
-        require(
-            not path.exists(),
-            f"{path} is cut short or damaged. The best model so far is untouched. "
-            "Restore the file, or delete it to train again from the start.",
-        )
+        if path.exists():
+            raise Damaged(
+                f"{path} is cut short or damaged. The best model so far is untouched. "
+                "Restore the file, or delete it to train again from the start."
+            )
     return None

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,17 @@ import pytorch_lightning as pl
 import torch
 
 from boxexp.config.instantiation import Config, instantiate
-from boxexp.errors import UserError
+from boxexp.errors import Diverged, require
 from boxexp.metrics.metric import Scale
-from boxexp.runs.folder import PREVIOUS, Result, write_history, write_result
+from boxexp.runs.folder import PREVIOUS, Result, read_result, write_history, write_result
 from boxexp.training.assembly import build_module, task_and_data
-from boxexp.training.base_module import Diverged
 from boxexp.training.callbacks import BestEpoch, RunCheckpoint
 from boxexp.training.checkpoint_migration import from_format_1
 from boxexp.training.checkpoints import Checkpoints, latest_checkpoint
 from boxexp.training.machine import cores
-from boxexp.training.processes import OneMachine, followers
-from boxexp.training.trainer import count_processes, make_trainer, running_lightning
+from boxexp.training.processes import Group, Order, together
+from boxexp.training.spawning import spawn
+from boxexp.training.trainer import make_trainer, running_lightning
 
 _LIMITS = ("limit_train_batches", "limit_val_batches", "limit_test_batches", "fast_dev_run")
 
@@ -29,41 +29,54 @@ _LIMITS = ("limit_train_batches", "limit_val_batches", "limit_test_batches", "fa
 class Fit:
     """What each process of a run does. Only the first writes."""
 
-    def __init__(self, config: Config, folder: Path, checkpoint: Path | str | None, task: Any, datamodule: Any) -> None:
+    def __init__(
+        self, config: Config, folder: Path, checkpoint: Path | str | None, task: Any, datamodule: Any, started: float
+    ) -> None:
         self.config, self.folder, self.checkpoint = config, folder, checkpoint
         self.task, self.datamodule, self.epochs = task, datamodule, BestEpoch()
         # A checkpoint replaces the parameters, so the run that they started from need not be there.
         self.module = build_module(config | {"resuming": bool(checkpoint)}, task, datamodule)
-        self.processes = count_processes(config, self.module)
+        self.saver = RunCheckpoint(folder, self.epochs, task.save, started)
+        files = Checkpoints(datamodule.summary()["fingerprint"], self._upgrade)
+        launch = Group.current.launch if Group.current else None
+        self.trainer = make_trainer(config, self.module, folder, [self.epochs, self.saver], files, launch)
 
-    def run(self, machine: OneMachine, started: float) -> dict[str, float]:
+    def _upgrade(self, checkpoint: dict[str, Any]) -> dict[str, Any]:
+        return from_format_1(self.module, self.datamodule, self.trainer.world_size, checkpoint)
+
+    def run(self) -> dict[str, float]:
         """Trains, and leaves the module at its best epoch. Gives that epoch's metrics."""
+        group = Group.current
+        torch.set_num_threads(min(self.config["threads"] or (group.launch.cores if group else cores()), cores()))
+        with group.training() if group else nullcontext():
+            self._fit()
+            return self._evaluate()
+
+    def _fit(self) -> None:
         module, data, epochs = self.module, self.datamodule, self.epochs
-        torch.set_num_threads(min(self.config["threads"] or max(1, cores() // self.processes), cores()))
-        self.saver = RunCheckpoint(self.folder, epochs, self.task.save, started)
-        files = Checkpoints(data.summary()["fingerprint"], partial(from_format_1, module, data, self.processes))
-        trainer = make_trainer(self.config, module, self.folder, [epochs, self.saver], [files, machine], self.processes)
-        with _logging_to(trainer.loggers, self.config):
-            try:
-                trainer.fit(module, datamodule=data, ckpt_path=self.checkpoint)
-                if not epochs.history or module.monitor not in epochs.history[-1]:  # the last epoch is a candidate
-                    module.defer_costly = True
-                    trainer.validate(module, datamodule=data, verbose=False)
-            except Diverged as error:
-                kept = f" The best model until then, from epoch {epochs.best.get('epoch')}, is in {self.folder}."
-                raise UserError(f"{error}{kept if epochs.best else ''}") from error
-            self.seconds = self.saver.seconds()["train"]
-            module.load_state_dict(epochs.weights, strict=False)
-            metrics = {name: value for name, value in epochs.best.items() if name.startswith(("train/", "val/"))}
-            epochs.chosen, module.defer_costly = True, False
-            if any(metric.costly for metric in module.metrics.values()):
-                [validated] = trainer.validate(module, datamodule=data, verbose=False)
-                metrics |= {name: value for name, value in validated.items() if not name.startswith("test/")}
-            if self.config["testing"] != "never":
-                for tested in trainer.test(module, datamodule=data, verbose=False):
-                    metrics |= tested
-            for logger in trainer.loggers:
-                logger.log_metrics(metrics)
+        try:
+            self.trainer.fit(module, datamodule=data, ckpt_path=self.checkpoint)
+            if not epochs.history or module.monitor not in epochs.history[-1]:  # the last epoch is a candidate
+                module.defer_costly = True
+                self.trainer.validate(module, datamodule=data, verbose=False)
+        except Diverged as error:
+            kept = f" The best model until then, from epoch {epochs.best.get('epoch')}, is in {self.folder}."
+            raise Diverged(f"{error}{kept if epochs.best else ''}") from error
+        self.seconds = self.saver.seconds()["train"]
+
+    def _evaluate(self) -> dict[str, float]:
+        module, data, epochs, trainer = self.module, self.datamodule, self.epochs, self.trainer
+        module.load_state_dict(epochs.weights, strict=False)
+        metrics = {name: value for name, value in epochs.best.items() if name.startswith(("train/", "val/"))}
+        epochs.chosen, module.defer_costly = True, False
+        if any(metric.costly for metric in module.metrics.values()):
+            [validated] = trainer.validate(module, datamodule=data, verbose=False)
+            metrics |= {name: value for name, value in validated.items() if not name.startswith("test/")}
+        if self.config["testing"] != "never":
+            for tested in trainer.test(module, datamodule=data, verbose=False):
+                metrics |= tested
+        for logger in trainer.loggers:
+            logger.log_metrics(metrics)
         return metrics
 
     def run_metadata(self, metrics: dict[str, float]) -> dict[str, Any]:
@@ -83,32 +96,56 @@ class Fit:
         scales = {name: module.scales.get(name, Scale())._asdict() for name in metrics}
         paired = {"paired": {"fingerprint": self.datamodule.test_fingerprint(), "groups": module.groups}}
         kept = {"epochs": done, "warmup_epochs": warmup, "best_epoch": best, "chosen_on": module.monitor}
+        kept |= {"warnings": [module.explosion]} if module.explosion else {}
         return module.run_metadata() | kept | {"metrics": metrics, "scales": scales, "summary": summary} | paired
 
 
 @contextmanager
 def _logging_to(loggers: list[Any], config: Config) -> Iterator[None]:
+    status = 255  # which wandb shows as killed
     try:
         for logger in loggers:
             logger.log_hyperparams(config)
         yield
+        status = 0
+    except Exception:
+        status = 1
+        raise
     finally:
         for logger in loggers:
             if isinstance(logger, pl.loggers.WandbLogger):
-                logger.experiment.finish()  # or the jobs of a sweep would share one run
+                logger.experiment.finish(exit_code=status)  # or the jobs of a sweep would share one run
 
 
-def _train(config: Config, folder: Path, started: float, task: Any, datamodule: Any) -> dict[str, Any]:
-    fit = Fit(config, folder, latest_checkpoint(folder), task, datamodule)
-    draw = instantiate(config, "figure", fit.module) if config.get("figure") else None
-    with followers(fit.processes, folder, fit.checkpoint) as machine:
-        metrics = fit.run(machine, started)
-    write_history(folder, fit.epochs.history)
-    task.save(fit.module, folder)
-    if draw:
-        draw(folder)
-    (folder / PREVIOUS).unlink(missing_ok=True)
-    return fit.run_metadata(metrics) | {"seconds": fit.saver.seconds() | {"train": fit.seconds}}
+def _write_result(config: Config, folder: Path, datamodule: Any, found: dict[str, Any]) -> Result:
+    data = datamodule.summary() | found.pop("data", {})
+    found["summary"] = [datamodule.describe(), *filter(None, [data.get("caveat")]), *found.get("summary", [])]
+    return write_result(folder, experiment=config["choices"]["experiment"], data=data, **found, config=config)
+
+
+def _train(config: Config, folder: Path, started: float, task: Any, datamodule: Any) -> Result:
+    checkpoint, group = latest_checkpoint(folder), Group.current
+    order = {
+        "config": config,
+        "folder": str(folder.absolute()),
+        "checkpoint": checkpoint and str(checkpoint.absolute()),
+    }
+    with group.preparing(order) if group else nullcontext():
+        fit = Fit(config, folder, checkpoint, task, datamodule, started)
+        draw = instantiate(config, "figure", fit.module) if config.get("figure") else None
+    if not group and (count := fit.trainer.num_devices) > 1:
+        del fit, draw  # they have refused any mistake, and downloaded what was missing
+        spawn(count, partial(together, partial(complete_run, config, folder, started), follow_run, None))
+        return read_result(folder)
+    with _logging_to(fit.trainer.loggers, config):
+        metrics = fit.run()
+        write_history(folder, fit.epochs.history)
+        task.save(fit.module, folder)
+        if draw:
+            draw(folder)
+        (folder / PREVIOUS).unlink(missing_ok=True)
+        seconds = fit.saver.seconds() | {"train": fit.seconds}
+        return _write_result(config, folder, datamodule, fit.run_metadata(metrics) | {"seconds": seconds})
 
 
 def complete_run(config: Config, folder: Path, started: float) -> Result:
@@ -117,18 +154,21 @@ def complete_run(config: Config, folder: Path, started: float) -> Result:
     try:
         with running_lightning():
             solving = time.monotonic()
-            if found := task.solve(config, datamodule, folder):
-                found["seconds"] = {"train": time.monotonic() - solving, "total": time.monotonic() - started}
-            else:
-                found = _train(config, folder, started, task, datamodule)
+            if not (found := task.solve(config, datamodule, folder)):
+                return _train(config, folder, started, task, datamodule)
+            found["seconds"] = {"train": time.monotonic() - solving, "total": time.monotonic() - started}
+            return _write_result(config, folder, datamodule, found)
     finally:
         torch.set_num_threads(threads)
-    data = datamodule.summary() | found.pop("data", {})
-    found["summary"] = [datamodule.describe(), *filter(None, [data.get("caveat")]), *found.get("summary", [])]
-    return write_result(folder, experiment=config["choices"]["experiment"], data=data, **found, config=config)
 
 
-def follow_run(config: Config, folder: Path, rank: int, port: int, checkpoint: str | None) -> None:
+def follow_run(order: Order) -> None:
     """Adds its gradients to those of the first process."""
+    assert Group.current
+    config, checkpoint = order["config"], order["checkpoint"]
     with running_lightning():
-        Fit(config, folder, checkpoint, *task_and_data(config)).run(OneMachine(rank, port), time.monotonic())
+        with Group.current.preparing():
+            shared = not checkpoint or Path(checkpoint).is_file()
+            require(shared, f"It cannot see {checkpoint}. Keep the run on a file system that the machines share.")
+            fit = Fit(config, Path(order["folder"]), checkpoint, *task_and_data(config), time.monotonic())
+        fit.run()

@@ -1,37 +1,36 @@
 """Starting a run, carrying one on, and reusing one. Nothing slow is imported until its config is on disk."""
 
 import gc
-import itertools
 import logging
-import os
-import signal
 import sys
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from boxexp import __version__
 from boxexp.config.composition import built_in_targets
 from boxexp.config.instantiation import Config, components, flattened, without
 from boxexp.config.overrides import is_incidental
-from boxexp.config.released import upgraded
-from boxexp.errors import UserError, require
+from boxexp.config.stored import stored_config
+from boxexp.errors import UserError, enough_memory, require
 from boxexp.runs.folder import (
     CHECKPOINT,
     CONFIG,
     HISTORY,
     RESULT,
     AnotherRun,
+    Damaged,
     Result,
     claim,
     hold,
-    read_config,
-    read_result,
+    read_finished,
     require_new,
+    set_aside,
     write_config,
 )
+from boxexp.training.launch import restarts
+from boxexp.training.processes import Group, Order, together
 
 log = logging.getLogger(__name__)
 
@@ -53,10 +52,11 @@ def _importing() -> Iterator[None]:
 
 def _carry_out(config: Config, folder: Path, started: float) -> Result:
     try:
-        with _importing():
-            from boxexp.training.fitting import complete_run
+        with enough_memory():
+            with _importing():
+                from boxexp.training.fitting import complete_run
 
-        return complete_run(config, folder, started)
+            return complete_run(config, folder, started)
     except (KeyboardInterrupt, SystemExit):
         log.info(f"\nStopped. To carry on: boxexp resume {folder}")
         raise
@@ -72,10 +72,22 @@ def _begin(config: Config, folder: Path, started: float) -> Result:
         raise
 
 
+def _as_launched(config: Config) -> Config:
+    """A config that leaves its number of processes at the default takes the launcher's."""
+    if not Group.current:
+        return config
+    trainer, launch = config["trainer"], Group.current.launch
+    if trainer.get("devices") != 1 or trainer.get("num_nodes") not in (None, 1, launch.nodes):
+        return config
+    return config | {"trainer": trainer | {"devices": launch.processes // launch.nodes, "num_nodes": launch.nodes}}
+
+
 def start(config: Config, folder: Path, started: float) -> Result:
-    """A new run. `started` is the `time.monotonic()` from which its total is counted."""
+    """A new run, unless its job is being run again. `started` is the `time.monotonic()` that its total counts from."""
+    if restarts():
+        return ensure(config, folder, started)
     with claim(folder):
-        return _begin(config, folder, started)
+        return _begin(_as_launched(config), folder, started)
 
 
 def require_own_components(config: Config, folder: Path) -> None:
@@ -87,18 +99,36 @@ def require_own_components(config: Config, folder: Path) -> None:
         )
 
 
-def resume(folder: Path, started: float, data: str | None = None, trust: bool = False) -> Result:
-    """Carries a stopped run on to its end. `data` is where its data is now, if that has moved."""
+def _require_run(folder: Path) -> None:
+    if folder.is_file():
+        run = next((path for path in folder.absolute().parents if (path / CONFIG).is_file()), "RUN")
+        raise UserError(f"{folder} is a file. A run resumes from its folder's last checkpoint: boxexp resume {run}")
     if not (folder / CONFIG).is_file():
         is_sweep = any(folder.glob(f"*/{CONFIG}"))
         fix = " To carry a sweep on, repeat its command with this hydra.sweep.dir." if is_sweep else ""
         raise UserError(f"There is no run to resume in {folder}: it has no {CONFIG}.{fix}")
+
+
+def _already_finished(folder: Path) -> Result:
+    try:
+        result = read_finished(folder)
+    except Damaged as error:
+        raise UserError(f"{error} Delete {RESULT}, and `boxexp resume` ends the run again.") from error
+    log.warning(
+        "That run had already finished, so there is nothing to resume. To train for longer, start a new run with a "
+        f"larger trainer.max_epochs. A graph's can begin where this one ended, with start_from={folder}."
+    )
+    return result
+
+
+def resume(folder: Path, started: float, data: str | None = None, trust: bool = False, **trainer: str) -> Result:
+    """Carries a stopped run on to its end. `data` is where its data is now, and `trainer` its new hardware."""
+    _require_run(folder)
     with hold(folder):
         if (folder / RESULT).exists():
-            log.info("That run had already finished.")
-            return read_result(folder)
-        config = upgraded(read_config(folder))
-        require("choices" in config, f"{folder} was not made by `boxexp train`, so it cannot be resumed.")
+            return _already_finished(folder)
+        config = stored_config(folder)
+        config["trainer"] |= trainer
         if not trust:
             require_own_components(config, folder)
         key = "split_dir" if config["data"].get("split_dir") else "path"
@@ -139,14 +169,14 @@ def _reuse_resume_or_begin(config: Config, folder: Path, started: float) -> Resu
         if not (folder / CONFIG).exists():
             require_new(folder)
             return _begin(config, folder, started)
-        if unlike := _differences(config, upgraded(read_config(folder))):
+        if unlike := _differences(config, stored_config(folder)):
             what = "version of your own code or files" if unlike[0] == "own_inputs" else unlike[0]
             raise AnotherRun(f"{folder} holds a run with another {what}.")
         if not (folder / RESULT).exists():
             log.info(f"Resuming {folder}")
             write_config(folder, config)
             return _carry_out(config, folder, started)
-        result = read_result(folder)
+        result = read_finished(folder)
         if result["versions"]["boxexp"] != __version__:
             raise AnotherRun(f"{folder} holds a run of boxexp {result['versions']['boxexp']}.")
         if result["data"]["fingerprint"] != _fingerprint(config):
@@ -156,24 +186,22 @@ def _reuse_resume_or_begin(config: Config, folder: Path, started: float) -> Resu
 
 
 def ensure(config: Config, folder: Path, started: float) -> Result:
-    """The run of this config in that folder. One that is out of date is set aside, and never deleted."""
+    """The run of this config in that folder. One that is out of date or damaged is set aside, and never deleted."""
+    config = _as_launched(config)
     try:
         return _reuse_resume_or_begin(config, folder, started)
-    except AnotherRun as outdated:
-        names = (folder.with_name(f"{folder.name}.old{number}") for number in itertools.count(1))
-        aside = folder.rename(next(name for name in names if not name.exists()))
-        log.warning(f"{outdated} It is now {aside.name}, and a new run takes its place.")
+    except (AnotherRun, Damaged) as outdated:
+        log.warning(f"{outdated} It is now {set_aside(folder).name}, and a new run takes its place.")
         return _reuse_resume_or_begin(config, folder, started)
 
 
-def follow() -> None:
-    """The whole life of a further process of a run. The first reports errors, and ends this by closing its input."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
-    logging.getLogger("boxexp").setLevel(logging.ERROR)
-    from boxexp.training.fitting import follow_run
+def _follow(order: Order) -> None:
+    with _importing():
+        from boxexp.training.fitting import follow_run
 
-    rank, port, folder, checkpoint = sys.argv[1:]
-    with suppress(UserError):
-        follow_run(upgraded(read_config(Path(folder))), Path(folder), int(rank), int(port), checkpoint or None)
-        time.sleep(3600)  # leaving first could break a message that is still on its way
+    follow_run(order)
+
+
+def as_one_job(work: Callable[[], Any], command: object) -> Any:
+    """Does `work` once, though a launcher has started this in several processes. The others help it to train."""
+    return together(work, _follow, command)

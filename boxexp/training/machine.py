@@ -3,6 +3,8 @@
 import ctypes
 import os
 import platform
+import threading
+import time
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -21,3 +23,14 @@ def reuse_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
         ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def end_with(parent: int, _worker: int = 0) -> None:
+    """Ends this process when its parent does, even by SIGKILL. Otherwise it would go on holding a run's folder."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -14,15 +14,18 @@ import pytorch_lightning as pl
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
-from boxexp.config.instantiation import Config, check_value, factory, instantiate
+from boxexp.config.instantiation import Config, check_value, factory, instantiate, without
 from boxexp.errors import UserError, gist, require
 from boxexp.training.base_module import TaskModule
 from boxexp.training.callbacks import BestEpoch, EpochBar
-from boxexp.training.processes import OneMachine
+from boxexp.training.devices import hardware
+from boxexp.training.launch import Launch
 
 # Lightning's advice that does not apply: these loaders, modes and gradients are meant to be as they are.
 _NEEDLESS_WARNINGS = (
     ".*does not have many workers",
+    "`broadcast_buffers` is deprecated",  # its successor is too new
+    "The `srun` command is available",
     r"Found \d+ module\(s\) in eval mode",
     ".*is smaller than the logging interval",
     ".*find_unused_parameters=True was specified",
@@ -30,21 +33,8 @@ _NEEDLESS_WARNINGS = (
 )
 _BANNERS = re.compile(
     r".PU available|.*Tip:|Restor(ing|ed) |Using .*Mixed Precision|.*Trainer.fit` stopped: `max_epochs"
+    r"|-+\ndistributed_backend"
 )
-
-
-def count_processes(config: Config, module: TaskModule) -> int:
-    """How many devices `trainer.devices` stands for on this machine."""
-    options = config["trainer"]
-    require(options.get("num_nodes", 1) == 1, "A run's devices must be in one machine.")
-    if options["devices"] == 1 or (options["devices"] == "auto" and not module.distributable):
-        return 1
-    with _explained():
-        asked = {key: options[key] for key in ("accelerator", "devices")}
-        count = pl.Trainer(**asked, strategy="ddp", plugins=[OneMachine()], logger=False).num_devices
-    require(count <= 64, f"trainer.devices is from 1 to 64, not {count}.")
-    require(module.distributable or count == 1, "This task trains on one device: trainer.devices=1.")
-    return count
 
 
 def _configured_callbacks(config: Config, module: TaskModule) -> list[pl.Callback]:
@@ -66,10 +56,11 @@ def _listed(value: Any) -> list[Any]:
 
 
 def make_trainer(
-    config: Config, module: TaskModule, folder: Path, own: list[pl.Callback], plugins: list[Any], processes: int = 1
+    config: Config, module: TaskModule, folder: Path, own: list[pl.Callback], files: Any, launch: Launch | None
 ) -> pl.Trainer:
-    """`own` are the run's callbacks, of which the first is its `BestEpoch`. The last plugin is its machine."""
-    make, first = factory(config, "trainer"), not plugins[-1].local_rank()
+    """`own` are the run's callbacks, of which the first is its `BestEpoch`. `files` writes its checkpoints."""
+    make = factory({"trainer": without(config["trainer"], "num_nodes")}, "trainer")  # which may be null
+    first = not (launch and launch.rank)
     theirs = {key: value for key, value in make.__wrapped__.keywords.items() if value is not None}
     epochs = check_value("trainer.max_epochs", theirs.get("max_epochs"), int | None)
     require(epochs in (None, -1) or epochs >= 1, f"trainer.max_epochs must be at least 1, not {epochs}.")
@@ -85,6 +76,9 @@ def make_trainer(
     require(not (logged and "logger" in theirs), "Give logger=NAME or trainer.logger, not both.")
 
     with _explained():
+        here, processes = hardware(theirs | {"num_nodes": config["trainer"].get("num_nodes")}, module, launch)
+        # A loss term that waits for the warm-up may have parameters. The module shares buffers when it needs them.
+        parallel = DDPStrategy(find_unused_parameters=True, broadcast_buffers=False) if processes > 1 else "auto"
         callbacks = [*_configured_callbacks(config, module), *_listed(theirs.get("callbacks", []))]
         require(
             all(isinstance(one, pl.Callback) for one in callbacks), "Each callback needs a _target_ that is a Callback."
@@ -99,15 +93,16 @@ def make_trainer(
             "enable_model_summary": False,
             "check_val_every_n_epoch": module.schedule.validate_every,
             "num_sanity_val_steps": -1 if module.validates_start else 0,
-            # A loss term that waits for the warm-up may have parameters.
-            "strategy": DDPStrategy(find_unused_parameters=True) if processes > 1 else "auto",
+            "strategy": parallel,
         }
-        return make(
+        trainer = make(
             **{key: value for key, value in defaults.items() if key not in config["trainer"]},
-            devices=1 if theirs["devices"] == "auto" and processes == 1 else theirs["devices"],
+            **here | {"plugins": [*_listed(theirs.get("plugins", [])), files, *here["plugins"]]},
             callbacks=[*callbacks, *[EpochBar(own[0])] * bar, *own],
-            plugins=[*_listed(theirs.get("plugins", [])), *plugins],
         )
+    # Lightning would broadcast and fetch a flag at every step, for a SIGTERM handler that RunCheckpoint takes away.
+    trainer.fit_loop.epoch_loop._broadcast_sigterm_tensor = lambda: None
+    return trainer
 
 
 @contextmanager

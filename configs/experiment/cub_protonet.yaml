@@ -29,7 +29,7 @@ schedule:
 trainer:
   max_epochs: 20
   accelerator: auto
-  precision: ${mixed_precision:}
+  precision: auto
 
 published:
   source: Yang et al. 2024, Table 2, on all of CUB; its ProtoNet row is quoted from Khrulkov et al. 2020

@@ -22,7 +22,7 @@ schedule:
 trainer:
   max_epochs: 2
   accelerator: auto
-  precision: ${if_gpu:${mixed_precision:},32-true}
+  precision: auto-gpu
 
 published:
   source: Chheda et al. 2021, Table 6, trained on all 392,702 pairs of MNLI

@@ -22,4 +22,4 @@ schedule:
   decay_share: 0.95
 trainer:
   max_epochs: ${if_gpu:3,1}
-  precision: ${mixed_precision:}
+  precision: auto

@@ -137,3 +137,28 @@ def test_a_thousand_steps_from_the_origin_and_the_boundary():
         optimizer.step()
         assert loss.isfinite()
     assert torch.cat([x, y]).isfinite().all()
+
+
+@pytest.mark.parametrize("name", ["distance", "add", "expmap", "logmap", "slack", "expmap0", "logmap0", "aperture"])
+def test_a_tensor_curvature_has_the_right_gradient_and_a_numbers_value(name):
+    points = torch.tensor([[[0.3, 0.2], [0.1, -0.5]], [[-0.2, 0.4], [0.35, 0.1]]], dtype=torch.float64)
+
+    def formula(curvature):
+        ball = PoincareBall(curvature)
+        function = getattr(ball, name, None) or getattr(EntailmentCones(ball), name)
+        return function(points[0]) if name in ("expmap0", "logmap0", "aperture") else function(*points)
+
+    curvature = torch.tensor(0.7, dtype=torch.float64, requires_grad=True)
+    assert torch.allclose(formula(curvature), formula(0.7))
+    assert torch.autograd.gradcheck(formula, curvature)
+
+
+def test_curvature_is_learned_through_a_cone_loss():
+    curvature = torch.nn.Parameter(torch.tensor([0.2]))
+    loss, optimizer = HConeLoss(EntailmentCones(PoincareBall(curvature))), torch.optim.SGD([curvature], 0.01)
+    pair = torch.tensor([[0.6, 0.3]]), torch.tensor([[0.5, 0.0]]), torch.tensor([True])
+    before = loss(*pair)
+    before.backward()
+    optimizer.step()
+    assert curvature.item() != pytest.approx(0.2)
+    assert loss(*pair) < before

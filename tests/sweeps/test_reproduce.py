@@ -165,7 +165,6 @@ def test_the_published_split_is_downloaded_checked_and_otherwise_replaced(tmp_pa
         (source / name).write_text(text)
     assert git_blob_id(b"") == "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
     monkeypatch.setattr(split_files, "BLOB_IDS", {name: git_blob_id(text.encode()) for name, text in files.items()})
-    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
     monkeypatch.setenv("BOXEXP_CACHE", str(tmp_path / "cache"))
     with served(source) as address:
         monkeypatch.setattr(split_files, "PUBLISHED_URL", address)

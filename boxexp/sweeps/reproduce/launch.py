@@ -18,7 +18,7 @@ from omegaconf import DictConfig
 from boxexp.config.composition import config_for, hydra_for
 from boxexp.config.overrides import is_for_hydra, quoted
 from boxexp.errors import UserError, gist
-from boxexp.sweeps.jobs import RECORD, Job, attempt, read_job, write_job
+from boxexp.sweeps.jobs import RECORD, UNFINISHED, Job, attempt, prepare_launcher, read_job, write_job
 from boxexp.sweeps.reproduce.plan import Run
 
 
@@ -47,7 +47,7 @@ def _progress(runs: Sequence[Run], out: Path) -> Iterator[None]:
         while waiting:
             last = over.wait(1)
             for run in list(waiting):
-                if job := read_job(out / run.name, run.stamp):
+                if (job := read_job(out / run.name, run.stamp)) and job.error != UNFINISHED:
                     waiting.remove(run)
                     count, minutes = f"{len(runs) - len(waiting)}/{len(runs)}", (time.monotonic() - started) / 60
                     failure = f" failed: {job.error}" if job.error else ""
@@ -89,6 +89,7 @@ def launch(runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: 
     own = [f"hydra.sweep.dir={quoted(str(out.absolute()))}", "hydra.hydra_logging.loggers.hydra.level=ERROR"]
     with hydra_for(config_dir) as hydra, _progress(runs, out):
         config = hydra.compose_config("config", [*launcher, *own], RunMode.MULTIRUN)
+        prepare_launcher(config.hydra.launcher)
         context = HydraContext(config_loader=hydra.config_loader, callbacks=Callbacks())
         engine = Plugins.instance().instantiate_launcher(context, _Job(runs, out), config)
         try:

@@ -13,8 +13,8 @@ from boxexp.config.overrides import PATH_KEYS
 from boxexp.config.own_inputs import source_files
 from boxexp.errors import UserError
 from boxexp.io.archives import state_of
-from boxexp.runs.folder import Result, read_result
-from boxexp.sweeps.jobs import read_job
+from boxexp.runs.folder import Result, read_finished
+from boxexp.sweeps.jobs import UNFINISHED, read_job
 from boxexp.sweeps.reproduce.inputs import Input
 from boxexp.tables.declared import Table
 from boxexp.tables.filled import run_folder
@@ -32,9 +32,9 @@ class Run(NamedTuple):
     def outcome(self, out: Path) -> Result | str:
         """Its result, or why it has none."""
         if self.error or not (job := read_job(out / self.name, self.stamp)):
-            return self.error or "It was stopped before it finished. Run the command again."
+            return self.error or UNFINISHED
         try:
-            return job.error or read_result(out / self.name)
+            return job.error or read_finished(out / self.name)
         except UserError as error:
             return str(error)
 

@@ -33,7 +33,7 @@ def bucketed(premises: np.ndarray, lengths: np.ndarray, size: int, rng: np.rando
     return [batches[number] for number in rng.permutation(len(batches))]
 
 
-@dataclass(frozen=True)
+@dataclass
 class TokenBatch:
     sentences: tuple[Tokens, ...]  # the distinct premises, and the distinct hypotheses
     places: Tensor  # (2, pairs): which of those each pair has

@@ -125,7 +125,9 @@ class SentenceModel(NetworkModel):
                 f"{unread:,} of {len(tokens):,} sentences have no word that the model knows; their scores mean little."
             )
 
-        vectors = torch.empty(len(tokens), self.encoder.width, device=next(self.parameters()).device)
+        vectors = torch.empty(
+            len(tokens), self.encoder.width, dtype=torch.float32, device=next(self.parameters()).device
+        )
         waiting = sorted(range(len(tokens)), key=lambda number: len(tokens[number]))
         while waiting:
             size = max(1, _TOKENS_AT_ONCE // len(tokens[waiting[-1]]))

@@ -21,6 +21,7 @@ class Episode(NamedTuple):
     images: Tensor  # (ways * (shots + queries), size, size, 3), class by class
     pairs: Tensor  # (2, pairs) of places among them, for a cone objective
     same_class: Tensor
+    host_pairs: np.ndarray  # (pairs, 2), which stay where the loader made them
 
 
 def training_episode(split: ImageSplit, looks: Episodes, seed: int, epoch: int, number: int) -> Episode:
@@ -28,7 +29,8 @@ def training_episode(split: ImageSplit, looks: Episodes, seed: int, epoch: int, 
     rng.integers(2**63)  # the first draw is the module's, to seed torch
     chosen = draw_episodes(list(split.parts["train"].values()), split.training, 1, rng).ravel()
     images = augmented([split.gallery[n] for n in chosen], looks.train_size, looks.least_area, looks.jitter, rng)
-    return Episode(*map(torch.from_numpy, (images, *draw_pairs(split.training, looks.cone_pairs, rng))))
+    pairs, same_class = draw_pairs(split.training, looks.cone_pairs, rng)
+    return Episode(torch.from_numpy(images), torch.from_numpy(pairs), torch.from_numpy(same_class), pairs.T)
 
 
 class FewShotDataModule(TaskDataModule):

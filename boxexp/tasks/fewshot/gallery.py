@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
 from boxexp.errors import UserError, require
 from boxexp.io.archives import MAX_DEPTH, listing, state_of
-from boxexp.io.download import cache_folder
+from boxexp.io.cache import cache_folder, making, writable_cache
 from boxexp.io.writing import atomic, remove_scratch
 from boxexp.tasks.fewshot.class_folders import find_images
 from boxexp.tasks.fewshot.pixels import Pixels, decode
@@ -90,14 +89,10 @@ def open_gallery(path: Path, side: int) -> Gallery:
     cache = cache_folder() / f"images-{_digest(bytes(path.resolve()))}-{side}.bin"
     if gallery := _read(cache, stamp):
         return gallery
-    try:
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache.with_suffix(".lock")):  # the jobs of a sweep wait for one of them to decode
-            if not _read(cache, stamp):
-                remove_scratch(cache.parent, cache.name)
-                _write(cache, stamp, path, side)
-    except OSError as error:
-        raise UserError(f"Cannot write to {cache.parent}: {error.strerror}. Name a folder in BOXEXP_CACHE.") from error
+    with making(cache := writable_cache() / cache.name):  # the jobs of a sweep wait for one of them to decode
+        if not _read(cache, stamp):
+            remove_scratch(cache.parent, cache.name)
+            _write(cache, stamp, path, side)
     gallery = _read(cache, stamp)
     assert gallery
     return gallery

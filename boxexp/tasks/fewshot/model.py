@@ -67,10 +67,10 @@ class ImageModel(NetworkModel):
     @torch.no_grad()
     def points(self, images: Iterable[Pixels]) -> Tensor:
         """Of images that are already shrunk."""
-        device, waiting = next(self.parameters()).device, iter(images)
-        parts = [torch.empty(0, self.geometry.width, device=device)]
+        weight, waiting = next(self.parameters()), iter(images)
+        parts = [torch.empty(0, self.geometry.width, dtype=torch.float32, device=weight.device)]
         while batch := list(islice(waiting, _IMAGES_AT_ONCE)):
-            parts.append(self.encoder(torch.from_numpy(centred(batch, self.size)).to(device)))
+            parts.append(self.encoder(torch.from_numpy(centred(batch, self.size)).to(weight)))
         return self.geometry(torch.cat(parts))
 
     def _pixels(self, image: Picture) -> Pixels:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from boxexp.config.released import upgraded
+from boxexp.config.stored import stored_config
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.closure import transitive_reduction
 from boxexp.hierarchy.edges import distinct
@@ -68,12 +68,13 @@ def against_own_data(model: GraphModel, run: Path, every: bool, trust: bool) -> 
     require(
         Path(path).exists() if path else "choices" in config, f"The data of {run} is not at {path or 'hand'}. {other}"
     )
-    if "choices" in config:
+    if "trainer" in config:
         from boxexp.training.assembly import task_and_data  # Lightning is slow to import
 
+        config = stored_config(run)
         if not trust:
-            require_own_components({key: upgraded(config)[key] for key in ("task", "data")}, run)
-        datamodule = task_and_data(upgraded(config))[1]
+            require_own_components({key: config[key] for key in ("task", "data")}, run)
+        datamodule = task_and_data(config)[1]
         require(hasattr(getattr(datamodule, "split", None), "graph"), f"That task has no hierarchy of its own. {other}")
         split, fingerprint = datamodule.split, datamodule.summary()["fingerprint"]
         require(split.graph.directed, _NEEDS_DIRECTIONS)

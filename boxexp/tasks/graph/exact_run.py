@@ -2,18 +2,20 @@
 
 import logging
 import time
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from boxexp.box import BoxTensor
-from boxexp.errors import require
+from boxexp.errors import UserError, require
 from boxexp.geometries import Boxes
 from boxexp.hierarchy.exact import MAX_DIM, ExactBoxes, check_size, exact_boxes
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
-from boxexp.runs.folder import claim, write_config, write_result
+from boxexp.runs.folder import CONFIG, RESULT, hold, read_config, require_new, write_config, write_result
+from boxexp.runs.storage import ARRAYS, DESCRIPTION
 from boxexp.tasks.graph.model import NESTED, NESTING, GraphModel
 from boxexp.tasks.graph.names import Names
 
@@ -21,7 +23,18 @@ log = logging.getLogger(__name__)
 
 
 def nested_model(graph: Graph, boxes: ExactBoxes) -> GraphModel:
-    return GraphModel.of(Names.of(graph), Boxes(boxes.z.shape[1]), BoxTensor.from_zZ(boxes.z, boxes.Z), NESTING, NESTED)
+    model = GraphModel.of(
+        Names.of(graph), Boxes(boxes.z.shape[1]), BoxTensor.from_zZ(boxes.z, boxes.Z), NESTING, NESTED
+    )
+    return replace(model, wrong_pairs=boxes.wrong + boxes.missed)
+
+
+def _clear_unfinished(folder: Path) -> None:
+    """Removes what an `embed` left when it was stopped, or the disk was full. It has no other way to carry on."""
+    with suppress(UserError):
+        if not (folder / RESULT).exists() and list(read_config(folder)) == ["dim", "seed", "data"]:
+            for name in (ARRAYS, DESCRIPTION, CONFIG):
+                (folder / name).unlink(missing_ok=True)
 
 
 def embed(
@@ -40,7 +53,9 @@ def write_exact_run(
 ) -> dict[str, Any]:
     require(dim is None or 1 <= dim <= MAX_DIM, f"--dim is from 1 to {MAX_DIM}, not {dim}.")
     require(seed >= 0, f"--seed cannot be negative, as {seed} is.")
-    with claim(folder):
+    with hold(folder):
+        _clear_unfinished(folder)
+        require_new(folder)
         graph = read_hierarchy(source, options, check_size)
         require(
             graph.directed,
@@ -48,7 +63,7 @@ def write_exact_run(
         )
         searching = time.monotonic()
         boxes = exact_boxes(graph, dim, seed, lambda done, wrong: log.info(f"dim {done}: {wrong:,} wrong pairs"))
-        seconds, found = time.monotonic() - searching, boxes.z.shape[1]
+        seconds, found, wrong = time.monotonic() - searching, boxes.z.shape[1], boxes.wrong + boxes.missed
         if dim is None and boxes.wrong:
             log.warning(f"Gave up at dim {found}, with {boxes.wrong:,} pairs still wrong.")
 
@@ -63,7 +78,8 @@ def write_exact_run(
             experiment="embed",
             engine="exact",
             protocol="structure-aware",
-            wrong_pairs=boxes.wrong + boxes.missed,
+            exact=not wrong,
+            wrong_pairs=wrong,
             metrics={f"test/all_pairs_{key}": value for key, value in measured.items()},
             seconds={"train": seconds, "total": time.monotonic() - started},
             data=counts | {"fingerprint": graph.fingerprint(graph.edges)},

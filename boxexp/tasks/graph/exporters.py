@@ -1,6 +1,7 @@
 """A model's embeddings, as a file for other programs. Each member of a merged cycle has its own row."""
 
 import csv
+import logging
 from collections import defaultdict
 from pathlib import Path
 
@@ -60,6 +61,8 @@ _WRITERS = {".npz": _write_npz, ".tsv": _write_tsv, ".parquet": _write_parquet}
 
 def export(model: GraphModel, path: Path) -> None:
     require(path.suffix.lower() in _WRITERS, f"Cannot export to {path}: its name must end in {', '.join(_WRITERS)}.")
+    for defect in model.defects:
+        logging.getLogger(__name__).warning(defect)
     rows = model.index.rows
     texts = {"name": list(rows)}
     if model.labels:

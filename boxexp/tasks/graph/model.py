@@ -14,10 +14,17 @@ from boxexp.geometries import Geometry, LogContainment
 from boxexp.geometries.geometry import Regions
 from boxexp.geometries.scores import Score
 from boxexp.runs.descriptions import describe, rebuild
+from boxexp.runs.shapes import require_shape
 from boxexp.runs.storage import Arrays, Description, SavedModel
 from boxexp.tasks.graph.names import Names
 
 _NUMBERS_AT_ONCE = 1 << 18
+_DESCRIPTION = {
+    **dict.fromkeys(["labels", "aliases", "codes", "definitions?", "obsolete?"], dict),
+    **{key: {"_target_": str} for key in ("geometry", "score")},
+    "names": list,
+    "wrong_pairs?": int | None,
+}
 
 # How exact boxes score. Corners are integers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
 NESTING, NESTED = LogContainment(HardIntersection(), HardVolume()), -1e-9
@@ -50,6 +57,7 @@ class GraphModel(SavedModel):
     threshold: float  # a pair holds if it scores at least this
     constants: dict[str, float]  # the geometry's, which can be exported even if it is not trusted
     lists: Lists | None = None  # an exact model needs none, and one of release 0.1 has none
+    wrong_pairs: int | None = None  # how many `embed` left; None for a learned model, and in release 0.1
 
     @classmethod
     def of(
@@ -66,12 +74,14 @@ class GraphModel(SavedModel):
             "geometry": describe(self.geometry.stored()),
             "constants": self.constants,
             "score": describe(self.scorer),
+            "wrong_pairs": self.wrong_pairs,
         }
         thresholds = {"threshold": np.array([self.threshold, *(self.lists or ())], np.float64)}
         return parts | {"arrays": list(self.arrays)} | self.index.as_json(), self.arrays | thresholds
 
     @classmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool, allowed: Any = ()) -> Self:
+        require_shape(description, _DESCRIPTION)
         geometry, scorer = rebuild([description["geometry"], description["score"]], trust, allowed)
         names = Names.from_json(description)
         (threshold, *lists), is_rebuilt = arrays.pop("threshold").tolist(), isinstance(geometry, Geometry)
@@ -84,7 +94,8 @@ class GraphModel(SavedModel):
             require(shapes == {name: array.shape[1:] for name, array in arrays.items()}, "Its files do not match.")
         arrays = {name: arrays[name] for name in description.get("arrays") or shapes}  # the file forgets their order
         constants = geometry.constants if is_rebuilt else description["constants"]
-        return cls(names, geometry, arrays, scorer, threshold, constants, Lists(*lists) if lists else None)
+        calibration = Lists(*lists) if lists else None
+        return cls(names, geometry, arrays, scorer, threshold, constants, calibration, description.get("wrong_pairs"))
 
     @property
     def list_threshold(self) -> float:
@@ -105,6 +116,10 @@ class GraphModel(SavedModel):
     def embeddings(self) -> Regions:
         """In NumPy and float32, with a row for each name."""
         return self.geometry.from_arrays(self.arrays)
+
+    @property
+    def defects(self) -> list[str]:
+        return self.geometry.defects(self.embeddings) if isinstance(self.geometry, Geometry) else []
 
     @property
     def names(self) -> list[str]:

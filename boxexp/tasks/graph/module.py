@@ -139,6 +139,7 @@ class GraphModule(TaskModule):
                 (batches.epoch * each + number) / total, batches.epoch
             )
             losses.append(self.fused.step(batch, first + count))
+            self.check_loss(losses[-1])
         self.batches_done += len(losses) - 1
         return losses
 

@@ -81,12 +81,11 @@ class GraphNetwork(nn.Module):
 
     def loss(self, batch: Batch, step: int, warming_up: bool) -> Tensor:
         """The loss of a batch at a step, counted from 1."""
-        ends, labels = (torch.as_tensor(array, device=self.last_paid.device) for array in batch)
+        ends, labels = map(torch.as_tensor, batch)  # sorted out on the host, or a GPU would have to report each size
         ends, holds = ends[:, labels[0] != 0].long(), labels[labels != 0] > 0
-        if self.penalty and not self.penalty.lazy:
-            rows, places = torch.arange(self.nodes, device=ends.device), ends
-        else:
-            rows, places = ends.unique(return_inverse=True)
+        every_row = self.penalty and not self.penalty.lazy
+        rows, places = (torch.arange(self.nodes), ends) if every_row else ends.unique(return_inverse=True)
+        rows, places = rows.to(self.last_paid.device), places.to(self.last_paid.device)
         regions = self.geometry(self.encoder(rows))
         child, parent = (self._take(regions, nodes) for nodes in places)
         loss = self.pair_loss(child, parent, holds, ends, warming_up)
@@ -97,7 +96,9 @@ class GraphNetwork(nn.Module):
         return loss + self.penalty_loss(regions, waited)
 
     def pair_loss(self, child: Regions, parent: Regions, holds: Tensor, ends: Tensor, warming_up: bool) -> Tensor:
+        """`holds` and `ends` are on the host."""
         positive = holds.nonzero()[:, 0].index_select(0, holds.cumsum(0) - 1)  # each edge is followed by its negatives
+        holds, positive, ends = (tensor.to(self.last_paid.device) for tensor in (holds, positive, ends))
         pairs = Pairs(child, parent, holds, positive=positive, items=ends)
         return torch.stack([term.weight * term(pairs) for term in self.terms(warming_up)]).sum()
 

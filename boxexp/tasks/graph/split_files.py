@@ -3,6 +3,7 @@
 `PART_closure.tsv.vocab` has lines of `index<TAB>name`. The other files have `parent<TAB>child`, by index.
 """
 
+import shutil
 import warnings
 from pathlib import Path
 
@@ -11,7 +12,8 @@ import numpy as np
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.edges import Edges, distinct
 from boxexp.hierarchy.graph import Graph
-from boxexp.io.download import cache_folder, fetch, git_blob_id
+from boxexp.io.cache import writable_cache
+from boxexp.io.download import fetch, git_blob_id
 from boxexp.io.text import read_bytes, read_text
 from boxexp.tasks.graph.splits import Examples, Split
 
@@ -44,9 +46,10 @@ def fetch_published(part: str) -> Path:
     """The folder in the cache that holds the files of `noun` or `mammal`."""
     names = [name for name in BLOB_IDS if name.startswith(f"{part}_")]
     require(names, "data.split_dir: the published files cover data.subtree=null or mammal.")
-    for name in names:
-        fetch(f"{PUBLISHED_URL}/{name}", f"git:{BLOB_IDS[name]}", "data.split_dir")
-    return cache_folder()
+    paths = [fetch(f"{PUBLISHED_URL}/{name}", f"git:{BLOB_IDS[name]}", "data.split_dir") for name in names]
+    if len({path.parent for path in paths}) > 1:  # a read-only cache has only some of them
+        paths = [Path(shutil.copy(path, writable_cache())) for path in paths if path.parent != writable_cache()]
+    return paths[0].parent
 
 
 def _lines(path: Path) -> list[tuple[int, list[str]]]:

@@ -39,7 +39,7 @@ class GraphTask(Task):
             geometry,
             objective,
             encoder=factory(config, "encoder"),
-            initializer=instantiate(config, "initializer") if "_target_" in config.get("initializer", ()) else None,
+            initializer=instantiate(config, "initializer") if "_target_" in (config.get("initializer") or ()) else None,
             start_from=self._earlier(config, datamodule, geometry),
             link=link,
             regularizer=regularizer,
@@ -74,4 +74,4 @@ class GraphTask(Task):
         if module.split.directed and (truth := module.truth).sample_size < truth.nodes:
             sample = f"a fixed sample of {truth.sample_size:,} children"
             lines.append(f"Ranks and lists are of {sample}; `boxexp evaluate RUN --all` scores every one.")
-        return lines
+        return lines + module.to_model().defects

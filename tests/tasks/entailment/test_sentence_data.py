@@ -4,8 +4,6 @@ import hashlib
 import io
 import json
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -156,44 +154,13 @@ def test_a_folder_with_no_training_file_and_a_broken_archive_are_named(tmp_path)
         load_sentences(0, str(tmp_path / "cut.zip"))
 
 
-@pytest.fixture
-def server(official, tmp_path, monkeypatch):
-    """Serves the archive on loopback, after the wrong answers in `server.faults`."""
-    archive = Path(shutil.make_archive(official.parent, "zip", official.parent)).read_bytes()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            served.requests += 1
-            fault = served.faults.pop(0) if served.faults else None
-            self.send_response(503 if fault == "busy" else 200)
-            self.send_header("Content-Length", len(archive))
-            self.end_headers()
-            self.wfile.write({"cut": archive[:100], "wrong": archive[::-1]}.get(fault, archive))
-
+def test_mnli_is_downloaded_once(official, served, tmp_path, monkeypatch):
+    archive = Path(shutil.make_archive(tmp_path / "site" / "nli", "zip", official.parent))
     monkeypatch.setenv("BOXEXP_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
-    with HTTPServer(("127.0.0.1", 0), Handler) as served:
-        url, checksum = (f"http://127.0.0.1:{served.server_port}/nli.zip", f"md5:{hashlib.md5(archive).hexdigest()}")
-        served.requests, served.load = 0, lambda: load_sentences(0, url=url, checksum=checksum)
-        threading.Thread(target=served.serve_forever, args=[0.01]).start()
-        yield served
-        served.shutdown()
-
-
-def test_the_download_is_retried_and_then_kept(server, tmp_path):
-    server.faults = ["busy", "cut"]
-    assert server.load().summary == server.load().summary
-    assert server.requests == 3
-    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["nli.zip"]
-
-
-@pytest.mark.parametrize(("fault", "words"), [("wrong", "checksum is wrong"), ("busy", "HTTPError")])
-def test_a_failed_download_leaves_nothing_and_says_what_to_fetch(server, tmp_path, fault, words):
-    server.faults = [fault] * 3
-    with pytest.raises(UserError, match=rf"/nli\.zip .*{words}.* put it at .*cache.nli\.zip"):
-        server.load()
-    assert not list((tmp_path / "cache").iterdir())
+    with served(archive.parent) as address:
+        source = {"url": f"{address}/nli.zip", "checksum": f"md5:{hashlib.md5(archive.read_bytes()).hexdigest()}"}
+        first = load_sentences(0, **source)
+    assert first.summary == load_sentences(0, **source).summary == load_sentences(0, str(official)).summary
 
 
 @pytest.mark.parametrize("header", ["", "5 2\n"], ids=["GloVe", "word2vec"])
