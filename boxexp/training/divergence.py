@@ -4,34 +4,32 @@ import math
 from typing import Any
 
 _GROWTH, _SMALL = 20, 0.5  # a loss has exploded at that many times its start, or times this if it started lower
+_INSTALLED = ("boxexp", "torch", "transformers", "builtins", "functools", "pytorch_lightning")
 
 
 def has_exploded(loss: float, start: float) -> bool:
     return abs(loss) > _GROWTH * max(abs(start), _SMALL)
 
 
-def likely_cause(module: Any, start: float | None, grew: bool) -> str:
-    """Advice for a run that is no longer finite. `start` is the loss of its first batch, if it has had one."""
+def _own_classes(module: Any) -> list[str]:
+    """The user's classes among a module's parts. Geometries, scores and volumes are plain attributes of those."""
     parts = [getattr(part, name, part) for part in module.modules() for name in ("", "geometry", "score")]
     parts += [inner for part in parts for inner in getattr(part, "__dict__", {}).values() if callable(inner)]
-    own = {type(part).__name__ for part in parts if not _is_installed(part)}
-    suspects = [f"the formulas of {' and '.join(sorted(own))}, which `boxexp check` can test"] if own else []
+    return sorted({kind.__name__ for kind in map(type, parts) if kind.__module__.partition(".")[0] not in _INSTALLED})
+
+
+def likely_cause(module: Any, start: float | None, grew: bool) -> str:
+    """Advice for a run that is no longer finite. `start` is the loss of its first batch, if it has had one."""
+    suspects = []
     if str(module.trainer.precision).startswith("16"):
-        suspects.insert(0, "float16, which overflows early: try trainer.precision=32-true")
+        suspects.append("float16, which overflows early: try trainer.precision=32-true")
+    if own := _own_classes(module):
+        suspects.append(f"the formulas of {' and '.join(own)}, which `boxexp check` can test")
     if start is None or not math.isfinite(start):
         suspects.append("the starting values, and any setting that is very large or near zero")
         return f"That was before any update, so the learning rate is not the cause. Look at {'; or '.join(suspects)}."
-    rate = (
-        f"Lower optimizer.lr, which is {module.trainer.optimizers[0].defaults['lr']:g}."
-        if module.trainer.optimizers
-        else ""
-    )
+    rate = "".join(f"Lower optimizer.lr, which is {one.defaults['lr']:g}." for one in module.trainer.optimizers[:1])
     if grew:
         return f"The loss had been growing. {rate}"
     suspects.append("a temperature or margin near zero")
     return f"The loss had not been growing, so look at {'; or '.join(suspects)}. If not, one step went too far. {rate}"
-
-
-def _is_installed(part: Any) -> bool:
-    package = type(part).__module__.partition(".")[0]
-    return package in ("boxexp", "torch", "transformers", "builtins", "functools", "pytorch_lightning")
