@@ -60,7 +60,7 @@ def test_tasks_with_commands_of_their_own_are_runs_of_their_own(tmp_path):
 
 
 @pytest.mark.parametrize("way", ["submitit", "sbatch"])
-def test_a_job_of_two_tasks_that_is_requeued_resumes(slurm, tasks, tmp_path, way):
+def test_a_job_of_two_tasks_that_is_requeued_resumes(slurm, tasks, tmp_path, way, request):
     wait_until, says = slurm
     (tmp_path / "wait").touch()
     train = *BOXEXP, "train", *tasks["sentences"]
@@ -70,6 +70,7 @@ def test_a_job_of_two_tasks_that_is_requeued_resumes(slurm, tasks, tmp_path, way
         script = shlex.join(["srun", *train, "hydra.run.dir=sweep/0"])
         command = "sbatch", "--wait", "--ntasks=2", "--open-mode=append", "--output=sweep.out", "--wrap", script
     submitted = subprocess.Popen(command)
+    request.addfinalizer(submitted.kill)
     wait_until(lambda: not (tmp_path / "wait").exists())
     job = says("squeue", "--noheader", "--format=%i")
     if way == "submitit":
