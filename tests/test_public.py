@@ -40,7 +40,7 @@ NAMES = {
 READER = """format encoding header child parent path separator cycles undirected
     levels code relation no-parent parent-separator label definition sheet"""
 FLAGS = {
-    "resume": "data trust",
+    "resume": "accelerator data precision trust",
     "reproduce": "budget out data jobs config-dir plan",
     "embed": f"out dim seed {READER}",
     "inspect": f"json {READER}",

@@ -9,8 +9,8 @@ from boxexp.config.mistakes import explained
 from boxexp.config.overrides import is_for_hydra, is_incidental, quote_override
 from boxexp.errors import require
 from boxexp.runs.folder import hold
+from boxexp.sweeps.reproduce.execution import launch
 from boxexp.sweeps.reproduce.inputs import Input, find_input
-from boxexp.sweeps.reproduce.launch import launch
 from boxexp.sweeps.reproduce.plan import Run, plan
 from boxexp.tables.catalogue import read_tables
 from boxexp.tables.declared import BUDGETS, Rule

@@ -8,7 +8,7 @@ import yaml
 
 from boxexp.config.composition import config_for, options
 from boxexp.runs.folder import read_result
-from boxexp.sweeps.jobs import read_job
+from boxexp.sweeps.jobs import Job, read_job
 from boxexp.tasks.graph import GraphDataModule
 from boxexp.training import fitting
 
@@ -155,5 +155,5 @@ def test_each_job_is_its_own_wandb_run_in_the_sweeps_group(sweep, tmp_path, monk
 
 def test_a_job_stored_in_format_1_still_reads():
     folder = Path(__file__).parent / "format_1"
-    assert read_job(folder, "a1b2") == (folder, ["experiment=wordnet_box", "dim=0"], "a1b2", "dim must be positive.")
+    assert read_job(folder, "a1b2") == Job(folder, ["experiment=wordnet_box", "dim=0"], "a1b2", "dim must be positive.")
     assert read_job(folder, "another launch") is None

@@ -13,6 +13,7 @@ from boxexp.encoders import LSTMEncoder, TransformerEncoder
 from boxexp.runs.folder import read_history
 from boxexp.tasks.entailment.datamodule import bucketed
 from boxexp.tasks.entailment.splits import load_sentences
+from boxexp.training.devices import _precision
 
 SMALL_LSTM = "experiment=mnli_lstm", "encoder.hidden=16", "encoder.embedding_dim=16", "encoder.max_length=30"
 COMMON = "dim=8", "optimizer.lr=0.01", "data.batch_size=16", "trainer.accelerator=cpu"
@@ -167,7 +168,8 @@ def test_frozen_layers_stay_as_they_were(train, overrides_for, tiny_transformer)
 def test_a_gpu_gets_the_papers_setting(monkeypatch):
     def chosen(*overrides):
         settings = config_for(["experiment=mnli_roberta", *overrides])
-        return (settings["encoder"]["frozen_layers"], settings["data"]["max_pairs"], settings["trainer"]["precision"])
+        precision = _precision(settings["trainer"]["precision"], settings["trainer"]["accelerator"])
+        return settings["encoder"]["frozen_layers"], settings["data"]["max_pairs"], precision
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)

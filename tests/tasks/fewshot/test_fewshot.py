@@ -50,7 +50,7 @@ def test_a_moved_model_classifies_the_test_episodes_as_the_run_did(train, build,
         np.mean(np.equal(model.classify([*ways[:, 1:].ravel()], dict(enumerate(ways[:, 0]))), np.arange(3).repeat(3)))
         for ways in files
     ]
-    assert accuracies == pytest.approx(read_stored(stored)["accuracies"], abs=1e-5)
+    assert accuracies == pytest.approx(read_stored(stored, {})["accuracies"], abs=1e-5)
     assert run.metrics["test/accuracy"] == pytest.approx(np.mean(accuracies))
     assert run.metrics["test/accuracy_ci95"] == pytest.approx(1.96 * np.std(accuracies) / 40**0.5)
 
@@ -182,4 +182,4 @@ def test_a_run_stored_in_format_1_still_embeds_as_it_did():
     run = Path(__file__).parent / "format_1"
     ramp = np.arange(24 * 24 * 3).reshape(24, 24, 3).astype(np.uint8)
     np.testing.assert_allclose(boxexp.load(run).embed(ramp), np.loadtxt(run / "answers.tsv"), atol=1e-4)
-    assert len(read_stored(run / "episodes.json")["accuracies"]) == 40
+    assert len(read_stored(run / "episodes.json", {})["accuracies"]) == 40

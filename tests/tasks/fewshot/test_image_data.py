@@ -122,7 +122,7 @@ def test_images_are_decoded_once_until_a_file_changes_or_the_cache_is_damaged(bi
     assert fingerprint(folder) == first
     Image.fromarray(FLAG).save(folder / "kind00" / "0.png")
     assert fingerprint(folder) != first
-    assert list((tmp_path / "cache").glob("*.bin*")) == [cache]
+    assert [path for path in (tmp_path / "cache").glob("*.bin*") if path.suffix != ".lock"] == [cache]
 
 
 def test_a_small_class_is_left_out_by_name_and_too_few_are_refused(birds, tmp_path, warnings_logged):
