@@ -23,6 +23,7 @@ KINDS = ("run", "sweep", "reproduce")
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
 # The command, with a checkpoint at every epoch, so that many kills land in the middle of a write.
 EAGER = "from boxexp.training import callbacks as c; c.BETWEEN_EPOCHS = 0; from boxexp.cli.main import main; main()"
+COMPARED = ("model.safetensors", "metrics.csv")
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -63,10 +64,11 @@ def leaves_processes(session: int) -> bool:
 
 
 def outcome(folder: Path) -> dict:
-    runs = {run.relative_to(folder): run for run in (path.parent for path in folder.rglob("result.json"))}
+    """By seed."""
+    results = {path.parent: read_result(path.parent) for path in folder.rglob("result.json")}
     return {
-        name: [read_result(run)["metrics"], *((run / n).read_bytes() for n in ("model.safetensors", "metrics.csv"))]
-        for name, run in runs.items()
+        result["config"]["seed"]: [result["metrics"], *((run / name).read_bytes() for name in COMPARED)]
+        for run, result in results.items()
         if not is_set_aside(run)
     }
 

@@ -14,7 +14,7 @@ from omegaconf import DictConfig
 from boxexp.errors import MachineError, UserError, gist, optional
 from boxexp.metrics.metric import merit, monitored_in_words
 from boxexp.runs.folder import hold
-from boxexp.sweeps.folders import JobFolders, key_of
+from boxexp.sweeps.folders import JobFolders
 from boxexp.sweeps.jobs import attempt, prepare_launcher, read_job
 from boxexp.sweeps.sweep import asked_for, jobs_in, tabulate, write_winner
 from boxexp.tables.rendering import as_text, write_grid
@@ -37,8 +37,7 @@ class Sweep:
         _require_usable_storage(hydra.sweeper)
         held.enter_context(hold(folder))
         self._asked = asked_for(hydra)
-        swept = {key_of(word) for job in self._asked for word in job if word not in self._asked[0]}
-        self.folder, self._folders = folder, JobFolders(folder.resolve(), swept)
+        self.folder, self._folders = folder, JobFolders(folder.resolve(), self._asked)
         self.searching = "optuna" in hydra.sweeper._target_
 
     def job(self, config: DictConfig, started: float) -> float:

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import statistics
 from pathlib import Path
 
@@ -40,6 +41,9 @@ def test_a_sweep_run_again_reuses_resumes_and_overwrites_nothing(sweep, tmp_path
     assert (again.out, again.error) == (first.out, None)
     assert f"Reusing {tmp_path / '0'}" in again.err
     assert f"Resuming {tmp_path / '1'}" in again.err
+    shutil.rmtree(tmp_path / "1")  # as when the sweep is killed before that job begins
+    assert sweep("-m", "seed=0,1").out == first.out
+    assert read_result(tmp_path / "1")["config"]["seed"] == 1
 
 
 @pytest.mark.slow
