@@ -44,7 +44,7 @@ FLAGS = {
     "reproduce": "budget out data jobs config-dir plan",
     "embed": f"out dim seed {READER}",
     "inspect": f"json {READER}",
-    "query": "pairs ancestors descendants both nearest top threshold trust",
+    "query": "pairs parents children siblings common ancestors descendants both nearest top threshold trust",
     "export": "out trust",
     "plot": "out under view curves trust",
     "evaluate": f"truth pairs all json trust {READER}",

@@ -9,11 +9,22 @@ import numpy as np
 from boxexp.cli.commands import add_trust, command_parser
 from boxexp.cli.pair_lines import read_pair_lines
 from boxexp.errors import UserError, require
-from boxexp.runs.folder import RESULT, read_result
 from boxexp.runs.storage import load
+from boxexp.tasks.graph.caveats import inexact_warning, prediction_notice
 from boxexp.tasks.graph.model import GraphModel, Match
 
 log = logging.getLogger(__name__)
+
+# Each flag is a method of the model, which takes that many names and a threshold.
+_LISTS = {
+    "parents": (1, "the nodes directly above it"),
+    "children": (1, "the nodes directly below it"),
+    "siblings": (1, "the other children of its parents"),
+    "common": (2, "their lowest common ancestors"),
+    "ancestors": (1, "all that it lies in"),
+    "descendants": (1, "all that lies in it"),
+    "both": (2, "all that lies in both"),
+}
 
 
 def _print(*cells: str) -> None:
@@ -32,11 +43,8 @@ def _score_names(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]
 
 
 def _warn_if_inexact(model: GraphModel, run: str) -> None:
-    wrong = model.wrong_pairs
-    if wrong is None and model.is_exact and Path(run, RESULT).exists():  # release 0.1 recorded it only there
-        wrong = read_result(Path(run)).get("wrong_pairs")
-    if wrong:
-        log.warning(f"These boxes are not exact: {wrong:,} pairs are wrong, so some answers are too.")
+    if warning := inexact_warning(model, Path(run)):
+        log.warning(warning)
 
 
 def _answer_pairs(run: str, file: str, threshold: float | None, trust: bool) -> None:
@@ -59,16 +67,10 @@ def _print_matches(model: GraphModel, matches: list[Match]) -> None:
         _print(name, f"{score:.6g}", *([model.labels.get(name, "")] if model.labels else []))
 
 
-def _reliability(model: GraphModel, threshold: float | None) -> str:
-    if threshold is not None:
-        return "Their precision at your own threshold has not been measured."
-    if not model.lists:
-        return "This run has no threshold for lists, so most of them may be wrong. `boxexp evaluate` measures that."
-    return f"Its lists have a precision of {model.lists.precision:.0%}, and a recall of {model.lists.recall:.0%}."
-
-
 def main(arguments: list[str]) -> None:
-    parser = command_parser("query", "RUN --pairs pairs.tsv", "RUN --ancestors dog.n.01", "RUN --both herb fruit")
+    parser = command_parser(
+        "query", "RUN --pairs pairs.tsv", "RUN --parents dog.n.01", "RUN --common basil apple", "RUN --both herb fruit"
+    )
     parser.add_argument("run", metavar="RUN", help="a run folder")
     ask = parser.add_mutually_exclusive_group(required=True).add_argument
     ask(
@@ -76,10 +78,9 @@ def main(arguments: list[str]) -> None:
         metavar="FILE",
         help="score lines of child<TAB>parent, or premise<TAB>hypothesis; - is standard input",
     )
-    ask("--ancestors", metavar="NAME", help="what it lies in")
-    ask("--descendants", metavar="NAME", help="what lies in it")
-    ask("--both", metavar="NAME", nargs=2, help="what lies in both")
-    ask("--nearest", metavar="NAME", help="what lies closest")
+    for question, (names, meaning) in _LISTS.items():
+        ask(f"--{question}", metavar="NAME", nargs=names, help=meaning)
+    ask("--nearest", metavar="NAME", help="the closest nodes of a learned model")
     parser.add_argument("--top", metavar="N", type=int, help="list only the best N (default: all, or the 10 nearest)")
     parser.add_argument("--threshold", metavar="T", type=float, help="the least score that holds or is listed")
     parser._negative_number_matcher = re.compile(r"-\.?\d")  # or -1e-3 would be taken for a flag
@@ -93,14 +94,10 @@ def main(arguments: list[str]) -> None:
         return _answer_pairs(asked.run, asked.pairs, asked.threshold, asked.trust)
     model = GraphModel.load(asked.run, asked.trust)
     _warn_if_inexact(model, asked.run)
-    if asked.ancestors is not None:
-        matches = model.ancestors(asked.ancestors, asked.threshold)
-    elif asked.descendants is not None:
-        matches = model.descendants(asked.descendants, asked.threshold)
-    elif asked.both:
-        matches = model.both(asked.both[0], asked.both[1], asked.threshold)
-    else:
-        matches = model.nearest(asked.nearest, asked.top or 10)
-    if asked.nearest is None and not model.is_exact:
-        log.info(f"These are a learned model's predictions. {_reliability(model, asked.threshold)}")
+    if asked.nearest is not None:
+        return _print_matches(model, model.nearest(asked.nearest, asked.top or 10))
+    question = next(question for question in _LISTS if getattr(asked, question))
+    matches = getattr(model, question)(*getattr(asked, question), asked.threshold)
+    if not model.is_exact:
+        log.info(prediction_notice(model, asked.threshold, direct=question not in ("ancestors", "descendants", "both")))
     return _print_matches(model, matches[: asked.top])

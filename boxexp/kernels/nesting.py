@@ -4,6 +4,7 @@ A box is taken as the point `(-z, Z)`, so that a parent holds a child when it is
 coordinate. A cell of the tree that holds the child throughout, or nowhere, is settled in one step.
 """
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from boxexp.kernels.jit import kernel
 Corners = NDArray[np.floating]  # shape (boxes, dim)
 
 _PARTS = 4  # of a search, whatever the number of threads
+_PAIRS_AT_ONCE = 1 << 22
 _LEAF = 16  # a leaf has from this many points to twice as many
 
 
@@ -61,6 +63,13 @@ class BoxTree(NamedTuple):
         asked = np.flatnonzero(np.pad(children, (0, len(self.boxes) - len(children)))[self.boxes])
         return counts, pairs[: _search(*self, self.points, asked, counts, pairs)]
 
+    def pairs(self, counts: NDArray[np.int64]) -> Iterator[NDArray[np.int32]]:
+        """All the pairs that `holders` counted, in batches that keep each child's together."""
+        batches = np.cumsum(counts) // _PAIRS_AT_ONCE
+        for batch in np.unique(batches):
+            children = (batches == batch) & (counts > 0)
+            yield self.holders(children, int(counts[children].sum()))[1]
+
     def near_holders(self, margin: float, room: int, threads: int) -> NDArray[np.int32]:
         """The pairs whose child sticks out of its parent by at most `margin`, or an even sample of about `room`."""
         shrunk, counts = self.points - self.points.dtype.type(margin), np.zeros(len(self.boxes), np.int64)
@@ -77,6 +86,37 @@ def count_nested(z: Corners, Z: Corners) -> int:
     """The ordered pairs of distinct boxes with `z[parent] <= z[child]` and `Z[child] <= Z[parent]`."""
     counts, _ = BoxTree.of(z, Z).holders(np.ones(len(z), bool))
     return int(counts.sum() - np.count_nonzero(counts))
+
+
+def direct_pairs(z: Corners, Z: Corners) -> NDArray[np.int32]:
+    """The (child, parent) pairs of nested boxes with no box between them."""
+    tree, points, found = BoxTree.of(z, Z), np.hstack([-z, Z]), []
+    counts, _ = tree.holders(np.ones(len(z), bool))
+    order = np.argsort(-counts)  # a box has more holders than any box around it
+    places = np.argsort(order)
+    for pairs in tree.pairs(counts):
+        keys = np.sort(pairs[:, 0].astype(np.int64) << 32 | places[pairs[:, 1]])
+        pairs[:, 0], pairs[:, 1] = keys >> 32, order[keys & 0xFFFFFFFF]
+        found.append(pairs[: _keep_direct(points, counts, pairs)].copy())
+    return np.concatenate(found)
+
+
+@kernel
+def _keep_direct(points: NDArray, counts: NDArray, pairs: NDArray) -> int:
+    """Moves the direct pairs to the front, and returns how many. A child's holders come with the innermost first."""
+    kept, first, child = 0, 0, -1
+    for row in range(len(pairs)):
+        if pairs[row, 0] != child:
+            first, child = kept, pairs[row, 0]
+        holder, parent = pairs[row, 1], first
+        direct = counts[holder] < counts[child]
+        while direct and parent < kept and counts[holder] < counts[pairs[parent, 1]]:
+            direct = not _holds(points, holder, points, pairs[parent, 1])
+            parent += 1
+        if direct:
+            pairs[kept, 0], pairs[kept, 1] = child, holder
+            kept += 1
+    return kept
 
 
 @kernel(inline="always")

@@ -1,7 +1,8 @@
 """A trained model of a fixed set of names. It answers from the embeddings alone."""
 
+import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +18,7 @@ from boxexp.runs.descriptions import describe, rebuild
 from boxexp.runs.shapes import require_shape
 from boxexp.runs.storage import Arrays, Description, SavedModel
 from boxexp.tasks.graph.names import Names
+from boxexp.tasks.graph.relatives import Relatives
 
 _NUMBERS_AT_ONCE = 1 << 18
 _DESCRIPTION = {
@@ -153,24 +155,60 @@ class GraphModel(SavedModel):
     def ancestors(self, name: str, threshold: float | None = None) -> list[Match]:
         """What `name` lies in: the best score first and, among equals, the narrowest."""
         row = self.index.find(name)
-        return self._matches(self._directed(row, self._all), -self.depths, threshold, row)
+        return self._matches(self.listing_scores(row, self._all), -self.depths, threshold, row)
 
     def descendants(self, name: str, threshold: float | None = None) -> list[Match]:
         """What lies in `name`: the best score first and, among equals, the broadest."""
         row = self.index.find(name)
-        return self._matches(self._directed(self._all, row), self.depths, threshold, row)
+        return self._matches(self.listing_scores(self._all, row), self.depths, threshold, row)
 
     def both(self, first: str, second: str, threshold: float | None = None) -> list[Match]:
         """What lies in both, with the lesser of its two scores."""
         rows = self.index.find(first), self.index.find(second)
         return self._matches(
-            np.minimum(*(self._directed(self._all, row) for row in rows)), self.depths, threshold, *rows
+            np.minimum(*(self.listing_scores(self._all, row) for row in rows)), self.depths, threshold, *rows
         )
+
+    def parents(self, name: str, threshold: float | None = None) -> list[Match]:
+        """The ancestors with no node between them and `name`: the best score first and, among equals, by name."""
+        relatives, row = self._relatives(threshold), self.index.find(name)
+        parents = relatives.lowest(relatives.above(row))
+        return self._best_first(parents, self.score_rows(row, parents))
+
+    def children(self, name: str, threshold: float | None = None) -> list[Match]:
+        """The nodes that have `name` as a parent, in the same order."""
+        relatives, row = self._relatives(threshold), self.index.find(name)
+        children = relatives.highest(relatives.below(row))
+        return self._best_first(children, self.score_rows(children, row))
+
+    def siblings(self, name: str, threshold: float | None = None) -> list[Match]:
+        """The other children of its parents. The score is the lesser of the two under the best parent they share."""
+        scores = np.full(len(self.names), -np.inf)
+        for parent in self.parents(name, threshold):
+            for child in self.children(parent.name, threshold):
+                row = self.index.rows[child.name]
+                scores[row] = max(scores[row], min(child.score, parent.score))
+        rows = np.setdiff1d(np.flatnonzero(scores > -np.inf), self.index.find(name))
+        return self._best_first(rows, scores[rows])
+
+    def common(self, first: str, second: str, threshold: float | None = None) -> list[Match]:
+        """Their lowest common ancestors, with the lesser of the two scores. If one lies in the other, it is that."""
+        relatives, (one, other) = self._relatives(threshold), self.index.find_all([first, second]).tolist()
+        lineages = [np.append(relatives.above(row), row) for row in (one, other)]
+        rows = relatives.lowest(np.intersect1d(lineages[0], lineages[1]))
+        # How well a node fits under itself says nothing, so the other's score stands for both.
+        children = np.where(rows == one, other, one), np.where(rows == other, one, other)
+        return self._best_first(rows, np.minimum(*(self.score_rows(child, rows) for child in children)))
 
     def nearest(self, name: str, count: int = 10) -> list[Match]:
         """The closest by the geometry's distance. The score is minus the distance."""
         require(count >= 1, f"Ask for at least one neighbour, not {count}.")
         row = self.index.find(name)
+        if self.is_exact:
+            logging.getLogger(__name__).warning(
+                "Between exact boxes only containment has a meaning, and distance has none. "
+                "For related nodes, use --siblings, or the method `siblings`."
+            )
         distances = self._pairwise(self.geometry.distance, self._all, row)
         order = np.argsort(distances, kind="stable")
         return [Match(self.names[other], -float(distances[other])) for other in order[order != row][:count]]
@@ -183,6 +221,19 @@ class GraphModel(SavedModel):
     def score_rows(self, children: Rows | int, parents: Rows | int) -> Scores:
         """`score`, by row number."""
         return self._pairwise(self.scorer, children, parents)
+
+    def listing_scores(self, children: Rows | int, parents: Rows | int) -> Scores:
+        """`score_rows`, except that a score with no direction lists only the shallower node as the ancestor."""
+        scores = self.score_rows(children, parents)
+        if self.symmetric:
+            depths = self.depths
+            scores[depths[children] <= depths[parents]] = -np.inf
+        return scores
+
+    def subset(self, rows: Rows) -> Self:
+        """A model of just those rows, which scores them as this one does."""
+        index = Names([self.names[row] for row in rows], self.labels)
+        return replace(self, index=index, arrays={name: array[rows] for name, array in self.arrays.items()})
 
     @property
     def _all(self) -> Rows:
@@ -200,12 +251,17 @@ class GraphModel(SavedModel):
             values[part] = function(self.precise(lefts.flat[part]), self.precise(rights.flat[part]))
         return values.reshape(lefts.shape)
 
-    def _directed(self, children: Rows | int, parents: Rows | int) -> Scores:
-        scores = self.score_rows(children, parents)
-        if self.symmetric:
-            depths = self.depths
-            scores[depths[children] <= depths[parents]] = -np.inf
-        return scores
+    def _relatives(self, threshold: float | None) -> Relatives:
+        require(
+            not self.symmetric,
+            "This model's score has no direction, so it cannot tell a parent from a child. Ask for the nearest nodes "
+            "instead, or train a model with directions, such as experiment=wordnet_box.",
+        )
+        return Relatives(self, self.list_threshold if threshold is None else threshold)
+
+    def _best_first(self, rows: Rows, scores: Scores) -> list[Match]:
+        order = np.lexsort((self.index.alphabetical(rows), -scores))
+        return [Match(self.names[rows[place]], float(scores[place])) for place in order]
 
     def _matches(self, scores: Scores, ties: Scores, threshold: float | None, *asked: int) -> list[Match]:
         rows = np.setdiff1d(

@@ -79,6 +79,11 @@ class Names:
         """The label if there is one, or else the name."""
         return self.labels.get(self.ids[row], self.ids[row])
 
+    def alphabetical(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The place of each row when they are sorted as they are shown, whatever their case."""
+        keys = [(self.shown(row).casefold(), self.ids[row]) for row in rows.tolist()]
+        return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+
     def has(self, text: str) -> bool:
         if text in self.rows or any(tidy(text) in known for known in (self.rows, self.codes, self._labelled)):
             return True

@@ -13,8 +13,9 @@ from boxexp.hierarchy.graph import Graph
 from boxexp.hyperbolic import EntailmentCones
 from boxexp.runs.folder import read_history
 from boxexp.tasks.graph import GraphModel, ranking
+from boxexp.tasks.graph.kernel_scores import _features
 from boxexp.tasks.graph.ranking import METRICS, Ranking, Truth
-from boxexp.tasks.graph.score_rows import _features, row_scorer
+from boxexp.tasks.graph.score_rows import row_scorer
 from boxexp.tasks.graph.splits import closure_split
 
 NODES = 150
