@@ -1,6 +1,7 @@
 """`boxexp plot`."""
 
 import logging
+import math
 from pathlib import Path
 
 from boxexp.cli.commands import add_trust, command_parser
@@ -20,18 +21,21 @@ def _draw_curves(run: Path, out: Path) -> None:
 def _draw_model(run: Path, out: Path, under: str | None, view: str | None, trust: bool) -> None:
     from boxexp.io.savefig import save
     from boxexp.plots.outline import outline
-    from boxexp.plots.page import write_page
+    from boxexp.plots.page import MOST_NODES, write_page
     from boxexp.plots.picture import picture
     from boxexp.plots.scene import scene
+    from boxexp.plots.views import is_treemap
     from boxexp.tasks.graph.model import GraphModel
 
-    nodes = outline(GraphModel.load(run, trust), under)
-    shapes = scene(nodes, view)
+    model = GraphModel.load(run, trust)
+    treemap = is_treemap(model, view)
     if out.suffix.lower() == ".html":
-        write_page(nodes, shapes, out)
-    else:
+        caption = write_page(outline(model, under, MOST_NODES), view, run, out)
+    else:  # only a treemap needs the nodes that it does not draw, for its areas
+        shapes = scene(outline(model, under, math.inf if treemap else 0), view)
         save(picture(shapes), out)
-    logging.getLogger(__name__).info(shapes.caption)
+        caption = shapes.caption
+    logging.getLogger(__name__).info(caption)
 
 
 def main(arguments: list[str]) -> None:

@@ -9,21 +9,31 @@ _MOST_DRAWN = 12
 _WIDE = np.pi / 2  # a cone that reaches more of the rim is drawn only where no narrower one is
 
 
+def _wedge(apexes: np.ndarray, cones: EntailmentCones, steps: int) -> np.ndarray:
+    """Points along the rim of each cone as it would be with its apex at the origin, of shape (..., steps, 2)."""
+    halves = cones.aperture(apexes * cones.ball.radius)[..., None]
+    bearings = np.arctan2(apexes[..., 1:], apexes[..., :1]) + halves * np.linspace(-1, 1, steps)
+    return np.stack([np.cos(bearings), np.sin(bearings)], -1)
+
+
 def cone_outline(apex: np.ndarray, cones: EntailmentCones) -> np.ndarray:
     """Out along one geodesic edge, round the rim, and back along the other. All is in the unit disk."""
-    half = float(cones.aperture(apex * cones.ball.radius))
-    bearings = np.arctan2(apex[1], apex[0]) + half * np.linspace(-1, 1, _STEPS)
-    rim = np.stack([np.cos(bearings), np.sin(bearings)], -1)
+    rim = _wedge(apex, cones, _STEPS)
     steps = np.sin(np.linspace(0, np.pi / 2, _STEPS))[:-1, None] ** 0.7
-    # The same wedge with its apex at the origin has straight edges, and Möbius addition carries it over.
+    # At the origin a cone has straight edges, and Möbius addition carries it over.
     return PoincareBall().add(apex, np.concatenate([steps * rim[0], rim, steps[::-1] * rim[-1]]))
 
 
-def side_by_side(outlines: list[np.ndarray], parents: list[int]) -> list[int]:
+def rim_arcs(apexes: np.ndarray, cones: EntailmentCones) -> np.ndarray:
+    """For each cone, the angle at which it first meets the rim, and the angle that it spans anticlockwise."""
+    first, last = (PoincareBall().add(apexes[:, None], _wedge(apexes, cones, 2)) @ [1, 1j]).T
+    return np.stack([np.angle(first), abs(np.angle(last / first))], -1)
+
+
+def side_by_side(arcs: np.ndarray, parents: list[int]) -> list[int]:
     """The first of `parents` whose cones reach separate arcs of the rim. More would be a blur."""
-    ends = np.array([outline[[_STEPS - 1, -_STEPS]] for outline in outlines]) @ [1, 1j]
-    spans = np.angle(ends[:, 1] / ends[:, 0]) % (2 * np.pi)
-    middles = ends[:, 0] * np.exp(0.5j * spans)
+    spans = arcs[:, 1]
+    middles = np.exp(1j * (arcs[:, 0] + spans / 2))
     chosen: list[int] = []
     for node in sorted(parents, key=lambda node: spans[node] > _WIDE):
         apart = abs(np.angle(middles[chosen] / middles[node])) > 0.45 * (spans[chosen] + spans[node])

@@ -1,10 +1,9 @@
 """The text on a picture: what it says, how large it is, and where it goes. Lengths are in points."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 SMALLEST, LARGEST = 5.0, 13.0  # font sizes
 LEADING = 1.2  # the height of a line, in font sizes
 _LONGEST = 48  # characters
+_BREAKS = re.compile(r"(?<=[ _/-])(?![ _/-])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # where a line may end
 _MOST_FREE = 60  # any more would hide the points that they name
 
 Rectangle = tuple[float, float, float, float]  # left, bottom, right, top
@@ -25,10 +25,15 @@ class Label(NamedTuple):
     size: float
 
 
+def readable(text: str) -> str:
+    """A WordNet name loses its sense: `sea_cow.n.01` is `sea cow`."""
+    synset = re.fullmatch(r"(\S+)\.n\.\d\d", text)
+    return synset[1].replace("_", " ") if synset else text
+
+
 def plain(text: str) -> str:
-    """One short line. A WordNet name loses its sense: `sea_cow.n.01` is `sea cow`."""
-    if synset := re.fullmatch(r"(\S+)\.n\.\d\d", text):
-        text = synset[1].replace("_", " ")
+    """One short, readable line."""
+    text = readable(text)
     line = "".join(character if character.isprintable() else " " for character in text[:_LONGEST])
     return line if len(text) <= _LONGEST else line[:-1] + "…"
 
@@ -55,10 +60,16 @@ def size_in(text: str, slot: Rectangle) -> float:
 
 
 def wrapped(text: str, slot: Rectangle) -> str:
-    """`text` on as many lines, up to three, as let it be largest."""
-    widths = (len(text) + 1, len(text) * 2 // 3 + 1, len(text) // 2 + 1, len(text) // 3 + 1)
-    ways = ("\n".join(textwrap.wrap(text, width, break_long_words=False)) for width in widths)
-    return max((way for way in ways if way.count("\n") < 3), key=lambda way: min(size_in(way, slot), LARGEST))
+    """`text` on as many lines, up to three, as let it be largest. It breaks between words, also in CamelCase."""
+    if slot[3] - slot[1] < 2 * LEADING * SMALLEST:
+        return text
+    breaks = [match.start() for match in _BREAKS.finditer(text) if match.start() < len(text)]
+    ways = (
+        "\n".join(text[start:end].rstrip() for start, end in pairwise([0, *cuts, len(text)]))
+        for count in range(3)
+        for cuts in combinations(breaks, count)
+    )
+    return max(ways, key=lambda way: min(size_in(way, slot), LARGEST))
 
 
 def _apart(choices: Iterable[Iterable[Label]], texts: list[str], frame: Rectangle, gap: float) -> Iterator[Label]:

@@ -1,47 +1,131 @@
-"""A scene, as one page that needs no network. It only draws and looks up: the answers are worked out here."""
+"""One page that needs no network. Its scripts, in `web`, only draw and look up: the answers are worked out here."""
 
-import json
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from matplotlib.colors import to_hex
+import numpy as np
+from jinja2 import Environment, FileSystemLoader
 
+from boxexp.errors import UserError
+from boxexp.hierarchy.edges import Edges
 from boxexp.io.writing import write_text
+from boxexp.plots.colours import GREY, HUES
+from boxexp.plots.labels import readable
 from boxexp.plots.outline import Outline
-from boxexp.plots.scene import RADIUS, Scene
+from boxexp.plots.scene import RADIUS, Scene, scene
+from boxexp.plots.views import drawing, node_count
+from boxexp.runs.folder import read_config
+from boxexp.tasks.graph.caveats import inexact_warning, prediction_notice
 
-MOST_LISTED = 100  # ancestors of one node
-_TEMPLATE = Path(__file__).with_name("page.html")
+MOST_NODES = 1_000_000  # of a larger model, a page has only the most general
+_WEB = Path(__file__).with_name("web")
 
 
-def write_page(outline: Outline, scene: Scene, path: Path) -> None:
-    index = outline.model.index
-    names, aliases = [index.ids[row] for row in outline.rows], defaultdict(list)
+def _data_name(run: Path) -> str:
+    """The name of the run's file, without its folders, or the part of WordNet. Failing those, the run's own."""
+    with suppress(UserError):
+        data = read_config(run)["data"]
+        if data.get("path"):
+            return Path(data["path"]).name
+        if "subtree" in data:
+            return f"WordNet: {data['subtree'] or 'nouns'}"
+    return run.resolve().name
+
+
+def _notices(outline: Outline, run: Path) -> list[str]:
+    model = outline.model
+    notices = [inexact_warning(model, run) if model.is_exact else prediction_notice(model, direct=not model.symmetric)]
+    if model.symmetric:
+        notices.append(
+            "Its score has no direction, so it has no parents or children. "
+            "A node's ancestors are the linked nodes that lie nearer the origin."
+        )
+    if not outline.complete:
+        notices.append(
+            f"This model is too large to work out in full, so the lists have only its {outline.drawn:,} most general "
+            "nodes. `boxexp query` lists all, and so does the page of a smaller part, drawn with `--under`."
+        )
+    return [notice for notice in notices if notice]
+
+
+def _names(outline: Outline) -> dict[str, Any]:
+    """A label that is the same as its name is left empty. Other names and definitions are by node number."""
+    index, rows = outline.model.index, outline.rows.tolist()
+    names, labels = [index.ids[row] for row in rows], [readable(index.shown(row)) for row in rows]
+    aliases = defaultdict(list)
     for alias, name in (*index.aliases.items(), *index.codes.items()):
         aliases[name].append(alias)
-    nodes = [{"name": name, "label": index.labels.get(name, ""), "aliases": aliases[name]} for name in names]
-    drawn = [
-        {
-            "shape": scene.shapes[node].round(5).tolist(),
-            "slot": None if scene.slots is None else scene.slots[node].round(5).tolist(),
-            "cone": scene.cones[node].round(2).tolist() if scene.cones else None,
-            "text": scene.texts[node],
-            "colour": to_hex(tuple(scene.colours[node])),
-            "fill": to_hex(tuple(fill)),
-            "ancestors": outline.ancestors[node][:MOST_LISTED].tolist(),
-            "ancestorCount": len(outline.ancestors[node]),
-        }
-        for node, fill in enumerate(scene.fills)
-    ]
-    content = {
-        "kind": scene.kind,
-        "caption": scene.caption,
-        "size": scene.frame[2:],
-        "radius": RADIUS,
-        "branches": scene.branches,
-        "complete": outline.complete,
-        "nodes": [node | more for node, more in zip(nodes, drawn, strict=False)] + nodes[len(drawn) :],
+    return {
+        "names": names,
+        "labels": ["" if label == name else label for name, label in zip(names, labels, strict=True)],
+        "aliases": {node: aliases[name] for node, name in enumerate(names) if name in aliases},
+        "definitions": {node: index.definitions[name] for node, name in enumerate(names) if name in index.definitions},
+        "obsolete": index.obsolete,
     }
-    # With no "<" in it, nothing in a name can end the script element.
-    data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
-    write_text(path, _TEMPLATE.read_text("utf-8").replace("{{scene}}", data))
+
+
+def _lists(pairs: Edges, nodes: int) -> dict[str, list[int]]:
+    """For each node, the second ends of its pairs, in their order. End to end, they load far sooner than apart."""
+    first, second = pairs[np.argsort(pairs[:, 0], kind="stable")].T
+    return {"lengths": np.bincount(first, minlength=nodes).tolist(), "nodes": second.tolist()}
+
+
+def _relatives(outline: Outline) -> dict[str, Any]:
+    """Each list is in the order of `boxexp query`."""
+    model, rows, (edges, descendants, listed) = outline.model, outline.rows, outline.hierarchy
+    nodes, by_name = len(descendants), model.index.alphabetical(rows)
+    narrowest_first = np.argsort(np.lexsort((rows, -model.depths[rows])))
+    relatives = {
+        "parents": _lists(outline.best_first(edges, by_name[edges[:, 1]]), nodes),
+        "children": _lists(outline.best_first(edges, by_name[edges[:, 0]])[:, ::-1], nodes),
+        "descendants": descendants.tolist(),
+    }
+    if listed is None:  # the page follows the parents, since a deep hierarchy has too many ancestors to write out
+        return relatives | {"ancestorOrder": narrowest_first.tolist()}
+    return relatives | {"ancestors": _lists(outline.best_first(listed, narrowest_first[listed[:, 1]]), nodes)}
+
+
+def _shapes(shapes: Scene) -> dict[str, Any]:
+    palette, colours = np.unique(shapes.colours, axis=0, return_inverse=True)
+    corners = shapes.shapes[:, :2] if shapes.kind in ("disk", "points") else shapes.shapes
+    return {
+        "size": shapes.frame[2:],
+        "radius": RADIUS,
+        "shapes": corners.round(4 if shapes.kind != "boxes" else 2).tolist(),
+        "arcs": None if shapes.arcs is None else shapes.arcs.round(6).tolist(),
+        "palette": (255 * palette).round().tolist(),
+        "colours": colours.tolist(),
+        "branches": shapes.branches if shapes.cones else [],
+    }
+
+
+def write_page(outline: Outline, view: str | None, run: Path, path: Path) -> str:
+    """Gives the page's caption."""
+    model = outline.model
+    kind, _, name = drawing(model, outline.rows[: outline.kept], view)
+    caption = f"{name}. {node_count(outline, outline.kept)}"
+    data = {
+        "kind": kind,
+        "drawn": outline.drawn,
+        "kept": outline.kept,
+        "whole": outline.kept == len(model.names),
+        "exact": model.is_exact,
+        "symmetric": model.symmetric,
+        "flat": model.geometry.dim <= 2,
+        "hues": HUES.split(),
+        "grey": GREY,
+    }
+    data |= _names(outline) | _relatives(outline) | ({} if kind == "nested" else _shapes(scene(outline, view)))
+    templates = Environment(loader=FileSystemLoader(_WEB), autoescape=True, trim_blocks=True)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    page = templates.get_template("page.html").render(
+        title=_data_name(run),
+        caption=caption,
+        notices=_notices(outline, run),
+        data=data,
+        source=lambda name: (_WEB / name).read_text("utf-8"),
+    )
+    write_text(path, page)
+    return caption

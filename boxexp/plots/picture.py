@@ -8,7 +8,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from boxexp.plots.labels import LEADING, beside, in_slots, size_in
+from boxexp.plots.labels import LEADING, beside, in_slots, size_in, wrapped
 from boxexp.plots.scene import RADIUS, Scene
 
 _MARGIN, _FOOT = 6, 22  # points
@@ -32,9 +32,10 @@ def _points(axes: Axes, scene: Scene, labelled: list[int]) -> None:
     if scene.kind == "disk":
         centre = scene.frame[2] / 2
         axes.add_patch(Circle((centre, centre), RADIUS, fc="#fafbfc", ec="#39424e", lw=0.8, zorder=0))
-    for node in scene.branches if scene.cones else []:
-        colour = tuple(scene.colours[node])
-        axes.fill(*scene.cones[node].T, fc=(*colour, 0.1), ec=(*colour, 0.8), lw=0.7, zorder=0.5)
+    for node, cone in zip(scene.branches, scene.cones, strict=False):
+        if node in labelled:  # a cone without its label would seem to be its neighbour's
+            colour = tuple(scene.colours[node])
+            axes.fill(*cone.T, fc=(*colour, 0.1), ec=(*colour, 0.8), lw=0.7, zorder=0.5)
     (x, y), areas = scene.shapes[:, [0, 3]].T, (np.array(scene.font_sizes)[labelled] / 2) ** 2
     axes.scatter(x[::-1], y[::-1], s=3 if scene.kind == "boxes" else 7, c=scene.colours[::-1], alpha=0.7, linewidths=0)
     axes.scatter(x[labelled], y[labelled], s=areas, c=scene.colours[labelled], edgecolors="#222", linewidths=0.5)
@@ -47,10 +48,12 @@ def picture(scene: Scene) -> Figure:
     axes.set_axis_off()
 
     if scene.slots is None:
-        labels = beside(scene.texts, scene.shapes[:, [0, 3]], scene.font_sizes, scene.frame)
+        texts = scene.texts
+        labels = beside(texts, scene.shapes[:, [0, 3]], scene.font_sizes, scene.frame)
         backing = {"boxstyle": "round,pad=0.08", "fc": (1, 1, 1, 0.72), "lw": 0}
     else:
-        labels, backing = in_slots(scene.texts, scene.slots, scene.font_sizes, scene.frame), None
+        texts = [wrapped(text, slot) for text, slot in zip(scene.texts, scene.slots, strict=True)]
+        labels, backing = in_slots(texts, scene.slots, scene.font_sizes, scene.frame), None
     if scene.kind not in ("disk", "points"):
         _rectangles(axes, scene)
     if scene.slots is None:
@@ -58,7 +61,7 @@ def picture(scene: Scene) -> Figure:
     centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "linespacing": LEADING / 1.1, "bbox": backing}
     for node, x, y, size in labels:
         ink = tuple(0.45 * scene.colours[node])
-        axes.text(x, y, scene.texts[node], size=size, color=ink, **centred, **_AS_TYPED)
+        axes.text(x, y, texts[node], size=size, color=ink, **centred, **_AS_TYPED)
     size = min(8, size_in(scene.caption, scene.frame))
     axes.text(1, -_FOOT / 2, scene.caption, size=size, color="#555e6b", va="center", **_AS_TYPED)
     return figure

@@ -1,16 +1,16 @@
-"""A view of a model, as shapes on a sheet. The picture and the page both draw it."""
+"""A view of a model, as shapes on a sheet. The picture draws it, and so does the page unless it is a treemap."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from boxexp.errors import UserError, require
 from boxexp.geometries import ConeSlack
 from boxexp.plots.colours import branches, colours
-from boxexp.plots.cone_outlines import cone_outline, side_by_side
-from boxexp.plots.labels import LARGEST, Rectangle, plain, wrapped
+from boxexp.plots.cone_outlines import cone_outline, rim_arcs, side_by_side
+from boxexp.plots.labels import LARGEST, Rectangle, plain
 from boxexp.plots.outline import Outline
 from boxexp.plots.treemap import treemap
+from boxexp.plots.views import drawing, node_count
 
 WIDE: Rectangle = (0, 0, 760, 470)  # in points
 SQUARE: Rectangle = (0, 0, 540, 540)
@@ -31,21 +31,13 @@ class Scene:
     branches: list[int]  # the nodes that give their subtrees a hue; only their cones are drawn
     levels: list[int]  # from 0 at a root
     slots: np.ndarray | None = None  # a rectangle for each label, which otherwise goes beside its shape
-    cones: list[np.ndarray] = field(default_factory=list)  # polygons
+    cones: list[np.ndarray] = field(default_factory=list)  # a polygon for each of the branches
+    arcs: np.ndarray | None = None  # the part of the rim that each node's cone reaches
 
     @property
     def fills(self) -> np.ndarray:
         """Pale colours, which deepen with each level."""
         return 1 - np.minimum(0.04 + 0.045 * np.array(self.levels), 0.42)[:, None] * (1 - self.colours)
-
-
-def _dimensions(view: str, dim: int) -> list[int]:
-    parts = view.split(",")
-    if len(parts) > 2 or len(set(parts)) < len(parts) or not all(map(str.isdecimal, parts)):
-        raise UserError(f"--view is nested, one dimension such as 0, or two such as 0,1; not {view!r}.")
-    dimensions = [int(part) for part in parts]
-    require(max(dimensions) < dim, f"--view {view}: this model's dimensions are numbered 0 to {dim - 1}.")
-    return dimensions
 
 
 def _fitted(values: np.ndarray, start: float, end: float) -> np.ndarray:
@@ -61,35 +53,31 @@ def _icicle(intervals: np.ndarray, levels: list[int]) -> np.ndarray:
     return np.stack([left, bottom, left + 0.98 * width, top], -1)
 
 
-def _count(outline: Outline) -> str:
-    index = outline.model.index
-    where = "" if outline.under is None else f" from {plain(index.shown(index.find(outline.under)))} down"
-    if len(outline) < outline.total:
-        return f"The {len(outline):,} most general of {outline.total:,} nodes{where}."
-    return f"{outline.total:,} node{'s' * (outline.total > 1)}{where}."
+def _cone_hues(outline: Outline, tops: list[int]) -> list[int]:
+    """Cones overlap, so a point takes the hue of the drawn one that holds it best, whatever its parent. Else -1."""
+    model, rows = outline.model, outline.rows
+    scores = model.listing_scores(rows[: outline.kept, None], rows[tops])
+    best = np.insert(scores, len(tops), model.list_threshold, 1).argmax(1)
+    return np.array([*tops, -1])[best].tolist()
 
 
 def scene(outline: Outline, view: str | None = None) -> Scene:
-    """`view` is `nested`, or one or two dimensions, as in `0,1`."""
-    model, parents, sizes = outline.model, outline.parents, outline.sizes
-    geometry, dim = model.geometry, model.geometry.dim
-    texts = [plain(model.index.shown(row)) for row in outline.rows[: len(outline)]]
+    """A treemap has the nodes drawn, with areas that count all those kept. Any other view has all those kept."""
+    model = outline.model
+    kind, points, name = drawing(model, outline.rows[: outline.kept], view)
+    count = outline.drawn if kind == "nested" else outline.kept
+    parents, sizes = outline.parents[:count], outline.sizes[:count]
+    texts = [plain(model.index.shown(row)) for row in outline.rows[:count]]
     levels: list[int] = []
     for parent in parents:
         levels.append(levels[parent] + 1 if parent >= 0 else 0)
-    smallest = max(6.5, LARGEST - np.log2(len(outline)))
-    font_sizes = [smallest + (LARGEST - smallest) * (size / len(outline)) ** 0.5 for size in sizes]
-    frame, slots, cones, tops = WIDE, None, [], branches(parents, sizes)
+    smallest = max(6.5, LARGEST - np.log2(count))
+    font_sizes = [smallest + (LARGEST - smallest) * (size / outline.kept) ** 0.5 for size in sizes]
+    frame, slots, cones, arcs, tops = WIDE, None, [], None, branches(outline.parents, outline.sizes, count)
 
-    nested = view == "nested" or (view is None and model.is_exact)
-    dimensions = None if nested or view is None else _dimensions(view, dim)
-    drawing = None if nested else geometry.draw(model.precise(outline.rows[: len(outline)]), dimensions)
-    kind, points, name = drawing or ("nested", np.empty((0, 2)), "")
-    if not drawing:
-        cannot = f"{type(geometry).__name__} cannot draw itself"
-        require(not dimensions, f"{cannot}, so it has no dimensions to view. Leave out --view.")
-        lead = "What" if nested else f"{cannot}, so this is what"
-        name = f"{lead} lies in what at dim {dim}, as a treemap with each node under one parent"
+    if kind == "nested":
+        name += " with each node under one parent"
+        name += "" if outline.complete else ", whose areas count only the nodes drawn"
         shapes, slots = treemap(parents, sizes, texts, font_sizes, frame)
     elif kind == "intervals":
         shapes = slots = _icicle(points, levels)
@@ -100,18 +88,17 @@ def scene(outline: Outline, view: str | None = None) -> Scene:
         frame = SQUARE
         shapes = np.tile(frame[2] / 2 + RADIUS * points, 2)
         if isinstance(model.scorer, ConeSlack):
-            outlines = [cone_outline(apex, model.scorer.cones) for apex in points]
-            cones, tops = [frame[2] / 2 + RADIUS * each for each in outlines], side_by_side(outlines, outline.holders)
-            # Cones overlap, so a point takes the hue of a drawn one that holds it, whatever its best parent.
-            parents = [int(next(iter(above[np.isin(above, tops)]), -1)) for above in outline.ancestors]
-            for node in tops:
-                font_sizes[node] = max(font_sizes[node], 10)
+            arcs, held = rim_arcs(points, model.scorer.cones), outline.hierarchy.descendants[: outline.drawn]
+            tops = side_by_side(arcs, np.argsort(-held, kind="stable")[: np.count_nonzero(held)].tolist())
+            cones = [frame[2] / 2 + RADIUS * cone_outline(points[node], model.scorer.cones) for node in tops]
+            parents = _cone_hues(outline, tops)
+            # The largest labels are placed first.
+            font_sizes = [10 if node in tops else min(size, 8.5) for node, size in enumerate(font_sizes)]
     else:
-        require(kind == "points", f"A drawing's kind is points, disk, boxes or intervals, not {kind!r}.")
         frame = SQUARE
         shapes = np.tile(_fitted(points - (points.min(0) + points.max(0)) / 2, 20, frame[2] - 20), 2)
 
-    if slots is not None:
-        texts = [wrapped(text, slot) for text, slot in zip(texts, slots, strict=True)]
-    caption = f"{name}. {_count(outline)}"
-    return Scene(kind, caption, frame, shapes, colours(parents, tops), texts, font_sizes, tops, levels, slots, cones)
+    caption = f"{name}. {node_count(outline, count)}"
+    caption += " Blank space stands for the rest." * (outline.complete and count < outline.kept)
+    hues = colours(parents, tops)
+    return Scene(kind, caption, frame, shapes, hues, texts, font_sizes, tops, levels, slots, cones, arcs)

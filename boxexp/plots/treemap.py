@@ -8,7 +8,6 @@ import numpy as np
 
 from boxexp.plots.labels import SMALLEST, Rectangle, extent, size_in, wrapped
 
-_EVENING = 0.86  # a power below 1 leaves a small branch room for its label beside a large one
 _WIDTH = 1.6  # the best shape of a tile, in heights: text is wide
 
 
@@ -59,16 +58,22 @@ def _heading(text: str, box: Rectangle, wanted: float) -> Rectangle:
 def treemap(
     parents: list[int], sizes: list[int], texts: list[str], font_sizes: list[float], frame: Rectangle
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's rectangle, and the one for its label. A parent comes before its children."""
+    """Each node's rectangle, and the one for its label. A parent comes before its children.
+
+    Siblings share their room by `sizes`. What a size counts beyond the node and its children here is left blank.
+    """
     children = defaultdict(list)
-    for child in sorted(range(len(parents)), key=lambda node: -sizes[node]):
+    for child in range(len(parents)):
         children[parents[child]].append(child)
     boxes, slots = np.empty((2, len(parents), 4))
 
     def fill(parent: int, room: Rectangle) -> None:
-        tiles = _tiles([sizes[child] ** _EVENING for child in children[parent]], room)
-        for child, tile in zip(children[parent], tiles, strict=True):
-            boxes[child] = slots[child] = _inset(tile, 0.9)
+        shares = [(sizes[child], child) for child in children[parent]]
+        blank = sizes[parent] - 1 - sum(size for size, _ in shares) if parent >= 0 else 0
+        shares = sorted(shares + [(blank, -1)] * (blank > 0), key=lambda share: -share[0])
+        for (_, child), tile in zip(shares, _tiles([size for size, _ in shares], room), strict=True):
+            if child >= 0:
+                boxes[child] = slots[child] = _inset(tile, 0.9)
 
     fill(-1, frame)
     for parent in range(len(parents)):

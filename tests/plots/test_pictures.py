@@ -13,6 +13,7 @@ from boxexp.hyperbolic import EntailmentCones, PoincareBall
 from boxexp.plots import outline as limits
 from boxexp.plots.cone_outlines import cone_outline
 from boxexp.plots.curves import curves
+from boxexp.plots.labels import wrapped
 from boxexp.plots.outline import outline
 from boxexp.plots.picture import picture
 from boxexp.plots.scene import RADIUS, scene
@@ -20,20 +21,22 @@ from boxexp.runs.folder import write_history
 
 
 def shown(nodes):
-    return [nodes.model.names[row] for row in nodes.rows[: len(nodes)]]
+    return [nodes.model.names[row] for row in nodes.rows[: nodes.drawn]]
 
 
-def assert_ancestors_are_the_models(nodes):
-    for name, above in zip(shown(nodes), nodes.ancestors, strict=True):
-        listed = [nodes.model.names[row] for row in nodes.rows[above]]
-        assert listed == [match.name for match in nodes.model.ancestors(name)]
+def assert_parents_are_the_models(nodes):
+    names = [nodes.model.names[row] for row in nodes.rows]
+    ask = nodes.model.ancestors if nodes.model.symmetric else nodes.model.parents
+    for name, parent in zip(names, nodes.parents, strict=False):
+        possible = {match.name for match in ask(name)} & set(names[: nodes.kept])
+        assert names[parent] in possible if parent >= 0 else not possible
 
 
 @pytest.mark.parametrize("kind", ["boxes", "cones", "link", "euclidean"])
 @pytest.mark.parametrize("dim", [1, 2, 5])
-def test_every_geometry_is_drawn_within_the_frame_with_the_models_ancestors(kind, dim):
+def test_every_geometry_is_drawn_within_the_frame_with_the_models_parents(kind, dim):
     nodes = outline(learned(kind, dim))
-    assert_ancestors_are_the_models(nodes)
+    assert_parents_are_the_models(nodes)
     drawn = scene(nodes)
     assert (drawn.shapes >= 0).all()
     assert (drawn.shapes <= np.tile(drawn.frame[2:], 2)).all()
@@ -48,25 +51,43 @@ def test_a_large_run_shows_the_nodes_that_hold_most_and_says_so(monkeypatch):
     assert "The 13 most general of 121 nodes." in scene(nodes).caption
     for part in nodes, outline(bushy(), "node 3"):
         assert part.complete
-        assert_ancestors_are_the_models(part)
-    assert not outline(learned("cones")).complete
+        assert_parents_are_the_models(part)
+    assert not outline(learned("cones"), most_kept=0).complete
+
+
+def test_areas_follow_the_true_counts_where_only_some_nodes_are_drawn(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_EXACT", 60)
+    nodes = outline(exact([(f"{top}{k}", top) for top, count in (("a", 55), ("b", 65)) for k in range(count)]))
+    boxes = scene(nodes).shapes
+    areas = dict(zip(shown(nodes), (boxes[:, 2:] - boxes[:, :2]).prod(1), strict=True))
+    assert areas["b"] / areas["a"] == pytest.approx(66 / 56, rel=0.01)
+    leaves = [[area for name, area in areas.items() if name[0] == top and name != top] for top in "ab"]
+    assert min(map(len, leaves)) > 15
+    assert np.mean(leaves[0]) == pytest.approx(np.mean(leaves[1]), rel=0.05)
+
+
+def test_labels_wrap_between_words_and_in_camel_case():
+    assert wrapped("MedicalWebPage", (0, 0, 40, 60)) == "Medical\nWeb\nPage"
+    assert wrapped("APIReference", (0, 0, 50, 60)) == "API\nReference"
+    assert wrapped("sea cow", (0, 0, 25, 60)) == "sea\ncow"
+    assert wrapped("sea cow", (0, 0, 200, 60)) == "sea cow"
 
 
 def test_under_keeps_what_lies_below_and_still_knows_what_lies_above():
     nodes = outline(animals(), "hound")
     assert shown(nodes) == ["dog", "pug"]
-    assert_ancestors_are_the_models(nodes)
+    assert {nodes.model.names[row] for row in nodes.rows[nodes.kept :]} == {"mammal", "pet", "animal"}
     assert scene(outline(animals(), "Mops")).caption.endswith("1 node from Mops down.")
 
 
 def test_a_treemap_nests_a_box_in_ancestors_alone():
     nodes = outline(bushy())
-    boxes = scene(nodes).shapes
+    boxes, names = scene(nodes).shapes, shown(nodes)
     for child, (box, parent) in enumerate(zip(boxes, nodes.parents, strict=True)):
         around = ((boxes[:, :2] < box[:2]) & (box[2:] < boxes[:, 2:])).all(1)
         met = ((boxes[:, :2] < box[2:]) & (box[:2] < boxes[:, 2:])).all(1)
         assert child == 0 or around[parent]
-        assert set(np.flatnonzero(around)) <= set(nodes.ancestors[child])
+        assert {names[node] for node in np.flatnonzero(around)} <= dict(nodes.model.ancestors(names[child])).keys()
         assert (met == around)[:child].all()
 
 
