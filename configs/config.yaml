@@ -79,14 +79,14 @@ hydra:
       groups, as in volume=bessel:
         experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_exact,
                           wordnet_reachability, wordnet_order, wordnet_disk, wordnet_lorentz, wordnet_reconstruction,
-                          mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
-        task              graph, entailment, fewshot
+                          wordnet_placement, mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
+        task              graph, entailment, fewshot, placement
         geometry          box, poincare, euclidean, order, disk, lorentz
         parameterization  min_delta, corners, sigmoid, tanh
         intersection      hard, gumbel
         volume            soft, bessel, hard
         regularizer       none, volume, l2_side
-        encoder           shallow, gnn, lstm, roberta, conv4
+        encoder           shallow, gnn, lstm, roberta, frozen, conv4
         objective         containment, link, prototype, hcone, ghcone, uhcone, classifier, margin, softmax
         mining            none, nested
         optimizer         lazy_adam, adam, sgd

@@ -10,6 +10,8 @@ COMMANDS = {
     "embed": "build boxes that are exactly a hierarchy",
     "inspect": "say how a hierarchy file is read",
     "query": "ask a trained model about names",
+    "place": "rank the parents of new terms in a taxonomy",
+    "audit": "list a taxonomy's suspect, missing and redundant edges",
     "export": "write a run's embeddings to a file",
     "plot": "draw a run",
     "evaluate": "judge a run against a hierarchy or labelled pairs",

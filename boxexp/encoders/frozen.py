@@ -1,0 +1,26 @@
+"""A pretrained transformer that stays as it is, under a linear head that trains."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from torch import nn
+
+from boxexp.encoders.transformer import TransformerEncoder
+
+
+class FrozenEncoder(TransformerEncoder):
+    """`name` is a hub name or a folder. With `layers`, those above are left out."""
+
+    def __init__(
+        self,
+        width: int,
+        sentences: Sequence[str],
+        name: str = "sentence-transformers/all-MiniLM-L6-v2",
+        layers: int | None = None,
+        max_length: int = 64,
+    ) -> None:
+        super().__init__(width, sentences, name, layers, keep_dropout=False, max_length=max_length)
+
+    def _setup(self, width: int, body: Any, tokenizer: Any, max_length: int) -> None:
+        super()._setup(width, body.requires_grad_(False), tokenizer, max_length)
+        self.head = nn.Sequential(nn.Linear(body.config.hidden_size, width))

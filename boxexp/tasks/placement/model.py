@@ -1,0 +1,177 @@
+"""A trained model that places new terms in its taxonomy."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+
+from boxexp.encoders import FrozenEncoder, LSTMEncoder, TransformerEncoder
+from boxexp.errors import UserError, require
+from boxexp.hierarchy.graph import Graph
+from boxexp.hierarchy.readers.draft import some
+from boxexp.io.table import tidy
+from boxexp.objectives.classifier import PairNetwork
+from boxexp.runs.descriptions import describe, name_of
+from boxexp.runs.networks import rebuild_all
+from boxexp.runs.storage import Arrays, Description, SavedModel
+from boxexp.tasks.placement.calibration import probabilities
+from boxexp.tasks.placement.findings import KINDS, Finding, find
+from boxexp.tasks.placement.index import Index, Queries
+from boxexp.tasks.placement.ranker import Ranker
+from boxexp.tasks.placement.region_scorer import RegionScorer
+from boxexp.tasks.placement.scorer import IMPOSSIBLE, Ranking, Scorer
+from boxexp.tasks.placement.shortlist import CANDIDATES
+from boxexp.tasks.placement.taxonomy import Taxonomy
+from boxexp.tasks.placement.term import Term, words
+from boxexp.tasks.placement.term_encoder import TermEncoder
+
+log = logging.getLogger(__name__)
+
+VERSION = 1  # of the features and of what is stored. A ranker's weights mean nothing under another
+
+_TERMS_AT_ONCE = 1024
+_BUILT_IN: list[Any] = [FrozenEncoder.rebuild, LSTMEncoder.rebuild, TransformerEncoder.rebuild, PairNetwork]
+
+
+class Placement(NamedTuple):
+    parent: str  # the node's id
+    probability: float
+    path: tuple[str, ...]  # labels, from a root down to the parent
+
+
+def build_scorer(kind: str, terms: TermEncoder, geometry: Any, score: Any, negatives: int = 0) -> Scorer:
+    require(kind in ("both", "ranker", "geometry"), f"placement.scorer is both, ranker or geometry, not {kind!r}.")
+    if kind == "geometry":
+        return RegionScorer(terms, geometry, score, negatives)
+    return Ranker(terms, geometry, score, with_geometry=kind == "both")
+
+
+def calibrated(ranking: Ranking, terms: Iterable[Term], lines: np.ndarray) -> np.ndarray:
+    """`lines` has the calibration of terms with no definition, and then that of terms with one."""
+    return probabilities(ranking.log_p, lines[[int(bool(term.definition)) for term in terms]].T[..., None])
+
+
+class PlacementModel(SavedModel):
+    usage = "This model places new terms. It answers `boxexp place RUN TEXT` and `boxexp audit RUN`."
+
+    def __init__(self, kind: str, scorer: Scorer, index: Index, lines: np.ndarray) -> None:
+        self._kind, self._scorer, self._index, self._lines = kind, scorer, index, lines
+        self._taxonomy = index.taxonomy
+
+    def state(self) -> tuple[Description, Arrays]:
+        graph, scorer, encoder = self._taxonomy.graph, self._scorer, self._scorer.terms.encoder
+        description = {
+            "version": VERSION,
+            "scorer": self._kind,
+            "frozen": scorer.terms.frozen,
+            "encoder": {"_target_": name_of(encoder.rebuild)} | encoder.blueprint(),
+            "geometry": describe(scorer.geometry),
+            "score": describe(scorer.score),
+            "taxonomy": {"names": graph.names, "labels": graph.labels, "definitions": graph.definitions},
+        }
+        weights = {name: tensor.cpu().float().numpy() for name, tensor in scorer.state_dict().items()}
+        own = {"edges": graph.edges, "vectors": self._index.vectors.cpu().numpy(), "calibration": self._lines}
+        return description, weights | own
+
+    @classmethod
+    def from_state(cls, description: Description, arrays: Arrays, trust: bool) -> Self:
+        require(description["version"] == VERSION, "This model of placement needs a newer boxexp.")
+        parts = [description[key] for key in ("encoder", "geometry", "score")]
+        encoder, geometry, score = rebuild_all(parts, trust, _BUILT_IN)
+        encoder.body.requires_grad_(not description["frozen"])
+        with torch.random.fork_rng([]):
+            scorer = build_scorer(description["scorer"], TermEncoder(encoder), geometry, score)
+        graph = Graph(edges=arrays.pop("edges"), **description["taxonomy"])
+        index, lines = Index(Taxonomy(graph), torch.from_numpy(arrays.pop("vectors"))), arrays.pop("calibration")
+        scorer.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        return cls(description["scorer"], scorer, index, lines)
+
+    def place(self, name: str, definition: str = "", top: int = 5) -> list[Placement]:
+        """The likeliest parents of one term, best first."""
+        return next(self.place_all([(name, definition)], top))
+
+    def place_all(self, terms: Iterable[str | tuple[str, str]], top: int = 5) -> Iterator[list[Placement]]:
+        """Those of each name, or (name, definition), in turn. The terms are not candidates for each other."""
+        require(top >= 1, f"top must be at least 1, not {top}.")
+        require(not isinstance(terms, str), "place_all takes a list of terms. For one term, use place.")
+        given = [_checked(term) for term in terms]
+        if top > CANDIDATES < len(self._taxonomy):
+            log.info(f"A term has {CANDIDATES} candidates, so no more are listed.")
+        self._remark_on(given)
+        parts = (given[first : first + _TERMS_AT_ONCE] for first in range(0, len(given), _TERMS_AT_ONCE))
+        return (placements for part in parts for placements in self._place(part, top))
+
+    def audit(self, top: int | None = None) -> list[Finding]:
+        """Suspect edges, then missing parents, then redundant edges: the `top` likeliest of each, or all."""
+        require(top is None or top >= 1, f"top must be at least 1, not {top}.")
+        findings = find(self._index, self._rank)
+        return [one for kind in KINDS for one in [one for one in findings if one.finding == kind][:top]]
+
+    def label(self, node: str) -> str:
+        """The readable name of the node with this id."""
+        return self._taxonomy.graph.labels.get(node) or node
+
+    def _rank(self, queries: Queries) -> tuple[Ranking, np.ndarray]:
+        ranking = self._scorer.eval().rank(self._index, self._scorer.prepare(self._index, queries))
+        return ranking, calibrated(ranking, queries.terms, self._lines)
+
+    def _as_read(self, term: Term) -> Term:
+        return (term if self._taxonomy.has_definitions else Term(term.name)).plain()
+
+    @torch.no_grad()
+    def _place(self, given: list[Term], top: int) -> Iterator[list[Placement]]:
+        """A term whose name is a node's id would be that node once it is added, so it cannot go at or below it."""
+        taxonomy, rows = self._taxonomy, {term: row for row, term in enumerate(dict.fromkeys(given))}
+        terms, same = [*map(self._as_read, rows)], np.array([self._numbers.get(term.name, -1) for term in rows])
+        known = np.flatnonzero(same >= 0)
+        required = taxonomy.parents.leaving(same[known])
+        required[:, 0] = np.repeat(known, np.diff(taxonomy.parents.starts)[same[known]])
+        queries = Queries(terms, self._scorer.eval().terms.vectors(terms), taxonomy.edges, required=required)
+        (nodes, log_p), chances = self._rank(queries)
+        cyclic = (same[:, None] >= 0) & ((nodes == same[:, None]) | taxonomy.is_below(nodes, same[:, None].clip(0)))
+        order, chances = np.argsort(-log_p - IMPOSSIBLE * cyclic, 1, kind="stable")[:, :top], chances * ~cyclic
+        for row in map(rows.__getitem__, given):
+            chosen = zip(nodes[row, order[row]].tolist(), chances[row, order[row]].tolist(), strict=True)
+            yield [Placement(taxonomy.graph.names[node], chance, taxonomy.path(node)) for node, chance in chosen]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: node for node, name in enumerate(self._taxonomy.graph.names)}
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {term.name.casefold() for term in self._taxonomy.terms}
+
+    @cached_property
+    def _letters(self) -> set[str]:
+        return set("".join(words(" ".join(self._names))))
+
+    def _remark_on(self, given: list[Term]) -> None:
+        read = {term: self._as_read(term) for term in given}
+        there = [t.name for t, plain in read.items() if t.name in self._numbers or plain.name.casefold() in self._names]
+        if there:
+            log.info(f"Already in the taxonomy, and ranked in case it is another sense: {_counted(there)}.")
+        if foreign := [t.name for t, plain in read.items() if not self._letters & set(plain.name.casefold())]:
+            log.warning(f"No letter in common with the taxonomy, so the parents may mean little: {_counted(foreign)}.")
+        if not self._taxonomy.has_definitions and any(term.definition for term in read):
+            log.warning("The taxonomy has no definitions to compare with, so only the terms' names are read.")
+        if cut := self._scorer.terms.count_cut([*read.values()]):
+            length = self._scorer.terms.encoder.max_length
+            log.info(
+                f"Only the first {length} tokens of a term are encoded, which cuts {cut:,} of {len(read):,} short."
+            )
+
+
+def _counted(names: list[str]) -> str:
+    return some(names) + (f" ({len(names):,} terms)" if len(names) > 3 else "")
+
+
+def _checked(term: object) -> Term:
+    texts = (term, "") if isinstance(term, str) else term
+    if not (isinstance(texts, tuple | list) and len(texts) == 2 and all(isinstance(text, str) for text in texts)):
+        raise UserError(f"A term is a name, or a name and a definition, and {term!r:.80} is not.")
+    require(texts[0].strip(), "A term needs a name, and one is empty.")
+    return Term(*map(tidy, texts))

@@ -1,0 +1,90 @@
+"""A hierarchy whose nodes have text, and what is left of it when some are taken out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from boxexp.errors import require
+from boxexp.hierarchy.closure import transitive_reduction
+from boxexp.hierarchy.edges import Adjacency, Edges, distinct
+from boxexp.hierarchy.graph import Graph
+from boxexp.tasks.placement.term import Term
+
+MAX_NODES = 200_000
+
+Numbers = NDArray[np.integer]
+
+
+def check_size(nodes: int) -> None:
+    require(nodes <= MAX_NODES, f"Placement takes up to {MAX_NODES:,} nodes, and this has {nodes:,}. Use a part of it.")
+
+
+def as_matrix(pairs: Edges, rows: int, columns: int) -> csr_array:
+    return csr_array((np.ones(len(pairs), np.float32), pairs.T), (rows, columns))
+
+
+def leave_out(edges: Edges, count: int, nodes: Numbers) -> tuple[Edges, Edges]:
+    """Takes `nodes` out of a graph of `count`, and joins their children to their parents. Nothing is renumbered.
+
+    Gives the edges that remain, and a row of (place in `nodes`, nearest ancestor that remains) for each true parent.
+    """
+    place, parents, settled = np.full(count, -1, np.int32), Adjacency.of(edges, count), [edges[:0]]
+    place[nodes] = np.arange(len(nodes))
+    while len(edges):
+        gone = place[edges[:, 1]] >= 0
+        settled.append(edges[~gone])
+        child, parent = edges[gone].T
+        edges = parents.leaving(parent)
+        edges[:, 0] = np.repeat(child, np.diff(parents.starts)[parent])
+        edges = distinct(edges)
+    joined = distinct(np.concatenate(settled))
+    theirs = place[joined[:, 0]] >= 0
+    return joined[~theirs], np.stack([place[joined[theirs, 0]], joined[theirs, 1]], 1)
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    graph: Graph
+
+    def __len__(self) -> int:
+        return len(self.graph)
+
+    def label(self, node: int) -> str:
+        return self.graph.labels.get(name := self.graph.names[node]) or name
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        definitions = (self.graph.definitions.get(name, "") for name in self.graph.names)
+        return [Term(self.label(node), definition).plain() for node, definition in enumerate(definitions)]
+
+    @cached_property
+    def has_definitions(self) -> bool:
+        return any(term.definition for term in self.terms)
+
+    @cached_property
+    def edges(self) -> Edges:
+        """Those that no others imply, so that a file which lists every ancestor is read as one which lists parents."""
+        return transitive_reduction(self.graph.edges, self.graph.closure, len(self))
+
+    @cached_property
+    def parents(self) -> Adjacency:
+        return Adjacency.of(self.edges, len(self))
+
+    @cached_property
+    def _ancestors(self) -> csr_array:
+        return as_matrix(self.graph.closure, len(self), len(self))
+
+    def is_below(self, children: Numbers, parents: Numbers) -> NDArray[np.bool_]:
+        """For each pair of two arrays that broadcast together."""
+        children, parents = np.broadcast_arrays(children, parents)
+        return self._ancestors[children.ravel(), parents.ravel()].reshape(children.shape) > 0
+
+    def path(self, node: int) -> tuple[str, ...]:
+        """The labels from a root down to the node. Of several parents it follows the first in the file."""
+        nodes, (starts, targets) = [node], self.parents
+        while starts[nodes[-1]] < starts[nodes[-1] + 1]:
+            nodes.append(targets[starts[nodes[-1]]])
+        return tuple(map(self.label, reversed(nodes)))
