@@ -189,7 +189,7 @@ def test_the_plan_has_every_table_and_comes_before_any_download(boxexp_says, mon
     assert sorted(TABLES) == options("tables")
 
 
-@pytest.mark.parametrize(("name", "published"), zip(TABLES, [0, 8, 2, 60, 0, 6, 16, 0, 0], strict=True))
+@pytest.mark.parametrize(("name", "published"), zip(TABLES, [0, 8, 2, 60, 0, 6, 16, 0, 0, 0], strict=True))
 @pytest.mark.slow
 def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_published_figure(name, published):
     table = read_tables([name])[name]
@@ -214,6 +214,7 @@ def test_one_paper_cell_of_each_kind_trains_a_step(train, build, mammals_file, p
         "mnli": (f"data.path={pairs_file}", "data.max_pairs=32"),
         "cub": (f"data.path={birds}", *["data.ways=2", "data.queries=1", "data.train_ways=2", "data.train_queries=1"]),
         "toy": (),
+        "placement": (f"data.path={mammals_file}", "data.subtree=null", "data.max_terms=64"),
     }
     small["cub"] += "episodes.per_epoch=1", "episodes.validation=1", "episodes.test=1", "episodes.size=16"
     kinds = {}
@@ -221,8 +222,9 @@ def test_one_paper_cell_of_each_kind_trains_a_step(train, build, mammals_file, p
         for cell in table.cells("paper").values():
             kinds.setdefault(tuple(w for w in cell.overrides if w.startswith(("experiment=", "encoder="))), cell)
     for (experiment, *_), cell in kinds.items():
-        more = (f"encoder.name={tiny_transformer}",) if "roberta" in experiment else ()
-        overrides = *cell.overrides, *small[re.split("[=_]", experiment)[1]], *more, "trainer.max_epochs=1"
+        more = (f"encoder.name={tiny_transformer}",) if re.search("roberta|placement", experiment) else ()
+        kind = "placement" if "placement" in experiment else re.split("[=_]", experiment)[1]
+        overrides = *cell.overrides, *small[kind], *more, "trainer.max_epochs=1"
         run = train(*overrides, "schedule.ramp_share=0")
         if run.result["engine"] == "exact":
             assert run.metrics["val/f1"] == 1

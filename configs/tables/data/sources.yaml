@@ -13,3 +13,8 @@ mnli:
 cub:
   download:
     _target_: boxexp.tasks.fewshot.splits.fetch_cub
+placement:
+  key: data.split_dir
+  download:
+    _target_: boxexp.tasks.placement.downloads.fetch_benchmarks
+  overrides: [data.split_dir=published]
