@@ -1,8 +1,35 @@
-"""Tables on stdout, with tabs between the columns and no quoting."""
+"""A command's table: on stdout with tabs between the columns and no quoting, or in a file for a spreadsheet."""
 
+import argparse
 import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from boxexp.errors import require
+from boxexp.io.writing import atomic
+from boxexp.tables.rendering import as_csv
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
-def print_row(*cells: str) -> None:
+def add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FILE", type=Path, help="write the table to this .csv, for a spreadsheet")
+
+
+def check_out(out: Path | None) -> None:
+    require(out is None or out.suffix.lower() == ".csv", f"--out writes CSV, so {out} must end in .csv.")
+
+
+def _shown(cell: str | float) -> str | float:
     """A control character in a name would break the table or drive the terminal, so it is shown escaped."""
-    print("\t".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell) for cell in cells))
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], cell) if isinstance(cell, str) else cell
+
+
+def print_table(rows: Iterable[Sequence[str | float]], out: Path | None) -> None:
+    shown = ([*map(_shown, row)] for row in rows)
+    if out is None:
+        for row in shown:
+            print(*row, sep="\t")
+        return
+    with atomic(out) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
+        file.writelines(as_csv([row]) for row in shown)

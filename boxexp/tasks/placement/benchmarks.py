@@ -64,24 +64,30 @@ def _first_choices(path: Path, terms: list[str], nodes: dict[str, int]) -> Numbe
     return np.array([nodes.get(chosen[term], -1) for term in terms])
 
 
-def read_benchmark(source: str, part: str | None = None) -> Split:
-    """`source` is the benchmark's folder or, with `part`, the folder above it."""
-    path = _terms_file(source, part)
-    rows, numbers = _rows(path, 2, "an id, a tab and a name"), dict[str, int]()
+def read_whole(path: Path) -> Graph:
+    """With every term, from NAME.terms and the files beside it."""
+    rows, labels = _rows(path, 2, "an id, a tab and a name"), dict[str, str]()
     check_size(len(rows))
-    for line, (one, _) in rows:
-        require(one not in numbers, f"{path}, line {line}: the id {one!r} is on an earlier line too.")
-        numbers[one] = len(numbers)
-    labels, definitions = dict(cells for _, cells in rows), {}  # type: ignore[misc]
+    for line, (one, label) in rows:
+        require(one not in labels, f"{path}, line {line}: the id {one!r} is on an earlier line too.")
+        labels[one] = label
+    definitions = {}
     if (described := path.with_suffix(".desc")).exists():
         texts = [text for _, (_, text) in _rows(described, 2, "a name, a tab and a definition")]
         require(len(texts) == len(rows), f"{described} needs a line for each of the {len(rows):,} in {path.name}.")
-        definitions = dict(zip(numbers, texts, strict=True))
-    graph = Graph([*numbers], _edges(path.with_suffix(".taxo"), numbers), labels=labels, definitions=definitions)
+        definitions = dict(zip(labels, texts, strict=True))
+    edges = _edges(path.with_suffix(".taxo"), {one: number for number, one in enumerate(labels)})
+    return Graph([*labels], edges, labels=labels, definitions=definitions)
+
+
+def read_benchmark(source: str, part: str | None = None) -> Split:
+    """`source` is the benchmark's folder or, with `part`, the folder above it."""
+    graph = read_whole(path := _terms_file(source, part))
     valid, test = (_held_out(Path(f"{path}.{name}"), len(graph)) for name in ("validation", "test"))
     require(not np.isin(valid, test).any(), f"{path}.validation and {path.name}.test share a term.")
 
     train, parts, scored = without(graph, valid, test)
-    nodes, terms = {train.label(node): node for node in range(len(train))}, [rows[node][1][1] for node in scored]
+    nodes = {train.label(node): node for node in range(len(train))}
+    terms = [graph.labels[graph.names[node]] for node in scored]
     files = sorted(path.parent.glob("predictions/*.tsv"))
     return Split(train, parts[0], parts[1], train, {file.stem: _first_choices(file, terms, nodes) for file in files})

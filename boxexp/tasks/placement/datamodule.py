@@ -52,7 +52,7 @@ class PlacementDataModule(TaskDataModule):
     @cached_property
     def split(self) -> Split:
         if self.split_dir:
-            folder = str(fetch_benchmarks(self.subtree)) if self.split_dir == "published" else self.split_dir
+            folder = str(fetch_benchmarks(self.subtree or "")) if self.split_dir == "published" else self.split_dir
             return read_benchmark(folder, self.subtree)
         if self.path is None:
             return hold_out(with_glosses(self.subtree or "food"), self.split_seed)

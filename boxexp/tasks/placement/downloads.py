@@ -1,9 +1,12 @@
 """The three benchmarks and three systems' predictions, as the FoodTaxo repository released them."""
 
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from boxexp.errors import require
-from boxexp.io.download import cache_folder, fetch
+from boxexp.io.cache import cache_folder, making, writable_cache
+from boxexp.io.download import fetch
 from boxexp.io.writing import atomic
 
 REPOSITORY = "https://raw.githubusercontent.com/wullli/foodtaxo"
@@ -45,16 +48,24 @@ BLOB_IDS = {
 }
 
 
-def fetch_benchmarks(*names: str | None) -> Path:
+def _files(name: str) -> Iterator[tuple[str, str, str]]:
+    """The place of each in our layout, its place in the repository, and its blob id."""
+    for part, blob_id in BLOB_IDS[name].items():
+        if part in _SYSTEMS:
+            yield f"{name}/predictions/{part}.tsv", f"{_OUTPUT}/{name}/{part}/predicted_positions.tsv", blob_id
+        else:
+            yield f"{name}/{name}.{part}", f"{_DATA}/{name}/{name}.{part}", blob_id
+
+
+def fetch_benchmarks(*names: str) -> Path:
     """The folder in the cache that holds a folder for each of these benchmarks, or for all."""
-    folder = cache_folder() / "placement"
-    for name in names or BLOB_IDS:
-        require(name in BLOB_IDS, f"data.split_dir=published needs data.subtree={' or '.join(BLOB_IDS)}.")
-        for part, blob_id in BLOB_IDS[str(name)].items():
-            predicted = part in _SYSTEMS
-            path = folder / (f"{name}/predictions/{part}.tsv" if predicted else f"{name}/{name}.{part}")
-            address = f"{_OUTPUT}/{name}/{part}/predicted_positions.tsv" if predicted else f"{_DATA}/{name}/{path.name}"
-            if not path.is_file():
-                with atomic(path) as scratch:  # moved, since all the predictions arrive under one name
-                    fetch(f"{REPOSITORY}/{address}", f"git:{blob_id}", "data.split_dir").replace(scratch)
+    require(set(names) <= set(BLOB_IDS), f"data.split_dir=published needs data.subtree={' or '.join(BLOB_IDS)}.")
+    files, folder = [file for name in names or BLOB_IDS for file in _files(name)], cache_folder() / "placement"
+    if all((folder / place).is_file() for place, _, _ in files):
+        return folder
+    with making(folder := writable_cache() / "placement"):
+        for place, address, blob_id in files:
+            if not (folder / place).is_file():
+                with atomic(folder / place) as scratch:  # moved, since all the predictions arrive under one name
+                    shutil.move(fetch(f"{REPOSITORY}/{address}", f"git:{blob_id}", "data.split_dir"), scratch)
     return folder

@@ -22,9 +22,8 @@ class HeldOut(NamedTuple):
     def are_parents(self, nodes: Numbers) -> np.ndarray:
         """For (terms, choices) of nodes, where -1 is no node."""
         terms = np.broadcast_to(np.arange(len(nodes))[:, None], nodes.shape)
-        return among(np.stack([terms, nodes.clip(0)], -1).reshape(-1, 2), self.parents).reshape(nodes.shape) & (
-            nodes >= 0
-        )
+        pairs = np.stack([terms, nodes.clip(0)], -1).reshape(-1, 2)
+        return among(pairs, self.parents).reshape(nodes.shape) & (nodes >= 0)
 
     def hits1(self, nodes: Numbers) -> float:
         """The share of these first choices, one for each term, that are true parents."""

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from boxexp.io.download import cache_folder
+from boxexp.io.cache import writable_cache
 
 FORMAT = 1  # is in the file's name, so a file of another format is never opened
 
@@ -22,7 +22,7 @@ class VectorCache:
     """
 
     def __init__(self, model: str) -> None:
-        self._path, self._usable = cache_folder() / f"text-vectors-{FORMAT}-{model}.sqlite", True
+        self._path, self._usable = writable_cache() / f"text-vectors-{FORMAT}-{model}.sqlite", True
 
     def read(self, texts: Iterable[str]) -> dict[str, bytes]:
         found: dict[str, bytes] = {}
@@ -44,11 +44,10 @@ class VectorCache:
         if not self._usable:
             return
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self._path, timeout=60)) as base, base:
                 base.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, value BLOB)")
                 work(base)
-        except (OSError, sqlite3.Error) as error:
+        except sqlite3.Error as error:
             self._usable = False
             logging.getLogger(__name__).warning(
                 f"Cannot use the cache {self._path} ({error}), so every run encodes its texts again. "
