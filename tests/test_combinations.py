@@ -36,7 +36,7 @@ def learns(settings, plain_trainer):
 
 
 @pytest.fixture
-def data(mammals_file, pairs_file, tiny_transformer, few_birds):
+def data(mammals_file, pairs_file, tiny_transformer, few_birds, few_terms):
     """By kind: its overrides, and those of each encoder that reads it."""
     graph = "experiment=wordnet_reachability", "~solver", f"data.path={mammals_file}", "data.min_batches=3"
     nodes, text = {"shallow": (), "gnn": ()}, (f"data.path={pairs_file}", "data.max_pairs=128", "data.batch_size=256")
@@ -44,10 +44,12 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds):
         "lstm": ("encoder.hidden=8",),
         "roberta": (f"encoder.name={tiny_transformer}", "encoder.keep_dropout=false"),
     }
+    frozen, terms = {"frozen": words["roberta"][:1]}, [word for word in few_terms if not word.startswith("encoder.")]
     return {
         "graph with directions": (graph, nodes),
         "graph without": ((*graph, "data.hide_directions=true"), nodes),
-        "sentences": (("experiment=mnli_lstm", *text, "dim=4", "trainer.accelerator=cpu"), words),
+        "sentences": (("experiment=mnli_lstm", *text, "dim=4", "trainer.accelerator=cpu"), words | frozen),
+        "terms to place": (terms, words | frozen),
         "images": (("experiment=cub_protonet", *few_birds, "episodes.per_epoch=5"), {"conv4": ()}),
     }
 

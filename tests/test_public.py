@@ -27,13 +27,14 @@ NAMES = {
     "boxexp.tasks.graph": "GraphDataModule GraphModel GraphModule GraphTask",
     "boxexp.tasks.entailment": "EntailmentDataModule EntailmentModule EntailmentTask Roles",
     "boxexp.tasks.fewshot": "Episodes FewShotDataModule FewShotModule FewShotTask",
+    "boxexp.tasks.placement": "PlacementDataModule PlacementModule PlacementTask",
     "boxexp.training": "EarlyStopping LazyAdam Schedule",
     "boxexp.arrays": "namespace",
     "boxexp.box": f"""{BOX} {" ".join(f"TF{name}" for name in BOX.split())} BoxEmbedding BoxInitializer BoxRegularizer
         Intersection MeanBoxPooler UniformBoxInitializer Volume VolumeBoxRegularizer""",
     "boxexp.hyperbolic": "EntailmentCones GHConeLoss HConeLoss PoincareBall UHConeLoss normalize_levels relation",
     "boxexp.encoders": """Conv4Encoder GraphEncoder ImageEncoder LSTMEncoder NodeEncoder SentenceEncoder ShallowEncoder
-        TransformerEncoder""",
+        TransformerEncoder FrozenEncoder""",
     "boxexp.objectives": """Classifier Containment GHCone HCone Items Link Margin Softmax Objective Pairs Prototype
         UHCone""",
 }
@@ -45,6 +46,8 @@ FLAGS = {
     "embed": f"out dim seed {READER}",
     "inspect": f"json {READER}",
     "query": "pairs parents children siblings common ancestors descendants both nearest top threshold trust",
+    "place": "terms top out trust",
+    "audit": "top out trust",
     "export": "out trust",
     "plot": "out under view curves trust",
     "evaluate": f"truth pairs all json trust {READER}",
@@ -53,7 +56,7 @@ FLAGS = {
 }
 EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhcone wordnet_exact wordnet_reachability
     mnli_lstm mnli_roberta cub_protonet cub_hyperbolic cub_uhcone wordnet_order wordnet_disk wordnet_lorentz
-    wordnet_reconstruction"""
+    wordnet_reconstruction wordnet_placement"""
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -39,7 +39,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("words", metavar="TABLE", nargs="*", help="a table's name or yaml (default: all); or key=value, for every run")
     add("--budget", choices=BUDGETS, default="laptop", help="default: laptop")
     add("--out", metavar="DIR", type=Path, help="for the report and its runs (default: outputs/reproduce/BUDGET)")
-    add("--data", metavar="DIR", type=Path, help="holds wordnet-split, mnli, cub and placement (default: download them)")
+    add(
+        "--data", metavar="DIR", type=Path, help="holds wordnet-split, mnli, cub and placement (default: download them)"
+    )
     add("--jobs", metavar="N", type=int, help="runs at once here (default: one a core, or 1 at the paper budget)")
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
     add("--plan", action="store_true", help="print the plan, and stop")

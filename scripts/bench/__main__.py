@@ -4,7 +4,9 @@ import sys
 
 from scripts import bench
 
-BENCHMARKS = ("boxes", "points", "scale", "exact", "episodes", "readers", "ranks", "hybrid", "page", "release")
+BENCHMARKS = (
+    "boxes", "points", "scale", "exact", "episodes", "readers", "ranks", "hybrid", "page", "placement", "release",
+)  # fmt: skip
 
 parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=bench.__doc__)
 parser.add_argument("name", nargs="?", choices=BENCHMARKS)

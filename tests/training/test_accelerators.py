@@ -18,14 +18,17 @@ GPU = pytest.param("gpu", marks=pytest.mark.skipif(not torch.cuda.is_available()
 
 
 @pytest.fixture
-def tasks(few_birds, few_pairs, tiny_transformer, mammals_file):
+def tasks(few_birds, few_pairs, few_terms, tiny_transformer, mammals_file):
     """Overrides, and a question for the model."""
     graph = f"data.path={mammals_file}", "trainer.max_epochs=4", "data.min_batches=4", "engine=autograd"
     nodes = lambda model: model.score(["dog.n.01", "cat.n.01"], "carnivore.n.01")  # noqa: E731
     sentences = lambda model: model.score("The old dog is in the park.", ["Some animal is there."])  # noqa: E731
     tuned = "experiment=mnli_roberta", few_pairs[1], f"encoder.name={tiny_transformer}", "encoder.frozen_layers=1"
     same_everywhere = "data.batch_size=64", "data.validation_pairs=50", "encoder.keep_dropout=false"
+    terms = lambda model: [one.probability for one in model.place("quiet bus", top=3)]  # noqa: E731
     return {
+        "placement": (few_terms, terms),
+        "tuned placement": ([*few_terms, "encoder=roberta", "encoder.keep_dropout=false"], terms),
         "boxes": (["experiment=wordnet_box", *graph], nodes),
         "cones": (["experiment=wordnet_uhcone", *graph, "encoder=gnn"], nodes),
         "lstm": ([*few_pairs, "encoder.dropout=0", "trainer.max_epochs=3"], sentences),
@@ -36,7 +39,7 @@ def tasks(few_birds, few_pairs, tiny_transformer, mammals_file):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("accelerator", ["pretend", GPU])
-@pytest.mark.parametrize("task", ["boxes", "cones", "lstm", "transformer", "images"])
+@pytest.mark.parametrize("task", ["boxes", "cones", "lstm", "transformer", "images", "placement", "tuned placement"])
 def test_a_task_trains_resumes_and_loads_on_an_accelerator(python, tasks, tmp_path, task, accelerator):
     overrides, ask = tasks[task]
     overrides = [*overrides, *QUIET, "trainer.precision=32-true"]
@@ -55,7 +58,7 @@ def test_a_task_trains_resumes_and_loads_on_an_accelerator(python, tasks, tmp_pa
     assert sum(waits.values()) <= 2 * (task == "transformer"), waits  # transformers itself looks at each mask
 
 
-@pytest.mark.parametrize("task", ["boxes", "lstm", "images"])
+@pytest.mark.parametrize("task", ["boxes", "lstm", "images", pytest.param("placement", marks=pytest.mark.slow)])
 def test_a_model_that_trained_in_bfloat16_is_saved_and_answers(tasks, tmp_path, task):
     overrides, ask = tasks[task]
     result = boxexp.train(*overrides, *QUIET, "trainer.precision=bf16-true", "trainer.max_epochs=1", out=tmp_path)

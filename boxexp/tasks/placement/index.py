@@ -15,7 +15,9 @@ from boxexp.tasks.placement.term import Term
 from boxexp.tasks.placement.term_encoder import NAME, OPENING, WHOLE
 
 # The similarities, in order: these cosines between a term's vector and a node's, then those of spelling, then a blend.
-COSINES = [(NAME, NAME), (WHOLE, WHOLE), (OPENING, OPENING), (OPENING, NAME), (WHOLE, NAME), (NAME, OPENING), (OPENING, WHOLE)]  # fmt: skip
+COSINES = [
+    (NAME, NAME), (WHOLE, WHOLE), (OPENING, OPENING), (OPENING, NAME), (WHOLE, NAME), (NAME, OPENING), (OPENING, WHOLE),
+]  # fmt: skip
 LETTERS = len(COSINES)
 IN_NAME, IN_DEFINITION, BLEND = range(LETTERS + Spelling.COUNT - 2, LETTERS + Spelling.COUNT + 1)
 SIMILARITIES = BLEND + 1
