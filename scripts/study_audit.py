@@ -2,9 +2,9 @@
 
 python -m scripts.study_audit BENCHMARK.terms OUT [--seeds 0 1 2]
 
-2% of the leaves are moved to a wrong parent, which is a random parent or a sibling of their own. A model is then trained
-on the damaged taxonomy with the defaults, as its keeper's would be. AUC is that of the planted edges against all the
-others, and then against those of the other leaves alone. Precision is among as many findings as there are planted edges.
+2% of the leaves are moved to a wrong parent, which is a random parent or a sibling of their own. A model is then
+trained on the damaged taxonomy with the defaults, as its keeper's would be. AUC is that of the planted edges against
+all others, and then against those of the other leaves. Precision is among as many findings as edges were planted.
 """
 
 import argparse

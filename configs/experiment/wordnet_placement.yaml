@@ -13,7 +13,7 @@ parameterization:
 volume:
   volume_temperature: 1.0
 optimizer:
-  lr: 4.0e-3
+  lr: 8.0e-3
 schedule:
   ramp_share: 0.05
   decay_share: 0.95

@@ -17,7 +17,8 @@ rows:
   - {name: Ranker with boxes, overrides: []}
   - {name: Ranker alone, overrides: [placement.scorer=ranker]}
   - {name: What boxes add, gain: [Ranker with boxes, Ranker alone]}
-  - {name: Boxes alone, overrides: [placement.scorer=geometry]}
+  - {name: Boxes alone, overrides: [placement.scorer=geometry, optimizer.lr=0.004]}
+  - {name: Cones alone, overrides: [placement.scorer=geometry, geometry=poincare, objective=hcone, optimizer.lr=0.001]}
   - {name: String match, overrides: [], metric: test/string_hits1}
   - {name: Nearest by cosine, overrides: [], metric: test/cosine_hits1}
   - {name: Neighbours' vote, overrides: [], metric: test/vote_hits1}
@@ -29,6 +30,8 @@ claims:
 rules:
   - {seconds: 100}
   - {when: [data.subtree=semeval_food], seconds: 20}
+  - {when: [placement.scorer=geometry], overrides: [schedule.validate_every=4]}
+  - {budgets: [laptop], when: [placement.scorer=geometry], seeds: [0]}
   - budgets: [smoke]
     overrides: [data.subtree=semeval_food, data.max_terms=100, encoder.layers=1, trainer.max_epochs=1]
     seeds: [0]

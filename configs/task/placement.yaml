@@ -5,4 +5,3 @@ task:
 placement:
   scorer: both  # the ranker with the geometry's score as a feature; or ranker, or geometry, for one of them alone
   negatives: 256  # random candidates in each batch, for scorer=geometry
-  objective_weight: 0.0  # adds the objective's own loss, that a term lies in all of its ancestors

@@ -12,7 +12,7 @@ from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
 from boxexp.geometries import Geometry
 from boxexp.metrics.metric import FRACTION, Scale
-from boxexp.objectives import Objective, Pairs
+from boxexp.objectives import Objective
 from boxexp.tasks.placement.baselines import baselines
 from boxexp.tasks.placement.calibration import UNCHANGED, fit_line
 from boxexp.tasks.placement.index import Index, Queries
@@ -33,8 +33,7 @@ def require_suited(objective: Objective) -> None:
 class PlacementModule(TaskModule):
     """The encoder's width is the geometry's. `options` are those of `TaskModule`.
 
-    The loss is a softmax over a term's candidates. `objective_weight` adds the objective's own loss, under which a
-    term belongs in all of its ancestors and in no other candidate.
+    The objective gives only the score of two regions. The loss is a softmax over a term's candidates.
     """
 
     distributable = False
@@ -49,18 +48,14 @@ class PlacementModule(TaskModule):
         *,
         scorer: str = "both",
         negatives: int = 256,
-        objective_weight: float = 0.0,
         **options: Any,
     ) -> None:
         super().__init__(METRICS, "mrr", **options)
         require(not self.schedule.warmup_share, "schedule.warmup_share is for the link loss of graphs.")
-        require(min(negatives, objective_weight) >= 0, "negatives and objective_weight cannot be negative.")
-        require(scorer != "ranker" or not objective_weight, "objective_weight needs a scorer that has a geometry.")
+        require(negatives >= 0, f"placement.negatives cannot be negative, as {negatives} is.")
         require_suited(objective)
-        self.split, self.objective, self.objective_weight, self._kind = split, objective, objective_weight, scorer
-        self.scorer = build_scorer(
-            scorer, TermEncoder(encoder, cached=True), geometry, objective.score, negatives
-        ).train()
+        self.split, self._kind, terms = split, scorer, TermEncoder(encoder, cached=True)
+        self.scorer = build_scorer(scorer, terms, geometry, objective.score, negatives).train()
         self.register_buffer("lines", torch.tensor([UNCHANGED, UNCHANGED]))
         self._kept: dict[Any, Any] = {}
 
@@ -108,26 +103,18 @@ class PlacementModule(TaskModule):
     # Training
 
     @cached_property
-    def _training_set(self) -> tuple[Callable[[Numbers], Scored], Numbers]:
+    def _training_set(self) -> Callable[[Numbers], Scored]:
         folds = self.trainer.datamodule.folds  # type: ignore[attr-defined]
         frozen, taxonomy = self.scorer.terms.frozen, self.split.train
         index = self._index(taxonomy) if frozen else Index(taxonomy, torch.empty(0))
-        return self.scorer.training_set(index, folds), np.concatenate([fold.nodes for fold in folds])
+        return self.scorer.training_set(index, folds)
 
     def on_fit_start(self) -> None:
         require(getattr(self.trainer, "datamodule", None), "Placement needs its datamodule: trainer.fit(module, data).")
         _ = self._training_set
 
     def training_step(self, numbers: Numbers, index: int) -> Tensor:
-        score, children = self._training_set
-        loss = (scored := score(numbers)).loss()
-        if self.objective_weight and scored.pairs:
-            holds = self.split.train.is_below(children[numbers, None], scored.nodes.clip(0))
-            real = torch.from_numpy(np.flatnonzero(scored.nodes >= 0)).to(self.device)
-            child, parent = (self.scorer.geometry.map(lambda a: a.index_select(0, real), side) for side in scored.pairs)
-            pairs = Pairs(child, parent, torch.from_numpy(holds[scored.nodes >= 0]).to(self.device))
-            loss = loss + self.objective_weight * self.objective.weight * self.objective(pairs)
-        return self.log_loss(loss)
+        return self.log_loss(self._training_set(numbers).loss())
 
     # Validation and test
 

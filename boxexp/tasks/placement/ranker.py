@@ -9,7 +9,7 @@ from torch.nn.functional import silu
 from tqdm import tqdm
 
 from boxexp.errors import require
-from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.geometries.geometry import Geometry
 from boxexp.geometries.scores import Score
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.scorer import IMPOSSIBLE, Fold, Ranking, Scored, Scorer
@@ -41,17 +41,18 @@ class Ranker(Scorer):
         self.register_buffer("mean", torch.zeros(FEATURES))
         self.register_buffer("scale", torch.ones(FEATURES))
 
-    def forward(self, index: Index, listed: Shortlist) -> tuple[Tensor, tuple[Regions, Regions] | None]:
-        raw, pairs = listed.features.to(self.mean), None
+    def forward(self, index: Index, listed: Shortlist) -> Tensor:
+        raw = listed.features.to(self.mean)
         features = (raw - self.mean) / self.scale
         if self.with_geometry:
             distinct, places = listed.nodes.unique(return_inverse=True)
             outputs = self.terms(listed.vectors, noisy=True), self.terms(index.vectors[distinct])
-            pairs = self.pairs(*outputs, places.to(raw.device))
-            features = torch.cat([features, self.pair_scores(pairs, len(raw))[..., None].to(raw)], -1)
+            children, parents = map(self.geometry, outputs)
+            scores = self.region_scores(children, parents, places.to(raw.device))
+            features = torch.cat([features, scores[..., None].to(raw)], -1)
         hidden = silu(self.first(features))
         logits = 2 * raw[..., 0] + (hidden + silu(self.second(hidden))) @ self.last
-        return logits.masked_fill(listed.nodes.to(raw.device) < 0, IMPOSSIBLE), pairs
+        return logits.masked_fill(listed.nodes.to(raw.device) < 0, IMPOSSIBLE)
 
     def prepare(self, index: Index, queries: Queries) -> Shortlist:
         return shortlist(index, queries)
@@ -59,7 +60,7 @@ class Ranker(Scorer):
     @torch.no_grad()
     def rank(self, index: Index, prepared: Shortlist) -> Ranking:
         parts = map(Shortlist, *(field.split(_TERMS_AT_ONCE) for field in prepared))
-        return Ranking.of(prepared.nodes, torch.cat([self(index, part)[0].log_softmax(1) for part in parts]))
+        return Ranking.of(prepared.nodes, torch.cat([self(index, part).log_softmax(1) for part in parts]))
 
     def training_set(self, index: Index, folds: list[Fold]) -> Callable[[Numbers], Scored]:
         shown = tqdm(folds, "Leaving nodes out", unit=" folds", leave=False, disable=None, delay=1)
@@ -70,9 +71,8 @@ class Ranker(Scorer):
         self.scale.copy_(sample.std(0).where(sample.std(0) > 1e-3, 1))
 
         def scored(numbers: Numbers) -> Scored:
-            listed = Shortlist(*(field[numbers] for field in examples))
-            logits, pairs = self(index, listed)
-            return Scored(listed.nodes.numpy(), logits, right[numbers].to(logits.device), pairs)
+            logits = self(index, Shortlist(*(field[numbers] for field in examples)))
+            return Scored(logits, right[numbers].to(logits.device))
 
         return scored
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from boxexp.geometries.geometry import Geometry
+from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.scores import Score
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.scorer import IMPOSSIBLE, Fold, Ranking, Scored, Scorer
@@ -25,18 +25,19 @@ class RegionScorer(Scorer):
         super().__init__(terms, geometry, score)
         self.negatives, self.log_sharpness = negatives, nn.Parameter(torch.zeros(()))
 
-    def _logits(self, pairs: tuple, terms: int) -> Tensor:
-        # The factor lets it move as far in a run as the weights do.
-        return (self.pair_scores(pairs, terms) * (5 * self.log_sharpness).exp()).clamp(min=IMPOSSIBLE / 2)
+    def _logits(self, children: Regions, parents: Regions, terms: int, nodes: Tensor) -> Tensor:
+        """Of every child against the parents at `nodes`."""
+        scores = self.region_scores(children, parents, nodes.to(self.log_sharpness.device).expand(terms, -1))
+        # The factor lets the sharpness move as far in a run as the weights do.
+        return (scores * (5 * self.log_sharpness).exp()).clamp(min=IMPOSSIBLE / 2)
 
     @torch.no_grad()
     def rank(self, index: Index, prepared: Queries) -> Ranking:
-        nodes = [self.geometry(self.terms(part)) for part in index.vectors.split(_NODES_AT_ONCE)]
-        sizes, found = [*map(len, index.vectors.split(_NODES_AT_ONCE))], []
+        parents = self.geometry(torch.cat([self.terms(part) for part in index.vectors.split(_NODES_AT_ONCE)]))
+        parts, found = torch.arange(len(index.vectors)).split(_NODES_AT_ONCE), []
         for number, output in enumerate(self.terms(prepared.vectors)):
             child = self.geometry(output[None])
-            children = (self.geometry.map(lambda array, n=n: array.expand(n, *array.shape[1:]), child) for n in sizes)  # type: ignore[misc]
-            logits = torch.cat([self._logits(pair, 1)[0] for pair in zip(children, nodes, strict=True)]).cpu()
+            logits = torch.cat([self._logits(child, parents, 1, nodes)[0] for nodes in parts]).cpu()
             if prepared.absent is not None:
                 logits[prepared.absent] = IMPOSSIBLE
             order = logits.clone()
@@ -62,13 +63,12 @@ class RegionScorer(Scorer):
                 ours, theirs = vectors[: len(numbers)], vectors[len(numbers) :]
             else:
                 ours, theirs = fixed[numbers], index.vectors[nodes]
-            outputs, device = (self.terms(ours, noisy=True), self.terms(theirs)), self.log_sharpness.device
-            pairs = self.pairs(*outputs, torch.arange(len(nodes), device=device).expand(len(numbers), -1))
+            ours, theirs = self.geometry(self.terms(ours, noisy=True)), self.geometry(self.terms(theirs))
+            logits = self._logits(ours, theirs, len(numbers), torch.arange(len(nodes)))
             # A common parent is a candidate more often than others, and would be punished for it.
             drawn = 1 - (1 - share[nodes]) ** len(numbers) * (1 - 1 / count) ** self.negatives
             right, itself = parents[:, nodes].toarray() > 0, children[numbers, None] == nodes
             shift = np.where(itself, IMPOSSIBLE, np.where(right, 0, -np.log(drawn))).astype(np.float32)
-            logits = self._logits(pairs, len(numbers)) + torch.from_numpy(shift).to(device)
-            return Scored(np.where(itself, -1, nodes), logits, torch.from_numpy(right).to(device), pairs)
+            return Scored(logits + torch.from_numpy(shift).to(logits.device), torch.from_numpy(right).to(logits.device))
 
         return scored

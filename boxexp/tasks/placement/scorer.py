@@ -32,10 +32,8 @@ class Ranking(NamedTuple):
 class Scored(NamedTuple):
     """Some terms against their candidates, in training."""
 
-    nodes: Numbers  # (terms, candidates)
-    logits: Tensor
+    logits: Tensor  # (terms, candidates)
     right: Tensor  # is the candidate a true parent?
-    pairs: tuple[Regions, Regions] | None  # the child and the parent of each, in a flat list
 
     def loss(self) -> Tensor:
         """Minus the log of the probability of the true parents together. A term with none to choose adds nothing."""
@@ -68,13 +66,11 @@ class Scorer(nn.Module, ABC):
     def training_set(self, index: Index, folds: list[Fold]) -> Callable[[Numbers], Scored]:
         """Gives a function that scores some of the folds' terms, which are numbered from the first fold to the last."""
 
-    def pairs(self, children: Tensor, parents: Tensor, places: Tensor) -> tuple[Regions, Regions]:
-        """The regions of each child, and of the parents at its row of `places`, in a flat list."""
+    def region_scores(self, children: Regions, parents: Regions, places: Tensor) -> Tensor:
+        """(children, candidates): each child against the parents at its row of `places`."""
         rows = torch.arange(len(places), device=places.device).repeat_interleave(places.shape[1])
-        return self._take(children, rows), self._take(parents, places.flatten())
+        scores = self.score(self._take(children, rows), self._take(parents, places.flatten()))
+        return scores.view(places.shape).clamp(min=IMPOSSIBLE / 10)
 
-    def _take(self, outputs: Tensor, rows: Tensor) -> Regions:
-        return self.geometry.map(lambda array: array.index_select(0, rows), self.geometry(outputs))
-
-    def pair_scores(self, pairs: tuple[Regions, Regions], terms: int) -> Tensor:
-        return self.score(*pairs).view(terms, -1).clamp(min=IMPOSSIBLE / 10)
+    def _take(self, regions: Regions, rows: Tensor) -> Regions:
+        return self.geometry.map(lambda array: array.index_select(0, rows), regions)

@@ -9,7 +9,7 @@ from boxexp.tasks.placement.datamodule import PlacementDataModule
 from boxexp.tasks.placement.module import PlacementModule, require_suited
 from boxexp.training.base_task import Task
 
-_KEYS = {"scorer": str, "negatives": int, "objective_weight": float}
+_KEYS = {"scorer": str, "negatives": int}
 
 
 class PlacementTask(Task):

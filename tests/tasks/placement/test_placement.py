@@ -190,7 +190,7 @@ def test_a_model_needs_neither_its_encoder_nor_its_data(few_terms, tiny_transfor
     [
         "placement.scorer=ranker",
         "placement.scorer=geometry",
-        "placement.scorer=geometry geometry=poincare objective=hcone placement.objective_weight=1",
+        "placement.scorer=geometry geometry=poincare objective=hcone",
         "encoder=roberta encoder.lr_factor=1 encoder.keep_dropout=false",
         "encoder=lstm encoder.dropout=0",
     ],
