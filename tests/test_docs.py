@@ -20,6 +20,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
         "library.md",
         "python.md",
         *(pytest.param(page, marks=pytest.mark.slow) for page in ("tutorial.md", "extending.md", "reproduce.md")),
+        pytest.param("placement-tutorial.md", marks=[pytest.mark.slow, pytest.mark.hub]),
     ],
 )
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, wheel, python):

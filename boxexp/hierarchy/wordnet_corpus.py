@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,10 @@ _LEXICOGRAPHER_FILES = 45
 class _BareWordNet(WordNetCorpusReader):
     """Reads the database files alone, without the tables that NLTK's own download adds."""
 
+    def __init__(self, root: Any) -> None:
+        with warnings.catch_warnings(action="ignore"):  # that it has no other languages
+            super().__init__(root, None)
+
     def map_wn(self, version: str = "wordnet") -> None:
         return None
 
@@ -35,7 +40,7 @@ def open_wordnet(folder: str | None = None) -> WordNetCorpusReader:
     folder = folder or os.environ.get("WNSEARCHDIR")
     for name in () if folder else ("corpora/wordnet/", "corpora/wordnet.zip/wordnet/"):
         try:
-            return _BareWordNet(nltk.data.find(name), None)
+            return _BareWordNet(nltk.data.find(name))
         except LookupError:
             continue
     path = Path(folder or SYSTEM_FOLDER).resolve()
@@ -46,7 +51,7 @@ def open_wordnet(folder: str | None = None) -> WordNetCorpusReader:
     )
     if str(path) not in nltk.data.path:
         nltk.data.path.append(str(path))  # NLTK reads only below the folders listed there
-    return _BareWordNet(str(path), None)
+    return _BareWordNet(str(path))
 
 
 def hypernyms(synset: Any) -> list[Any]:

@@ -98,8 +98,10 @@ class TermEncoder(nn.Module):
     @torch.no_grad()
     def _read(self, terms: list[Term]) -> np.ndarray:
         """(terms, 2, hidden): the whole text and its opening, rounded to what the cache holds."""
-        tokens, names = (self.encoder.tokenize(texts)[0] for texts in zip(*((t.text, t.name) for t in terms)))  # noqa: B905
+        tokens, _ = self.encoder.tokenize([term.text for term in terms])
+        names, _ = self.encoder.tokenize([term.name for term in terms])
         pooled, device = np.empty((len(terms), 2, self.centre.shape[1]), "<f2"), self.centre.device
+        body = self.encoder.body.eval()  # or dropout would reach the cache
         for batch in _batches(tokens):
             lengths, starts = (torch.tensor([len(side[n]) for n in batch])[:, None] for side in (tokens, names))
             places = torch.arange(len(tokens[batch[-1]]))
@@ -110,7 +112,7 @@ class TermEncoder(nn.Module):
             padded = torch.zeros_like(real, dtype=torch.long)
             padded[real] = torch.tensor([token for number in batch for token in tokens[number]])
             with torch.autocast(device.type, enabled=False):
-                states = self.encoder.body(input_ids=padded.to(device), attention_mask=real.long().to(device))
+                states = body(input_ids=padded.to(device), attention_mask=real.long().to(device))
                 pooled[batch] = (weights @ states.last_hidden_state.cpu().float()).numpy()
         return pooled
 

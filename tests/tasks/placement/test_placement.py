@@ -142,7 +142,7 @@ def test_metrics_have_their_known_values():
     assert {name: metric(predictions) for name, metric in METRICS.items()} == pytest.approx(expected)
 
 
-def test_a_text_is_encoded_once_for_each_model(model, tmp_path, monkeypatch, warnings_logged):
+def test_a_text_is_encoded_once_for_each_model(tmp_path, monkeypatch, warnings_logged):
     monkeypatch.setenv("BOXEXP_CACHE", str(tmp_path))
     encoder, terms, read = boxexp.load(FORMAT_1)._scorer.terms.encoder, [Term("dog", "Some animal"), Term("cat")], []
     encoder.body.register_forward_hook(lambda *_: read.append(1))
@@ -258,11 +258,3 @@ def test_the_smallest_taxonomies_train_and_answer(train, few_terms, tmp_path, ed
 )
 def test_settings_that_cannot_work_are_refused(boxexp_says, few_terms, tmp_path, overrides, words):
     assert words in boxexp_says("train", *few_terms, *overrides.split(), f"hydra.run.dir={tmp_path}").error
-
-
-@pytest.mark.hub
-@pytest.mark.slow
-def test_the_real_model_places_a_term_by_its_meaning(train):
-    run = train("experiment=wordnet_placement", "data.subtree=beverage", "data.max_terms=600")
-    assert run.metrics["test/hits1"] > max(0.4, run.metrics["test/cosine_hits1"])
-    assert "coffee" in boxexp.load(run.folder).place("cortado", "espresso cut with a little warm milk")[0].path
