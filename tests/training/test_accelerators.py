@@ -28,7 +28,7 @@ def tasks(few_birds, few_pairs, few_terms, tiny_transformer, mammals_file):
     terms = lambda model: [one.probability for one in model.place("quiet bus", top=3)]  # noqa: E731
     return {
         "placement": (few_terms, terms),
-        "tuned placement": ([*few_terms, "encoder=roberta", "encoder.keep_dropout=false"], terms),
+        "placement by a transformer": ([*few_terms, "encoder=roberta", "encoder.keep_dropout=false"], terms),
         "boxes": (["experiment=wordnet_box", *graph], nodes),
         "cones": (["experiment=wordnet_uhcone", *graph, "encoder=gnn"], nodes),
         "lstm": ([*few_pairs, "encoder.dropout=0", "trainer.max_epochs=3"], sentences),
@@ -39,7 +39,9 @@ def tasks(few_birds, few_pairs, few_terms, tiny_transformer, mammals_file):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("accelerator", ["pretend", GPU])
-@pytest.mark.parametrize("task", ["boxes", "cones", "lstm", "transformer", "images", "placement", "tuned placement"])
+@pytest.mark.parametrize(
+    "task", ["boxes", "cones", "lstm", "transformer", "images", "placement", "placement by a transformer"]
+)
 def test_a_task_trains_resumes_and_loads_on_an_accelerator(python, tasks, tmp_path, task, accelerator):
     overrides, ask = tasks[task]
     overrides = [*overrides, *QUIET, "trainer.precision=32-true"]
@@ -55,7 +57,7 @@ def test_a_task_trains_resumes_and_loads_on_an_accelerator(python, tasks, tmp_pa
         assert loss == pytest.approx(losses[0], rel=2e-2)
         assert answer == pytest.approx(answers[0], rel=5e-2, abs=5e-2)
     waits = json.loads(printed.splitlines()[-1])
-    assert sum(waits.values()) <= 2 * (task == "transformer"), waits  # transformers itself looks at each mask
+    assert sum(waits.values()) <= 2 * ("transformer" in task), waits  # transformers itself looks at each mask
 
 
 @pytest.mark.parametrize("task", ["boxes", "lstm", "images", pytest.param("placement", marks=pytest.mark.slow)])

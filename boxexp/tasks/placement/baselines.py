@@ -33,12 +33,12 @@ def _variants(similarities: Tensor, up: csr_array, lengths: np.ndarray) -> Itera
 def _hits1(index: Index, part: HeldOut, vectors: Tensor) -> dict[str, np.ndarray]:
     """Of each variant of each baseline."""
     edges, count, choices = index.taxonomy.edges, len(index.taxonomy), []
-    up, names = as_matrix(edges, count, count), []
+    up = as_matrix(edges, count, count)
     for _, alike in index.similarities(Queries(part.terms, vectors, edges)):
-        names, firsts = zip(*((name, s.argmax(1)) for name, s in _variants(alike, up, index.name_lengths)), strict=True)  # type: ignore[assignment]
-        choices.append(np.stack(firsts, 1))
-    hits = part.are_parents(np.concatenate(choices)).mean(0)
-    return {name: hits[np.array(names) == name] for name in dict.fromkeys(names)}
+        firsts = [(name, scores.argmax(1)) for name, scores in _variants(alike, up, index.name_lengths)]
+        choices.append(np.stack([nodes for _, nodes in firsts], 1))
+    names, hits = np.array([name for name, _ in firsts]), part.are_parents(np.concatenate(choices)).mean(0)
+    return {name: hits[names == name] for name, _ in firsts}
 
 
 def baselines(index: Index, valid: tuple[HeldOut, Tensor], test: tuple[HeldOut, Tensor]) -> dict[str, float]:

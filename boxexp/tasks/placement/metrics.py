@@ -35,10 +35,13 @@ class MeanOverTerms(Share):
         values = self.values(predictions)
         return float(values.sum() / max(1, len(values)))
 
+    def note(self, predictions: PlacementPredictions) -> str:
+        return "" if len(self.values(predictions)) else "of no terms"
+
 
 METRICS = {
     "hits1": MeanOverTerms(lambda p: p.right[:, 0]),
-    "hits10": MeanOverTerms(lambda p: p.right[:, :10].any(1)),
+    "hits10": MeanOverTerms(lambda p: p.right[:, :10].max(1)),
     "mrr": MeanOverTerms(lambda p: p.right.any(1) / (1 + p.right.argmax(1))),
     "sure_share": MeanOverTerms(lambda p: p.sure),
     "sure_hits1": MeanOverTerms(lambda p: p.right[p.sure, 0]),

@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
+import networkx as nx
 import numpy as np
 import torch
 
@@ -22,9 +24,9 @@ from boxexp.tasks.placement.findings import KINDS, Finding, find
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.ranker import Ranker
 from boxexp.tasks.placement.region_scorer import RegionScorer
-from boxexp.tasks.placement.scorer import IMPOSSIBLE, Ranking, Scorer
+from boxexp.tasks.placement.scorer import Ranking, Scorer
 from boxexp.tasks.placement.shortlist import CANDIDATES
-from boxexp.tasks.placement.taxonomy import Taxonomy
+from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
 from boxexp.tasks.placement.term import Term, words
 from boxexp.tasks.placement.term_encoder import TermEncoder
 
@@ -101,8 +103,7 @@ class PlacementModel(SavedModel):
         if top > CANDIDATES < len(self._taxonomy):
             log.info(f"A term has {CANDIDATES} candidates, so no more are listed.")
         self._remark_on(given)
-        parts = (given[first : first + _TERMS_AT_ONCE] for first in range(0, len(given), _TERMS_AT_ONCE))
-        return (placements for part in parts for placements in self._place(part, top))
+        return self._place(given, top)
 
     def audit(self, top: int | None = None) -> list[Finding]:
         """Suspect edges, then missing parents, then redundant edges: the `top` likeliest of each, or all."""
@@ -122,19 +123,35 @@ class PlacementModel(SavedModel):
         return (term if self._taxonomy.has_definitions else Term(term.name)).plain()
 
     @torch.no_grad()
-    def _place(self, given: list[Term], top: int) -> Iterator[list[Placement]]:
-        """A term whose name is a node's id would be that node once it is added, so it cannot go at or below it."""
+    def _rank_new(self, given: list[Term]) -> Iterator[tuple[Numbers, np.ndarray]]:
+        """The candidates of each, and their probabilities. A node's own parents are among those of its id."""
         taxonomy, rows = self._taxonomy, {term: row for row, term in enumerate(dict.fromkeys(given))}
         terms, same = [*map(self._as_read, rows)], np.array([self._numbers.get(term.name, -1) for term in rows])
         known = np.flatnonzero(same >= 0)
         required = taxonomy.parents.leaving(same[known])
         required[:, 0] = np.repeat(known, np.diff(taxonomy.parents.starts)[same[known]])
         queries = Queries(terms, self._scorer.eval().terms.vectors(terms), taxonomy.edges, required=required)
-        (nodes, log_p), chances = self._rank(queries)
-        cyclic = (same[:, None] >= 0) & ((nodes == same[:, None]) | taxonomy.is_below(nodes, same[:, None].clip(0)))
-        order, chances = np.argsort(-log_p - IMPOSSIBLE * cyclic, 1, kind="stable")[:, :top], chances * ~cyclic
-        for row in map(rows.__getitem__, given):
-            chosen = zip(nodes[row, order[row]].tolist(), chances[row, order[row]].tolist(), strict=True)
+        (nodes, _), chances = self._rank(queries)
+        return ((nodes[rows[term]], chances[rows[term]]) for term in given)
+
+    def _place(self, given: list[Term], top: int) -> Iterator[list[Placement]]:
+        """A term whose name is a node's id would be that node once it is added, so it cannot go at or below it.
+
+        `grown` has the first choices of such terms too, so that they make no cycle together.
+        """
+        taxonomy, grown = self._taxonomy, nx.DiGraph()
+        if any(term.name in self._numbers for term in given):
+            grown.add_nodes_from(range(len(taxonomy)))
+            grown.add_edges_from(taxonomy.edges.tolist())
+        parts = (given[first : first + _TERMS_AT_ONCE] for first in range(0, len(given), _TERMS_AT_ONCE))
+        for term, (nodes, chances) in zip(given, chain.from_iterable(map(self._rank_new, parts)), strict=True):
+            if (same := self._numbers.get(term.name)) is not None:
+                cyclic = np.isin(nodes, [same, *nx.ancestors(grown, same)])  # its edges run from child to parent
+                order = cyclic.argsort(kind="stable")
+                nodes, chances = nodes[order], (chances * ~cyclic)[order]
+                if not cyclic.all():
+                    grown.add_edge(same, int(nodes[0]))
+            chosen = zip(nodes[:top].tolist(), chances[:top].tolist(), strict=True)
             yield [Placement(taxonomy.graph.names[node], chance, taxonomy.path(node)) for node, chance in chosen]
 
     @cached_property
@@ -160,9 +177,7 @@ class PlacementModel(SavedModel):
             log.warning("The taxonomy has no definitions to compare with, so only the terms' names are read.")
         if cut := self._scorer.terms.count_cut([*read.values()]):
             length = self._scorer.terms.encoder.max_length
-            log.info(
-                f"Only the first {length} tokens of a term are encoded, which cuts {cut:,} of {len(read):,} short."
-            )
+            log.info(f"The encoder reads {length} tokens of a term, which cuts {cut:,} of {len(read):,} short.")
 
 
 def _counted(names: list[str]) -> str:

@@ -150,7 +150,8 @@ class PlacementModule(TaskModule):
         if self.split.train.has_definitions:
             alone = self._judged(self._part("test", True), self._rank("test", names_alone=True))
             for name in ("hits1", "sure_share", "sure_hits1"):
-                self.log_value(f"test/name_alone_{name}", METRICS[name](alone), Scale(FRACTION))
+                scale = Scale(FRACTION, note=METRICS[name].note(alone))
+                self.log_value(f"test/name_alone_{name}", METRICS[name](alone), scale)
         for name, hits1 in others.items():
             self.log_value(f"test/{name}_hits1", hits1, Scale(FRACTION))
 

@@ -44,7 +44,7 @@ class TermEncoder(nn.Module):
         self.encoder, self._cached = encoder, cached
         tuned = any(weight.requires_grad for weight in encoder.body.parameters())
         self.frozen = isinstance(encoder, TransformerEncoder) and not tuned
-        self.register_buffer("centre", torch.zeros(3, encoder.head[0].in_features))  # type: ignore[arg-type]
+        self.register_buffer("centre", torch.zeros(3, next(encoder.head.parameters()).shape[1]))
 
     def forward(self, vectors: Tensor, noisy: bool = False) -> Tensor:
         """With `noisy`, training drops half of the input, or the head would learn each term's parent by heart."""
@@ -64,7 +64,8 @@ class TermEncoder(nn.Module):
             for part in parts:
                 vectors[part] = self._pooled(terms[part], bar)
         if centring:
-            self.centre.copy_(sum(normalize(vectors[part].float(), dim=-1).sum(0) for part in parts) / len(terms))
+            sums = [normalize(vectors[part].float(), dim=-1).sum(0) for part in parts]
+            self.centre.copy_(torch.stack(sums).sum(0) / len(terms))
         for part in parts:
             vectors[part] = normalize(normalize(vectors[part].float(), dim=-1) - self.centre.cpu(), dim=-1)
         return vectors
@@ -108,7 +109,7 @@ class TermEncoder(nn.Module):
             # With no definition to read, the end of the name stands in for its opening.
             steps = torch.where(starts < lengths, places - starts, (lengths - 2).clamp(min=0) - places)
             real = places < lengths
-            weights = normalize(torch.stack([real, real * (steps >= 0) * _DECAY ** steps.abs()], 1), 1, dim=-1)
+            weights = normalize(torch.stack([real, real * (steps >= 0) * _DECAY ** steps.abs().float()], 1), 1, dim=-1)
             padded = torch.zeros_like(real, dtype=torch.long)
             padded[real] = torch.tensor([token for number in batch for token in tokens[number]])
             with torch.autocast(device.type, enabled=False):
@@ -123,5 +124,5 @@ class TermEncoder(nn.Module):
         digest = hashlib.sha256(json.dumps([blueprint["tokenizer"], blueprint["max_length"]]).encode())
         for name, weight in self.encoder.body.named_parameters():
             if not name.startswith("pooler."):  # which is not used, and may be drawn at random
-                digest.update(weight.detach().cpu().float().contiguous().numpy())
+                digest.update(weight.detach().cpu().float().contiguous().numpy().data)
         return VectorCache(digest.hexdigest()[:16])

@@ -5,6 +5,7 @@ import json
 import shutil
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 import torch
@@ -68,15 +69,13 @@ def test_every_line_is_ranked_in_order_and_odd_ones_get_a_note(boxexp_says, run,
 
 
 def test_first_choices_can_be_added_and_embedded_again(model, taxonomy_rows, tmp_path):
-    terms = ["quiet bus", ("n-animal", "The dog in the park"), ("n-dog", "The dog in the park")]  # two are nodes' ids
-    chosen = [placements[0].parent for placements in model.place_all(terms)]
-    edges = [(row[0], row[3]) for row in taxonomy_rows[1:]] + [
-        *zip(["quiet bus", "n-animal", "n-dog"], chosen, strict=True)
-    ]
-    grown = boxexp.embed(edges, out=tmp_path / "grown")
-    assert grown.holds("quiet bus", "n-vehicle")
-    assert not grown.holds("n-animal", "n-dog")
-    assert chosen[2] != "n-dog"
+    dog, cat = "The dog in the park", "The cat in the park"
+    terms = {"quiet bus": "", "n-animal": dog, "n-car": cat, "n-cat": "The car in the park"}  # three are nodes' ids
+    chosen = dict(zip(terms, (placements[0].parent for placements in model.place_all(terms.items())), strict=True))
+    assert (chosen["n-car"], model.place("n-cat", terms["n-cat"])[0].parent) == ("n-cat", "n-car")  # a cycle, if apart
+    edges = [(row[0], row[3]) for row in taxonomy_rows[1:]] + [*chosen.items()]
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(edges))
+    assert boxexp.embed(edges, out=tmp_path / "grown").holds("quiet bus", "n-vehicle")
 
 
 def test_a_file_for_a_spreadsheet_keeps_text_as_text(boxexp_says, run, tmp_path):
