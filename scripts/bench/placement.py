@@ -1,9 +1,9 @@
 """Times `boxexp place` on 1,000 terms with definitions, as a whole command in a new process.
 
-python -m scripts.bench.placement [--copies 1 10]
+python -m scripts.bench.placement [BENCHMARK.terms] [--copies 1 10]
 
-The taxonomy is WordNet's artifacts, less the terms, or that many copies of it side by side. Copies cost `place` as much
-as distinct nodes do, and spare the training their encoding. That training is cut short, which changes no later cost.
+The taxonomy is a benchmark's, or else WordNet's artifacts, less the terms. Copies of it stand side by side: they cost
+`place` as much as distinct nodes do, and spare the training their encoding. That training is cut short.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import numpy as np
 
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.wordnet_corpus import with_glosses
+from boxexp.tasks.placement.benchmarks import read_whole
 
 TERMS = 1000
 SHORT = "data.max_terms=100", "trainer.max_epochs=1", "testing=never", "trainer.enable_progress_bar=false"
@@ -39,16 +40,20 @@ def write_files(graph: Graph, copies: int, folder: Path) -> int:
     new = np.random.default_rng(0).choice(leaves, TERMS, replace=False)
     (folder / "terms.tsv").write_text("".join("\t".join(texts[node]) + "\n" for node in new), "utf-8")
     edges = graph.edges[~np.isin(graph.edges[:, 0], new)]
+    roots = np.setdiff1d(np.arange(len(graph)), graph.edges[:, 0])
     with (folder / "taxonomy.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = ((f"{n}-{child}", *texts[child], f"{n}-{parent}") for n in range(copies) for child, parent in edges)
+        rows = [(f"{n}-{child}", *texts[child], f"{n}-{parent}") for n in range(copies) for child, parent in edges]
+        rows += [(f"{n}-{root}", *texts[root], "") for n in range(copies) for root in roots]
         csv.writer(file).writerows([("id", "name", "definition", "parent_id"), *rows])
     return copies * (len(graph) - TERMS)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("terms", type=Path, nargs="?")
     parser.add_argument("--copies", type=int, nargs="+", default=[1, 10])
-    asked, graph = parser.parse_args(), with_glosses("artifact")
+    asked = parser.parse_args()
+    graph = read_whole(asked.terms) if asked.terms else with_glosses("artifact")
     print(f"{'nodes':>8}  {'command':8}{'seconds':>8}{'of CPU':>8}{'GB':>8}")
     for copies in asked.copies:
         with tempfile.TemporaryDirectory() as name:
