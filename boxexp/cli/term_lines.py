@@ -10,10 +10,11 @@ from boxexp.io.text import read_text
 
 MAX_LINES = 1_000_000
 
-_HEADER = re.compile(r'"?(?:name|term|label)"? *([\t,;]) *"?(?:definition|description)"?\s*$', re.IGNORECASE)
+_NAMES, _DEFINITIONS = {"name", "term", "label"}, {"definition", "description"}
 # A spreadsheet puts a cell in quotes, doubles those inside it, and may break it over lines. Any other quote is text.
 _QUOTED = r'"((?:[^"\t]|"")*+)"'
-_ROW = re.compile(rf"(?:[^\t\n]*\t *{_QUOTED}[\t ]*$|.*)\n?", re.MULTILINE)
+_CELL = rf"(?: *{_QUOTED} *(?=\t|$)|[^\t\n]*)"
+_ROW = re.compile(rf"{_CELL}(?:\t{_CELL})*\n?", re.MULTILINE)
 
 
 def _unquoted(cell: str) -> str:
@@ -28,6 +29,15 @@ def parse_term(row: str, where: str) -> tuple[str, str]:
     return name, definition
 
 
+def _is_header(row: str, where: str) -> bool:
+    cells = [cell.strip('" ') for cell in re.split("[\t,;]", row.strip().lower())]
+    if _NAMES.isdisjoint(cells) or _DEFINITIONS.isdisjoint(cells) or len(cells) > 2:
+        return False
+    require("\t" in row, f"{where}: the columns are not split by tabs. Save the file as tab-separated text.")
+    require(cells[0] in _NAMES, f"{where}: the names must be in the first column, and the definitions in the second.")
+    return True
+
+
 def read_terms(file: str) -> list[tuple[str, str]]:
     """- is standard input. No line is a comment, since a name may start with any character."""
     text = read_text(path := Path("/dev/stdin" if file == "-" else file))
@@ -36,11 +46,11 @@ def read_terms(file: str) -> list[tuple[str, str]]:
     require(text.content.count("\n") <= MAX_LINES, f"{path} has over {MAX_LINES:,} lines, the limit. Split it.")
     terms, line = list[tuple[str, str]](), 1
     for row in _ROW.finditer(text.content):
-        if not terms and (header := _HEADER.match(row[0])):
-            fix = "Save it as tab-separated text."
-            require(header[1] == "\t", f"{path}, line {line}: its columns are split by {header[1]!r}. {fix}")
+        where = f"{path}, line {line}"
+        if _is_header(row[0], where):
+            require(not terms, f"{where}: this is a header. Remove it or, if they are no terms, the lines above it.")
         elif row[0].strip():
-            terms.append(parse_term(row[0], f"{path}, line {line}"))
+            terms.append(parse_term(row[0], where))
         line += row[0].count("\n")
     require(terms, f"{path} has a header and no terms.")
     return terms

@@ -178,7 +178,9 @@ def test_terms_are_read_as_a_spreadsheet_saves_them(tmp_path, encoding):
     [
         ('a\t"b\nc"\n\nd\te\tf\n', "line 4: expected a name and perhaps a definition"),
         ("a\n\tb\n", "line 2: the name is empty"),
-        ("name,definition\na,b\n", "split by ','. Save it as tab-separated text"),
+        ("name,definition\na,b\n", "Save the file as tab-separated text"),
+        ("definition\tname\na\tb\n", "names must be in the first column"),
+        ("Our new terms\nname\tdefinition\na\tb\n", "line 2: this is a header"),
         ("name\tdefinition\n", "a header and no terms"),
         ("a\n" * 6, "over 5 lines"),
     ],
