@@ -28,7 +28,7 @@ rows:
 claims:
   - {says: The ranker places better than TacoPrompt., row: Ranker with boxes, above: [TacoPrompt's predictions]}
 rules:
-  - {seconds: 100}
+  - {seconds: 80}
   - {when: [data.subtree=semeval_food], seconds: 20}
   - {when: [placement.scorer=geometry], overrides: [schedule.validate_every=4]}
   - {budgets: [laptop], when: [placement.scorer=geometry], seeds: [0]}
