@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from boxexp.encoders import LSTMEncoder, SentenceEncoder, TransformerEncoder
+from boxexp.encoders import FrozenEncoder, LSTMEncoder, SentenceEncoder, TransformerEncoder
 from boxexp.errors import require
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.scores import Score
@@ -23,7 +23,7 @@ from boxexp.runs.storage import Arrays, Description
 log = logging.getLogger(__name__)
 
 _TOKENS_AT_ONCE, _PAIRS_AT_ONCE = 2048, 20_000
-_BUILT_IN: list[Any] = [LSTMEncoder.rebuild, TransformerEncoder.rebuild, PairNetwork]
+_BUILT_IN: list[Any] = [FrozenEncoder.rebuild, LSTMEncoder.rebuild, TransformerEncoder.rebuild, PairNetwork]
 
 
 @dataclass(frozen=True)

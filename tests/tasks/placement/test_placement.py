@@ -257,3 +257,10 @@ def test_the_smallest_taxonomies_train_and_answer(train, few_terms, tmp_path, ed
 )
 def test_settings_that_cannot_work_are_refused(boxexp_says, few_terms, tmp_path, overrides, words):
     assert words in boxexp_says("train", *few_terms, *overrides.split(), f"hydra.run.dir={tmp_path}").error
+
+
+@pytest.mark.slow
+def test_the_frozen_encoder_serves_sentences_too(train, pairs_file, tiny_transformer):
+    frozen = "encoder=frozen", f"encoder.name={tiny_transformer}", "trainer.max_epochs=1", "trainer.accelerator=cpu"
+    model = boxexp.load(train("experiment=mnli_lstm", f"data.path={pairs_file}", *frozen).folder)
+    assert model.score("The old dog is in the park.", "Some animal is there.") <= 0
