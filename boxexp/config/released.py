@@ -20,6 +20,7 @@ TARGETS = {
 # That release had no `task`. It learned a graph unless the config had one of these keys.
 _GRAPH = {"_target_": "boxexp.tasks.graph.GraphTask"}
 _TASKS = {"entailment": "boxexp.tasks.entailment.EntailmentTask", "episodes": "boxexp.tasks.fewshot.FewShotTask"}
+_GRAPH_DATA = {"replace": "both", "direct_edges": False}
 
 
 def upgraded(config: Config) -> Config:
@@ -32,6 +33,6 @@ def upgraded(config: Config) -> Config:
         isinstance(config.get("data"), dict)
         and config["data"].get("_target_") == TARGETS["boxexp.data.sources.load_split"]
     ):
-        config["data"] = config["data"] | {"replace": config["data"].get("replace", "both")}
+        config["data"] = config["data"] | {k: v for k, v in _GRAPH_DATA.items() if k not in config["data"]}
     implied = [task for key, task in _TASKS.items() if key in config]
     return config | {"task": {"_target_": implied[0]}} if implied and config["task"] == _GRAPH else config

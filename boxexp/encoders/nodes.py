@@ -60,7 +60,8 @@ class GraphEncoder(NodeEncoder):
     """
 
     structure_aware = sparse = True
-    adjacency: Tensor
+    starts: Tensor
+    targets: Tensor
     sizes: Tensor
 
     def __init__(self, initial: Tensor, edges: Edges, hops: int = 3) -> None:
@@ -69,14 +70,20 @@ class GraphEncoder(NodeEncoder):
         self.hops, self.table, nodes = hops, nn.Parameter(initial), len(initial)
         loops = np.arange(nodes, dtype=np.int32).repeat(2).reshape(-1, 2)
         starts, targets = Adjacency.of(np.concatenate([both_ways(edges), loops]), nodes)
+        self.register_buffer("starts", torch.from_numpy(starts).int(), persistent=False)
+        self.register_buffer("targets", torch.from_numpy(targets), persistent=False)
+        self.register_buffer("sizes", self.starts.diff()[:, None].float(), persistent=False)
+
+    @property
+    def adjacency(self) -> Tensor:
+        """A + I. It is not a buffer, because a module that holds a sparse matrix cannot be copied."""
+        ones, shape = self.table.new_ones(len(self.targets)), (len(self.table), len(self.table))
         with warnings.catch_warnings(action="ignore"):  # that the layout is in beta
-            rows, columns = torch.from_numpy(starts).int(), torch.from_numpy(targets)
-            adjacency = torch.sparse_csr_tensor(rows, columns, torch.ones(len(targets)), (nodes, nodes))
-        self.register_buffer("adjacency", adjacency, persistent=False)
-        self.register_buffer("sizes", rows.diff()[:, None].float(), persistent=False)
+            return torch.sparse_csr_tensor(self.starts, self.targets, ones, shape)
 
     def forward(self, nodes: Tensor) -> Tensor:
         hops: list[Tensor] = [self.table]
+        adjacency = self.adjacency
         for _ in range(self.hops):
-            hops.append(_Propagate.apply(self.adjacency, hops[-1]) / self.sizes)
+            hops.append(_Propagate.apply(adjacency, hops[-1]) / self.sizes)
         return torch.stack(hops[1:]).mean(0).index_select(0, nodes)

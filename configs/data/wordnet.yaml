@@ -7,7 +7,8 @@ split_dir: null  # published, to download the split of Ganea et al. 2018, or a f
 subtree: null  # a part of WordNet, such as mammal
 closure_percent: 10  # of the indirect edges, given to training beside the basic ones; 100 holds nothing out
 hide_directions: false  # true: predict links in the closure, with no directions in training
-train_percent: 90  # of the edges, given to training when directions are hidden
+train_percent: 90  # of the closure's edges, given to training when directions are hidden
+direct_edges: false  # true, with directions hidden: train on the direct edges alone, and test on indirect ones
 
 batch_size: 5000  # edges, at most
 min_batches: 25  # an epoch; a small graph gets smaller batches

@@ -35,7 +35,7 @@ trainer:
 published:
   source: Yang et al. 2024, Table 1, on the authors' own split
   metric: test/auc
-  when: {data.path: null, data.hide_directions: true, data.train_percent: 90}
+  when: {data.path: null, data.direct_edges: true}
   rows_by: [choices.encoder, choices.geometry, choices.objective]
   columns_by: [data.subtree, dim]
   columns: [[mammal, 2], [mammal, 5], [mammal, 10], [null, 2], [null, 5], [null, 10]]

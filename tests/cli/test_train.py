@@ -61,7 +61,8 @@ def elsewhere(tmp_path, monkeypatch):
         (f"{LINK} volume=soft", "volume is for boxes"),
         (f"{LINK} objective.level=height", "'norm' or 'degree'"),
         (f"{LINK} data.hide_directions=false", "for pairs with no direction"),
-        (f"{LINK} encoder=gnn engine=fused", "no kernel for GraphEncoder"),
+        (f"{LINK} objective=ghcone engine=fused", "no kernel for GHCone"),
+        (f"{LINK} data.hide_directions=false data.direct_edges=true", "needs data.hide_directions=true"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing(boxexp_says, tmp_path, arguments, words):

@@ -13,7 +13,7 @@ from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
 from boxexp.tasks.graph.own_split import own_split
 from boxexp.tasks.graph.sampler import Batches, PairSampler
 from boxexp.tasks.graph.split_files import read_split
-from boxexp.tasks.graph.splits import Examples, Split, closure_split, link_split
+from boxexp.tasks.graph.splits import Examples, Split, closure_split, direct_edge_split, link_split, without_directions
 from boxexp.training.base_datamodule import TaskDataModule
 
 _PAIRS_A_BATCH = 1 << 17  # in validation and test
@@ -44,6 +44,7 @@ class GraphDataModule(TaskDataModule):
         test_path: "str | Source | None" = None,
         split_seed: int | None = None,
         seed: int = 0,
+        direct_edges: bool = False,
         **reader: Any,
     ) -> None:
         super().__init__()
@@ -57,6 +58,9 @@ class GraphDataModule(TaskDataModule):
             path or not (val_path or test_path),
             "data.val_path and data.test_path need the training edges in data.path.",
         )
+        require(hide_directions or not direct_edges, "data.direct_edges needs data.hide_directions=true.")
+        require(not (direct_edges and (val_path or test_path)), "data.direct_edges draws its own held-out edges.")
+        self.direct_edges = direct_edges
         self.held_out, self.split_seed = [val_path, test_path], self.seed_of_split(split_seed, seed)
 
     @cached_property
@@ -65,11 +69,15 @@ class GraphDataModule(TaskDataModule):
             published = read_split(self.split_dir, self.subtree, 0 if self.hide_directions else self.closure_percent)
             if not self.hide_directions:
                 return published
+            if self.direct_edges:
+                return without_directions(published)
             graph = published.graph
         else:
             graph = read_hierarchy(self.path, self.options) if self.path else wordnet.benchmark(self.subtree)
         if any(self.held_out):
             return own_split(graph, self.held_out, self.options, self.hide_directions, self.split_seed)
+        if self.direct_edges:
+            return direct_edge_split(graph, self.split_seed)
         if self.hide_directions or not graph.directed:
             return link_split(graph, self.train_percent, self.split_seed)
         return closure_split(graph, self.closure_percent, self.split_seed)

@@ -8,7 +8,7 @@ from pytorch_lightning.callbacks import GradientAccumulationScheduler, Timer
 from pytorch_lightning.utilities.model_helpers import is_overridden
 
 from boxexp import box
-from boxexp.encoders import ShallowEncoder
+from boxexp.encoders import GraphEncoder, ShallowEncoder
 from boxexp.geometries import Boxes, Euclidean, Poincare
 from boxexp.objectives import Containment, HCone, Link, UHCone
 from boxexp.tasks.graph.network import GraphNetwork
@@ -16,7 +16,7 @@ from boxexp.training.callbacks import EpochBar, RunCheckpoint
 from boxexp.training.optimizers import MOMENTS, LazyAdam
 
 _HAVE_KERNELS = {
-    *(ShallowEncoder, Boxes, Poincare, Euclidean, Containment, Link, HCone, UHCone, *MOMENTS),
+    *(ShallowEncoder, GraphEncoder, Boxes, Poincare, Euclidean, Containment, Link, HCone, UHCone, *MOMENTS),
     *(box.MinDeltaBoxTensor, box.HardIntersection, box.GumbelIntersection, box.SoftVolume, box.BesselApproxVolume),
     box.VolumeBoxRegularizer,
 }

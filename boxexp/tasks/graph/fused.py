@@ -9,6 +9,7 @@ import torch
 
 from boxexp import box
 from boxexp.box.regularizers import LOG_VOLUME_CEILING
+from boxexp.encoders import GraphEncoder
 from boxexp.geometries import Boxes, Poincare
 from boxexp.kernels import box_losses, point_losses, rows
 from boxexp.kernels.lanes import BLOCK
@@ -16,6 +17,7 @@ from boxexp.kernels.tiles import aligned_zeros, padded
 from boxexp.objectives import Containment, HCone, Link, UHCone
 from boxexp.tasks.graph.engine_choice import box_parts, missing_kernel
 from boxexp.tasks.graph.network import GraphNetwork
+from boxexp.tasks.graph.propagation import Propagation
 from boxexp.tasks.graph.sampler import Batch
 from boxexp.training.optimizers import MOMENTS, LazyAdam, corrected
 
@@ -34,10 +36,13 @@ class FusedEngine:
     def adopt_state(self) -> None:
         """Moves those tensors into the padded arrays that the kernels need, and leaves views in their place."""
         network, stride = self._network, self._stride
-        self._table, self._moments = aligned_zeros(network.nodes, stride), aligned_zeros(network.nodes, 2 * stride)
+        self._weights, self._moments = aligned_zeros(network.nodes, stride), aligned_zeros(network.nodes, 2 * stride)
+        encoder = network.encoder
+        self._propagation = Propagation(encoder, stride, self._parts) if isinstance(encoder, GraphEncoder) else None
+        self._table = self._propagation.vectors if self._propagation else self._weights  # what the losses read
         self._marks = np.zeros((network.nodes, 2), np.int32)
         table, width = next(network.encoder.parameters()), network.geometry.width
-        table.data = torch.from_numpy(self._table)[:, :width].copy_(table.data)
+        table.data = torch.from_numpy(self._weights)[:, :width].copy_(table.data)
         network.last_paid = torch.from_numpy(self._marks)[:, 0].copy_(network.last_paid)
         self._state = self._optimizer.state[table]
         self._state.setdefault("step", 0 if isinstance(self._optimizer, LazyAdam) else torch.tensor(0.0))
@@ -52,14 +57,18 @@ class FusedEngine:
         self._levels = np.asarray(objective.levels) if has_levels else np.zeros(self._network.nodes, np.float32)
 
     def loss(self, batch: Batch, step: int) -> float:
-        """The loss of a batch at a step, counted from 1. Its gradient is left in `touched`."""
+        """The loss of a batch at a step, counted from 1. It leaves the encoder's `gradient`."""
         if (pairs := batch.labels.shape[1]) > self._most_pairs:
             self._losses, self._gradients = aligned_zeros(1, pairs), aligned_zeros(2 * pairs, self._stride)
             room = len(self._table) if self._every_row else min(len(self._table), 2 * pairs)
             self.touched, self._most_pairs = rows.Touched.empty(self._parts, room + 1, self._stride), pairs
+        if self._propagation:
+            self._propagation.forward(self._weights)
         loss = self.pair_loss(batch)
         rows.collect(*batch, self._gradients, self._marks, step, self._every_row, self.touched)
-        return loss + self.penalty_loss()
+        loss += self.penalty_loss()
+        self.gradient = self._propagation.backward(self.touched) if self._propagation else self.touched
+        return loss
 
     def pair_loss(self, batch: Batch) -> float:
         """Leaves its gradient at all the children, then at all the parents, in `_gradients`."""
@@ -79,7 +88,7 @@ class FusedEngine:
         loss, [adam] = self.loss(batch, step), self._optimizer.param_groups
         self._state["step"] += 1
         rate, eps = corrected(adam["lr"], adam["betas"], adam["eps"], int(self._state["step"]))
-        rows.adam(self._table, self._moments, self.touched, rows.Adam(*_floats(rate, *adam["betas"], eps)))
+        rows.adam(self._weights, self._moments, self.gradient, rows.Adam(*_floats(rate, *adam["betas"], eps)))
         return loss
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from boxexp.tasks.graph.engine_choice import missing_kernel
 from boxexp.tasks.graph.fused import FusedEngine
 from boxexp.tasks.graph.sampler import Batch
 
@@ -11,9 +12,14 @@ class HybridEngine(FusedEngine):
     name = "hybrid"
 
     def read_settings(self, warming_up: bool) -> None:
-        self._warming_up = warming_up
+        network, self._warming_up = self._network, warming_up
+        self._has_kernel = warming_up and network.link and not missing_kernel([network.geometry, network.link])
+        if self._has_kernel:  # so methods that share a warm-up leave it with the same points
+            super().read_settings(warming_up)
 
     def pair_loss(self, batch: Batch) -> float:
+        if self._has_kernel:
+            return super().pair_loss(batch)
         network, width = self._network, self._network.geometry.width
         real = np.flatnonzero(batch.labels[0] != 0)
         ends, holds = batch.ends.take(real, 1), torch.from_numpy(batch.labels[0, real] > 0)

@@ -113,6 +113,19 @@ def closure_split(graph: Graph, closure_percent: float, seed: int) -> Split:
     return Split(graph, np.concatenate([basic, given]), valid, test, f"drawn from seed {seed}")
 
 
+def without_directions(split: Split) -> Split:
+    """Training sees each of its edges both ways. What is held out stays as it is."""
+    return replace(split, train=both_ways(split.train), directed=False)
+
+
+def direct_edge_split(graph: Graph, seed: int) -> Split:
+    """Training has the basic edges with their directions hidden, and is tested on indirect ones."""
+    require(graph.directed, "data.direct_edges needs a hierarchy with directions, to tell which edges are direct.")
+    split = closure_split(graph, 0, seed)
+    require(split.test, f"data.direct_edges needs at least {FEWEST_HELD_OUT / HELD_OUT:.0f} indirect edges to test on.")
+    return without_directions(split)
+
+
 def link_split(graph: Graph, train_percent: float, seed: int) -> Split:
     """Splits the closure, or an undirected graph's own edges, and hides the directions in training."""
     require(0 < train_percent <= 90, f"data.train_percent is above 0 and at most 90, not {train_percent}.")

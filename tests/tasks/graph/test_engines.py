@@ -14,6 +14,7 @@ from boxexp.box import SoftVolume
 from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
 from boxexp.objectives import UHCone
+from boxexp.runs.folder import read_history
 from boxexp.tasks.graph.fused import FusedEngine
 from boxexp.tasks.graph.hybrid import HybridEngine
 
@@ -35,6 +36,9 @@ MODELS = [
     f"{LINK} objective=hcone geometry.curvature=2 geometry.margin=0.1",
     f"{LINK} objective=link link.radius=5 link.temperature=2 link.negative_weight=0.2",
     f"{LINK} objective=link geometry=euclidean",
+    f"{LINK} encoder=gnn dim=10",
+    f"{LINK} encoder=gnn encoder.hops=1 objective=link optimizer=adam",
+    f"{BOX} encoder=gnn encoder.hops=4",
 ]
 
 
@@ -58,7 +62,7 @@ def task_of(build, mammals_file):
 
 
 def fused_gradient(task):
-    touched, gradient = task.engine.touched, torch.zeros(task.vectors.shape)
+    touched, gradient = task.engine.gradient, torch.zeros(task.vectors.shape)
     for count, rows, sums in zip(touched.counts, touched.rows, touched.sums, strict=True):
         gradient[rows[:count]] = torch.from_numpy(sums[:count, : gradient.shape[1]])
     return gradient
@@ -92,6 +96,7 @@ WITHOUT_KERNELS = [
     "experiment=wordnet_disk objective=softmax",
     "experiment=wordnet_lorentz",
     "experiment=wordnet_lorentz geometry=poincare",
+    f"{LINK} objective=ghcone encoder=gnn",
 ]
 
 
@@ -122,6 +127,14 @@ def test_a_few_epochs_give_the_same_model_on_the_hybrid_engine(train, mammals_fi
         np.testing.assert_allclose(first, second, atol=3e-5)
 
 
+def test_the_hybrid_engine_warms_up_to_the_very_points_of_the_fused_one(train):
+    short = LINK, "trainer.max_epochs=4", "schedule.validate_every=1"
+    runs = [train(*short, f"objective={name}") for name in ("ghcone", "uhcone")]
+    assert [run.result["engine"] for run in runs] == ["hybrid", "fused"]
+    gated, plain = ([row["val/auc"] for row in read_history(run.folder)] for run in runs)
+    assert (gated[:3] == plain[:3], gated[3:] != plain[3:]) == (True, True)
+
+
 @pytest.mark.parametrize("model", MODELS[:2])
 @pytest.mark.parametrize("spread", [0, 1000], ids=["identical", "far apart"])
 def test_they_agree_on_awkward_boxes(task_of, model, spread):
@@ -131,7 +144,7 @@ def test_they_agree_on_awkward_boxes(task_of, model, spread):
     assert_parity(task, vectors, tolerance=1e-3)  # float32 has a step of 1e-4 at 2,000
 
 
-@pytest.mark.parametrize("model", [MODELS[0], MODELS[1], MODELS[4], MODELS[10], MODELS[13]])
+@pytest.mark.parametrize("model", [MODELS[0], MODELS[1], MODELS[4], MODELS[10], MODELS[13], MODELS[15]])
 def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, model):
     short = (
         *model.split(),
@@ -149,7 +162,7 @@ def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, m
     assert gaps.max() < 3e-5  # of any coordinate, where each has moved by about 0.03
 
 
-@pytest.mark.parametrize("model", [MODELS[1], MODELS[9]])
+@pytest.mark.parametrize("model", [MODELS[1], MODELS[9], MODELS[15]])
 def test_the_thread_count_does_not_change_a_bit(task_of, model):
     def trained(threads):
         task = task_of(f"{model} threads={threads} data.min_batches=25")
