@@ -16,8 +16,9 @@ from boxexp.metrics.metric import merit, monitored_in_words
 from boxexp.runs.folder import hold
 from boxexp.sweeps.folders import JobFolders, key_of
 from boxexp.sweeps.jobs import attempt, prepare_launcher, read_job
-from boxexp.sweeps.sweep import asked_for, jobs_in, tabulate, write_winner
-from boxexp.tables.rendering import as_text, write_grid
+from boxexp.sweeps.sweep import asked_for, grouped, jobs_in, write_winner
+from boxexp.tables.rendering import as_text
+from boxexp.tables.sweep_table import keyed_grid, write_tables
 from boxexp.training.launch import launched
 
 log = logging.getLogger(__name__)
@@ -57,9 +58,9 @@ class Sweep:
         if not self.folder or not (jobs := jobs_in(self.folder, self.stamp, self._asked)):
             return 0
         self._folders.tidy()
-        print(f"\n{as_text(grid := tabulate(jobs, ranked=self.searching))}")
-        write_grid(grid, self.folder / "table")
-        print(f"Sweep folder, with this table as table.md, table.csv and table.tex: {self.folder}")
+        print(f"\n{as_text(keyed_grid(sweep := grouped(jobs), self.searching))}")
+        write_tables(sweep, self.folder, self.searching)
+        print(f"Sweep folder, with this table as table.md, table.tex, table.csv and numbers.csv: {self.folder}")
         if self.searching and write_winner(self.folder, jobs):
             print(f"Run the winner: boxexp train --config-dir {shlex.quote(str(self.folder))} experiment=winner")
             return sum(not job.tried for job in jobs)  # a search is expected to try settings that diverge

@@ -14,9 +14,6 @@ from boxexp.sweeps.reproduce.launch import launch
 from boxexp.sweeps.reproduce.plan import Run, plan
 from boxexp.tables.catalogue import read_tables
 from boxexp.tables.declared import BUDGETS, Rule
-from boxexp.tables.filled import Filled
-from boxexp.tables.rendering import as_text
-from boxexp.tables.reproduction_table import as_grid
 from boxexp.training.machine import cores
 from boxexp.training.processes import Group
 
@@ -89,7 +86,7 @@ def main(arguments: list[str]) -> None:
     if changes := [word for word in overrides if word not in for_hydra + for_runs]:
         require(not any(word.startswith("seed=") for word in changes), "A table lists its own seeds. Leave out seed=.")
         for table in tables.values():
-            table.rules.append(Rule(overrides=changes, note=f"Changed on the command line: {' '.join(changes)}"))
+            table.rules.append(Rule(overrides=changes, note=f"Changed on the command line: {' '.join(changes)}."))
 
     def planned(download: bool) -> tuple[dict[str | None, Input], Plans]:
         found = {
@@ -104,15 +101,16 @@ def main(arguments: list[str]) -> None:
     if not asked.data and any(inputs):
         log.info("Downloading whatever data is not yet in the cache.")
         inputs, plans = planned(download=True)
-    from boxexp.tables.document import write_report  # matplotlib is slow to import
+    from boxexp.tables.document import write_report  # matplotlib and SciPy are slow to import
+    from boxexp.tables.filled import Filled
 
     with hold(out), explained(for_hydra):
         if waiting := _waiting(plans, out):
             launch(list(waiting.values()), out, _launcher(for_hydra, asked.jobs), asked.config_dir)
         outcomes = {name: run.outcome(out) for runs in plans.values() for name, run in runs.items()}
         filled = {name: Filled(t, asked.budget, outcomes, out, inputs[t.data].remark) for name, t in tables.items()}
-        write_report(filled, asked.budget, out)
-    print("\n\n".join(as_text(as_grid(table)) for table in filled.values()))
+        report = write_report(filled, asked.budget, out)
+    print(report)
     log.info(f"\nThe report is {out / 'report.html'}. Each table is beside it as .md, .csv and .tex.")
     failed = [name for name, table in filled.items() if table.failed]
     require(not failed, f"Some cells failed, in {', '.join(failed)}. The tables give the reasons.")

@@ -4,10 +4,8 @@ import numpy as np
 from numba import prange
 
 from boxexp.kernels.jit import kernel
-from boxexp.kernels.lanes import BLOCK, load_block, multiply_add, prefetch, store
+from boxexp.kernels.lanes import BLOCK, load_block, multiply_add, store
 from boxexp.kernels.tiles import Floats, Nodes
-
-_AHEAD = 16  # how many neighbours early to ask the cache
 
 
 @kernel
@@ -15,12 +13,10 @@ def _hop(
     starts: Nodes, targets: Nodes, scales: Floats, source: Floats, keep: float, base: Floats, out: Floats,
     first: int, stop: int,
 ) -> None:  # fmt: skip
-    last = len(targets) - 1
     for row in range(first, stop):
         for k in range(0, out.shape[1], BLOCK):
             total = load_block(source, targets[starts[row]], k)  # every node has at least its own loop
             for link in range(starts[row] + 1, starts[row + 1]):
-                prefetch(source, targets[min(link + _AHEAD, last)], k)
                 total = total + load_block(source, targets[link], k)
             store(out, row, k, multiply_add(scales[row], total, keep * load_block(base, row, k)))
 
@@ -36,8 +32,8 @@ def hop(
 
 
 @kernel
-def scatter(rows: Nodes, count: int, sums: Floats, scales: Floats, out: Floats) -> None:
-    """out[rows[i]] = scales[rows[i]] * sums[i], for the first `count` of them."""
-    for i in range(count):
+def scatter(rows: Nodes, sums: Floats, scales: Floats, out: Floats) -> None:
+    """out[rows[i]] = scales[rows[i]] * sums[i]."""
+    for i in range(len(rows)):
         for k in range(0, out.shape[1], BLOCK):
             store(out, rows[i], k, scales[rows[i]] * load_block(sums, i, k))

@@ -18,6 +18,7 @@ from boxexp import __version__
 from boxexp.errors import MachineError, UserError, gist, require
 from boxexp.io.writing import atomic, remove_scratch, write_json, write_text
 from boxexp.runs.shapes import NUMBER, require_shape
+from boxexp.runs.source import source_commit, source_digest
 from boxexp.runs.storage import ARRAYS, DESCRIPTION, checksum, opened
 
 FORMAT, CONFIG_FORMAT = 1, 2  # the first is that of the JSON files
@@ -37,6 +38,7 @@ _RESULT = {
     "data": {"fingerprint": str},
     "config": _CONFIG | {"dim": int, "seed": int},
     "versions": {"boxexp": str},
+    "source?": {"digest": str, "commit": str | None},
 }
 
 History = list[dict[str, float]]
@@ -105,8 +107,18 @@ def as_yaml(config: Any) -> str:
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
 
+def began_with(folder: Path) -> str | None:
+    """The digest of the code that began a run. Release 0.1 recorded none."""
+    with suppress(OSError):
+        if mark := re.search(rb"^# source: (\w+)", (folder / CONFIG).read_bytes(), re.MULTILINE):
+            return mark[1].decode()
+    return None
+
+
 def write_config(folder: Path, config: dict[str, Any]) -> None:
-    write_text(folder / CONFIG, f"# format: {CONFIG_FORMAT}\n{as_yaml(config)}")
+    source = began_with(folder) or source_digest()
+    source_commit()  # as it is now, and not when the run ends
+    write_text(folder / CONFIG, f"# format: {CONFIG_FORMAT}\n# source: {source}\n{as_yaml(config)}")
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -182,6 +194,8 @@ def write_result(folder: Path, **content: Any) -> Result:
     """Written last: its presence marks a finished run."""
     versions = {"boxexp": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
-    result = {"format": FORMAT, **content, "model_sha256": checksum(folder), "versions": versions}
+    digests = dict.fromkeys([began_with(folder) or source_digest(), source_digest()])  # two, if it resumed on new code
+    source = {"digest": "+".join(digests), "commit": source_commit()}
+    result = {"format": FORMAT, **content, "model_sha256": checksum(folder), "versions": versions, "source": source}
     write_json(folder / RESULT, result)
     return result

@@ -14,8 +14,7 @@ from boxexp.io.writing import write_text
 from boxexp.metrics.metric import merit, monitored_in_words
 from boxexp.runs.folder import is_set_aside, read_result
 from boxexp.sweeps.jobs import RECORD, UNFINISHED, Job, read_job
-from boxexp.tables.grid import Grid
-from boxexp.tables.sweep_table import sweep_grid
+from boxexp.tables.sweep_groups import Groups
 
 WINNER = Path("experiment", "winner.yaml")
 
@@ -48,8 +47,15 @@ def jobs_in(folder: Path, stamp: str, asked: list[list[str]]) -> list[Job]:
     return jobs + [Job(folder, words, stamp, UNFINISHED, False) for words in asked if frozenset(words) not in recorded]
 
 
-def tabulate(jobs: list[Job], ranked: bool) -> Grid:
-    return sweep_grid([(job.overrides, job.error or read_result(job.folder)) for job in jobs], ranked)
+def latest_jobs(folder: Path) -> list[Job]:
+    """Those of the sweep that last ran there, which are the ones in its table."""
+    records = sorted(folder.rglob(RECORD), key=lambda path: -path.stat().st_mtime)
+    latest = next(filter(None, (read_job(path.parent) for path in records if not is_set_aside(path.parent))), None)
+    return jobs_in(folder, latest.stamp, []) if latest else []
+
+
+def grouped(jobs: list[Job]) -> Groups:
+    return Groups([(job.overrides, job.error or read_result(job.folder)) for job in jobs])
 
 
 def write_winner(folder: Path, jobs: list[Job]) -> Path | None:

@@ -16,7 +16,7 @@ from boxexp.tables.published import published_row
 # In the order of the report: the papers', then ours.
 TABLES = (
     "box-figure3", "box-table5", "box-table6", "uhcone-table1", "uhcone-figure2", "uhcone-table2",
-    "records", "reconstruction", "ablation",
+    "records", "reconstruction", "ablation", "uhcone-study", "uhcone-closure",
 )  # fmt: skip
 
 

@@ -20,6 +20,7 @@ class Row:
     metric: str | None = None
     gain: list[str] = field(default_factory=list)  # of one row over another
     relative: bool = False
+    block: str = ""  # neighbouring rows of one block are set apart, and the best of them is in bold
 
 
 @dataclass
@@ -31,14 +32,17 @@ class Rule:
     overrides: list[str] = field(default_factory=list)
     seeds: list[int] | None = None
     seconds: float | None = None  # of one run on one core, for the estimate
-    note: str | None = None  # marks the cells
+    note: str | None = None  # marks the cells, and says why they are not comparable with the published ones
+    comparable: bool = False  # true if they are so in spite of the note
 
 
 @dataclass
 class Claim:
     says: str
     row: str
-    above: list[str]
+    above: list[str] = field(default_factory=list)
+    exceeds: float | None = None  # a figure that the row is said to beat
+    subject: str | None = None  # what a sentence calls the row
 
 
 @dataclass
@@ -53,7 +57,7 @@ class Cell(NamedTuple):
     overrides: tuple[str, ...]
     seeds: tuple[int, ...]
     seconds: float
-    notes: tuple[str, ...]
+    notes: dict[str, bool]  # with whether the cell is comparable in spite of each
 
     @property
     def folder(self) -> str:
@@ -61,6 +65,9 @@ class Cell(NamedTuple):
         values = "-".join(override.partition("=")[2] for override in self.overrides[:6])
         digest = hashlib.sha256("\0".join(sorted(self.overrides)).encode()).hexdigest()[:8]
         return f"runs/{re.sub(r'[^A-Za-z0-9_.]+', '-', values)[:60]}-{digest}"
+
+    def run_folder(self, seed: int) -> str:
+        return f"{self.folder}/seed-{seed}"
 
 
 @dataclass
@@ -77,6 +84,9 @@ class Table:
     digits: int = 1
     source: str | None = None  # of the published figures
     published_on: dict[str, int] = field(default_factory=dict)  # counts of the data behind them
+    tolerates: list[str] = field(default_factory=list)  # caveats of a run's data that leave it comparable
+    caveat: str | None = None  # said beside the verdict and under the table
+    reproduces: bool | None = None  # is it a paper's table? By default, if a measured row has published figures
     protocol: str = ""
     departures: list[str] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
@@ -91,6 +101,8 @@ class Table:
             fits = len(row.published) in (0, len(self.columns))
             require(fits, f"row {row.name!r} needs a published figure, or null, for each column.")
             require(len(row.gain) in (0, 2), f"the gain of row {row.name!r} names two rows.")
+        for claim in self.claims:
+            require(claim.above or claim.exceeds is not None, f"the claim {claim.says!r} needs rows that it is above.")
         named = [name for claim in self.claims for name in (claim.row, *claim.above)]
         for name in named + [name for row in self.rows for name in row.gain]:
             require(name in measured, f"there is no measured row {name!r}.")
@@ -104,7 +116,8 @@ class Table:
         by_key = {word.partition("=")[0]: word for word in own + [word for rule in rules for word in rule.overrides]}
         seeds = [self.seeds, *(rule.seeds for rule in rules if rule.seeds)][-1]
         seconds = [0.0, *(rule.seconds for rule in rules if rule.seconds)][-1]
-        return Cell(tuple(by_key.values()), tuple(seeds), seconds, tuple(rule.note for rule in rules if rule.note))
+        notes = {rule.note: rule.comparable for rule in rules if rule.note}
+        return Cell(tuple(by_key.values()), tuple(seeds), seconds, notes)
 
     def cells(self, budget: str) -> dict[tuple[str, str], Cell]:
         """By the names of its row and column."""

@@ -1,54 +1,70 @@
 """The report: each table in each format, and all of them in one HTML page, one Markdown page and one LaTeX document."""
 
 import base64
-import html
 from pathlib import Path
+from typing import NamedTuple
 
-from boxexp import __version__
 from boxexp.io.writing import write_text
+from boxexp.tables.claims import Verdict, judge
 from boxexp.tables.figures import draw_figure
 from boxexp.tables.filled import Filled
-from boxexp.tables.rendering import as_html, as_markdown, markdown_text, write_grid
-from boxexp.tables.reproduction_table import SMOKE, as_grid, as_records
+from boxexp.tables.grid import Grid
+from boxexp.tables.records import as_records
+from boxexp.tables.rendering import as_csv, as_text, render
+from boxexp.tables.reproduction_table import as_grid, further_metrics
+from boxexp.tables.standing import standing
+from boxexp.tables.words import made_by
 
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 74rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin-top: 2.6rem } a { color: #1b5fb8; text-decoration: none } a:hover { text-decoration: underline }
-.wide { overflow-x: auto } img { max-width: 100% } li { font-size: 13.5px; margin: .2rem 0; overflow-wrap: anywhere }
-table { border-collapse: collapse; border-block: 2px solid; font-variant-numeric: tabular-nums }
-th, td { padding: .1rem .6rem; white-space: nowrap } th { text-align: left } td { text-align: right }
-thead td { font-weight: 600 } th + th, .more { font-weight: 400; font-size: 13px; color: #566074 }
-.first > * { border-top: 1px solid #d3d8e0; padding-top: .35rem }
-.warning { background: #fdeccd; padding: .6rem 1rem; font-weight: 600 }
-"""
-_LATEX = "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{booktabs,graphicx}\n"
+_HOW_JUDGED = (
+    "A cell is comparable if its data and protocol are the paper's and it ran at full length. A table is reproduced if "
+    "no figure is more than a point below the published one and every claim is supported. A claim is supported if the "
+    "95% interval of the differences, paired by seed, is above zero in every column, and contradicted if it is below "
+    "zero in a comparable one. The intervals are not corrected for their number."
+)
 
 
-def write_report(tables: dict[str, Filled], budget: str, out: Path) -> None:
-    about = f"Made by boxexp {__version__} at the {budget} budget. Each measured figure links to its runs."
-    warnings = [SMOKE] * (budget == "smoke")
-    if failed := [filled.table.title for filled in tables.values() if filled.failed]:
-        warnings.append(f"Some cells failed, in: {'; '.join(failed)}.")
-    page, markdown, latex = [], [f"# Reproduction\n\n{about}\n", *(f"**{markdown_text(w)}**\n" for w in warnings)], []
-    for name, filled in tables.items():
-        write_grid(grid := as_grid(filled), out / name, as_records(filled))
-        title, picture = html.escape(grid.title), out / f"{name}.png"
-        page.append(f'<h2 id="{name}">{title}</h2>')
-        markdown.append(f"## {markdown_text(grid.title)}\n")
-        if draw_figure(filled, picture):
-            page.append(
-                f'<img alt="{title}" src="data:image/png;base64,{base64.b64encode(picture.read_bytes()).decode()}">'
-            )
-            markdown.append(f"![{markdown_text(grid.title)}]({picture.name})\n")
-            latex.append(f"\\noindent\\includegraphics[width=\\linewidth]{{{picture.name}}}")
-        page.append(as_html(grid))
-        markdown.append(as_markdown(grid))
-        latex.append(f"\\input{{{name}.tex}}\\clearpage")
+class Section(NamedTuple):
+    """All that the report says of one table."""
 
-    contents = "".join(f'<li><a href="#{name}">{html.escape(one.table.title)}</a></li>' for name, one in tables.items())
-    top = "".join(f'<p class="warning">{html.escape(warning)}</p>' for warning in warnings)
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><style>{_STYLE}</style>'
-    start = f'<!doctype html><html lang="en">{head}<title>Reproduction</title><h1>Reproduction</h1><p>{about}</p>'
-    write_text(out / "report.html", "\n".join([start, top, f"<ol>{contents}</ol>", *page]))
-    write_text(out / "report.md", "\n".join(markdown))
-    write_text(out / "report.tex", "\n".join([_LATEX + "\\begin{document}", *latex, "\\end{document}\n"]))
+    name: str
+    standing: Verdict
+    grid: Grid
+    claims: list[tuple[str, Verdict]]
+    method: list[tuple[str, str]]
+    further: Grid | None
+    made_by: str
+    picture: str | None  # NAME.png, in base 64
+
+
+def _method(filled: Filled) -> list[tuple[str, str]]:
+    table, done = filled.table, filled.all_runs()
+    data = dict.fromkeys(run["summary"][0] for run in done if run["config"]["seed"] == done[0]["config"]["seed"])
+    lines = {
+        "Protocol": table.protocol,
+        "Departures from the paper": " ".join(table.departures),
+        "Data": " ".join(data),
+        "Published figures": table.source,
+        "Runs": f"They had the {filled.budget} budget. {made_by(done)}" * bool(done),
+    }
+    return [(topic, text) for topic, text in lines.items() if text]
+
+
+def _section(name: str, filled: Filled) -> Section:
+    claims = [(claim.says, judge(filled, claim)) for claim in filled.table.claims if filled.budget != "smoke"]
+    drawn = draw_figure(filled, path := filled.out / f"{name}.png")
+    picture = base64.b64encode(path.read_bytes()).decode() if drawn else None
+    about = _method(filled), further_metrics(filled), made_by(filled.all_runs())
+    return Section(name, standing(filled), as_grid(filled), claims, *about, picture)
+
+
+def write_report(tables: dict[str, Filled], budget: str, out: Path) -> str:
+    """Gives its tables and verdicts as text, with the summary last, where a terminal leaves it in view."""
+    sections = [_section(name, filled) for name, filled in tables.items()]
+    for section, filled in zip(sections, tables.values(), strict=True):
+        write_text(out / f"{section.name}.md", render("section.md", section=section))
+        write_text(out / f"{section.name}.tex", render("table.tex", **section._asdict()))
+        write_text(out / f"{section.name}.csv", as_csv(as_records(filled)))
+    for name in ("report.html", "report.md", "report.tex"):
+        write_text(out / name, render(name, sections=sections, budget=budget, how_judged=_HOW_JUDGED))
+    texts = [as_text(one.grid, [f'"{says}" {verdict}' for says, verdict in one.claims]) for one in sections]
+    return "\n\n".join([*texts, "\n".join(f"{one.name}: {one.standing}" for one in sections)])

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from boxexp.io.savefig import save
 from boxexp.io.writing import atomic
 from boxexp.runs.folder import read_history
-from boxexp.tables.filled import Filled, run_folder
+from boxexp.tables.filled import Filled
+from boxexp.tables.words import label
 
 
 def _curves(filled: Filled) -> Figure:
@@ -22,7 +23,7 @@ def _curves(filled: Filled) -> Figure:
             results = {seed: run for seed, run in filled.results(name, column).items() if "best_epoch" in run}
             if not results:
                 continue
-            histories = [read_history(filled.out / run_folder(filled.cells[name, column], seed)) for seed in results]
+            histories = [read_history(filled.out / filled.cells[name, column].run_folder(seed)) for seed in results]
             rows = [[row for row in history if table.metric in row] for history in histories]
             if not rows[0]:
                 continue
@@ -41,9 +42,7 @@ def _curves(filled: Filled) -> Figure:
         axes.set_title(column, parse_math=False, fontsize=10)
         axes.set_xlabel("epoch")
         axes.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].set_ylabel(
-        f"{table.metric}, in {scale.shown_unit}" if scale.unit else table.metric, parse_math=False
-    )
+    figure.axes[0].set_ylabel(label(table.metric) + f", in {scale.shown_unit}" * bool(scale.unit), parse_math=False)
     handles, labels = figure.axes[0].get_legend_handles_labels()
     for text in figure.legend(handles, labels, loc="outside lower center", ncols=len(names), frameon=False).get_texts():
         text.set_parse_math(False)
@@ -53,7 +52,7 @@ def _curves(filled: Filled) -> Figure:
 def draw_figure(filled: Filled, path: Path) -> bool:
     """Whether there was one to draw."""
     cells = filled.cells.items()
-    folders = [filled.out / run_folder(cell, seed) for place, cell in cells for seed in filled.results(*place)]
+    folders = [filled.out / cell.run_folder(seed) for place, cell in cells for seed in filled.results(*place)]
     if not (folders and filled.table.figure):
         return False
     if filled.table.figure == "curves":

@@ -11,14 +11,14 @@ from boxexp.arrays import interval_95
 from boxexp.errors import UserError
 from boxexp.metrics.metric import Scale
 from boxexp.runs.folder import Result
-from boxexp.tables.declared import Cell, Row, Table
+from boxexp.tables.declared import Row, Table
 from boxexp.tables.paired import episode_differences
+from boxexp.tables.words import in_words
 
 Outcomes = dict[str, Result | str]  # by run folder: a result, or why there is none
 
-
-def run_folder(cell: Cell, seed: int) -> str:
-    return f"{cell.folder}/seed-{seed}"
+_SMOKE = "This is the smoke budget: every figure is meaningless, and shows only that the code runs."
+_COUNTED = {"available": "training pairs", "train": "training examples"}
 
 
 @dataclass
@@ -35,13 +35,24 @@ class Filled:
 
     def results(self, row: str, column: str) -> dict[int, Result]:
         cell = self.cells[row, column]
-        found = {seed: self.outcomes[run_folder(cell, seed)] for seed in cell.seeds}
+        found = {seed: self.outcomes[cell.run_folder(seed)] for seed in cell.seeds}
         return {seed: outcome for seed, outcome in found.items() if not isinstance(outcome, str)}
+
+    def runs(self, row: Row, column: str) -> list[Result]:
+        return [*self.results(row.name, column).values()] if row.overrides is not None else []
+
+    def all_runs(self) -> list[Result]:
+        return [run for place in self.cells for run in self.results(*place).values()]
+
+    def is_measured(self, row: Row) -> bool:
+        return row.overrides is not None or bool(row.gain)
 
     def scale(self, metric: str) -> Scale:
         """As the runs of this table declare it."""
-        runs = (run for place in self.cells for run in self.results(*place).values() if metric in run["metrics"])
-        return next((Scale.of(run, metric) for run in runs), Scale())
+        return next((Scale.of(run, metric) for run in self.all_runs() if metric in run["metrics"]), Scale())
+
+    def scale_of(self, row: Row) -> Scale:
+        return self.scale(row.metric or self.table.metric)
 
     def values(self, row: Row, column: str, metric: str | None = None) -> dict[int, float]:
         """By seed, as they are shown: a fraction is in percent."""
@@ -59,7 +70,7 @@ class Filled:
     def failures(self, row: Row, column: str) -> list[str]:
         if (cell := self.cells.get((row.name, column))) is None:
             return []
-        reasons = [outcome for seed in cell.seeds if isinstance(outcome := self.outcomes[run_folder(cell, seed)], str)]
+        reasons = [outcome for seed in cell.seeds if isinstance(outcome := self.outcomes[cell.run_folder(seed)], str)]
         lacking = len(self.values(row, column)) < len(self.results(row.name, column))
         return reasons + [f"The runs have no metric {row.metric or self.table.metric}."] * lacking
 
@@ -67,23 +78,44 @@ class Filled:
     def failed(self) -> bool:
         return any(self.failures(row, column) for row in self.table.rows for column in self.table.columns)
 
+    def _caveats(self, row: Row, column: str) -> list[str]:
+        return [run["data"]["caveat"] for run in self.runs(row, column) if run["data"].get("caveat")]
+
+    def tolerated(self) -> list[str]:
+        return [text for text in self.table.tolerates if any(r["data"].get("caveat") == text for r in self.all_runs())]
+
+    def obstacles(self, row: Row, column: str) -> list[str]:
+        """Why a cell is not comparable with the published one: other data, another protocol, or a shorter run."""
+        if row.gain:
+            return [reason for name in row.gain for reason in self.obstacles(self.rows[name], column)]
+        if not (cell := self.cells.get((row.name, column))):
+            return []
+        found = [_SMOKE] * (self.budget == "smoke") + [*filter(None, [self.remark])]
+        found += [caveat for caveat in self._caveats(row, column) if caveat not in self.table.tolerates]
+        found += (
+            f"The paper had {size:,} {_COUNTED.get(key, in_words(key))} and these runs had {run['data'][key]:,}."
+            for run in self.runs(row, column)
+            for key, size in self.table.published_on.items()
+            if run["data"].get(key, size) != size
+        )
+        return list(dict.fromkeys(found + [note for note, harmless in cell.notes.items() if not harmless]))
+
+    def is_comparable(self, row: Row, column: str) -> bool:
+        return not self.obstacles(row, column)
+
     def remarks(self, row: Row, column: str) -> list[str]:
         """What a reader must know of one cell."""
-        if (row.name, column) not in self.cells:
+        if not (cell := self.cells.get((row.name, column))):
             return []
-        found = [f"Failed: {reason}" for reason in self.failures(row, column)]
-        for data in (result["data"] for result in self.results(row.name, column).values()):
-            found += filter(None, [data.get("caveat")])
-            found += (
-                f"Not comparable with the published figures, which had {count:,} {key} where this has {data[key]:,}."
-                for key, count in self.table.published_on.items()
-                if data.get(key, count) != count
-            )
-        return list(dict.fromkeys([*self.cells[row.name, column].notes, *found]))
+        failures = [f"Failed: {reason}" for reason in self.failures(row, column)]
+        return list(dict.fromkeys([*self.obstacles(row, column), *cell.notes, *self._caveats(row, column), *failures]))
 
     def difference(self, row: Row, column: str) -> float | None:
-        figure, values = self.published(row, column), self.values(row, column).values()
-        return mean(values) - figure if values and figure is not None else None
+        """Ours less the published figure, if they are comparable."""
+        if (figure := self.published(row, column)) is None or not self.is_measured(row):
+            return None
+        values = self.values(row, column).values()
+        return mean(values) - figure if values and self.is_comparable(row, column) else None
 
     def published(self, row: Row, column: str) -> float | None:
         return row.published[list(self.table.columns).index(column)] if row.published else None
@@ -92,7 +124,7 @@ class Filled:
         results, seeds = self.results(row.gain[0], column), self.values(row, column)
         if row.metric or not seeds or not all("episodes" in result["config"] for result in results.values()):
             return ""
-        pairs = ((self.out / run_folder(self.cells[name, column], seed) for name in row.gain) for seed in seeds)
+        pairs = ((self.out / self.cells[name, column].run_folder(seed) for name in row.gain) for seed in seeds)
         with suppress(UserError):  # they were tested on different episodes
             return f"± {interval_95(100 * np.concatenate([episode_differences(*pair) for pair in pairs])):.2f}"
         return ""

@@ -1,92 +1,109 @@
-"""A filled table as a grid to read, and as records for a spreadsheet."""
+"""A filled table as a grid in its paper's layout, with ours beside theirs."""
 
-from statistics import mean, stdev
+from itertools import groupby
+from statistics import mean
 from string import ascii_lowercase
 
-from boxexp.tables.claims import verdict
+from boxexp.tables.comparison import t_interval
 from boxexp.tables.declared import Row
 from boxexp.tables.filled import Filled
-from boxexp.tables.grid import Entry, Grid, spread
+from boxexp.tables.grid import Entry, Grid, best, spread
+from boxexp.tables.words import count, extent, in_words, label, listed
 
-SMOKE = "This is the smoke budget: every figure is meaningless, and shows only that the code runs."
+Column = list[Entry]
+
+
+def _bold(filled: Filled, figures: list[float | None], digits: int) -> list[bool]:
+    """The best of each block of rows."""
+    pairs, sign = zip(filled.table.rows, figures, strict=True), filled.scale(filled.table.metric).sign
+    blocks = groupby(pairs, lambda pair: pair[0].block)
+    return [one for _, rows in blocks for one in best([None if r.gain else f for r, f in rows], sign, digits)]
+
+
+def _ours(filled: Filled, column: str, letters: dict[str, str]) -> Column:
+    def entry(row: Row, values: list[float], bold: bool) -> Entry:
+        if row.overrides is None and not row.gain:
+            return Entry("")
+        cell, marks = filled.cells.get((row.name, column)), filter(None, map(letters.get, filled.remarks(row, column)))
+        text = spread(values, filled.table.digits, bool(row.gain)) if values else "failed"
+        return Entry(text, cell.folder if cell and values else None, bold, ",".join(marks))
+
+    found = [[*filled.values(row, column).values()] if filled.is_measured(row) else [] for row in filled.table.rows]
+    bold = _bold(filled, [mean(values) if values else None for values in found], filled.table.digits)
+    return [*map(entry, filled.table.rows, found, bold)]
+
+
+def _theirs(filled: Filled, column: str) -> dict[str, Column]:
+    rows, digits = filled.table.rows, filled.table.digits
+    figures, gaps = ([of(row, column) for row in rows] for of in (filled.published, filled.difference))
+    places = max((len(f"{figure:g}".partition(".")[2]) for figure in figures if figure), default=0)  # as printed
+    published = [
+        Entry("" if figure is None else f"{figure:{'+' * bool(row.gain)}.{max(places, 1)}f}", bold=bold, quiet=True)
+        for row, figure, bold in zip(rows, figures, _bold(filled, figures, places), strict=True)
+    ]
+    differences = [Entry("" if gap is None else f"{gap:+z.{digits}f}", quiet=True) for gap in gaps]
+    both = {"published": published, "diff.": differences} if filled.budget != "smoke" else {}
+    return {name: entries for name, entries in both.items() if any(entry.text for entry in entries)}
+
+
+def _sizes(filled: Filled) -> list[str]:
+    """Each row's parameters for a node, if its runs have nodes."""
+    runs = ([run for column in filled.table.columns for run in filled.runs(row, column)] for row in filled.table.rows)
+    sizes = (sorted({run["parameters_per_node"] for run in some if "parameters_per_node" in run}) for some in runs)
+    return [listed([*map(str, some)], "or") if some else "" for some in sizes]
+
+
+def _caption(filled: Filled, size: str | None, compared: bool) -> str:
+    seeds, unit = [len(cell.seeds) for cell in filled.cells.values()], filled.scale(filled.table.metric).shown_unit
+    over = count(seeds[0], "seed") if len(set(seeds)) == 1 else f"{extent(seeds, 'd')} seeds"
+    how = f"the mean ± standard deviation of {over}" if max(seeds) > 1 else "from one seed"
+    text = f"{label(filled.table.metric)}{f' in {unit}' * bool(unit)}, {how}."
+    text += f" Each node has {size} parameters." * bool(size)
+    return text + " A difference from the published figure is given only where the two are comparable." * compared
 
 
 def as_grid(filled: Filled) -> Grid:
     """A remark that is true of every cell is made once. The others mark their cells with a letter."""
-    table = filled.table
-    remarks = {(row, column): filled.remarks(filled.rows[row], column) for row, column in filled.cells}
-    every = list(dict.fromkeys(remark for some in remarks.values() for remark in some))
-    general = [remark for remark in every if all(remark in some for some in remarks.values())]
-    letters = {
-        remark: ascii_lowercase[number % 26] * (1 + number // 26)
-        for number, remark in enumerate(remark for remark in every if remark not in general)
-    }
-    marks = {place: [letters[r] for r in some if r in letters] for place, some in remarks.items()}
-    rows = [line for row in table.rows for line in _lines(filled, row, marks)]
-    notes = [SMOKE] * (filled.budget == "smoke") + [*filter(None, [filled.remark]), *general]
-    notes += [f"[{letter}] {remark}" for remark, letter in letters.items()]
-    notes += [verdict(filled, claim) for claim in table.claims if filled.budget != "smoke"]
-    return Grid(["", "", *table.columns], rows, 2, table.title, notes + _method(filled))
+    table, remarks = filled.table, [filled.remarks(filled.rows[row], column) for row, column in filled.cells]
+    every = list(dict.fromkeys(remark for some in remarks for remark in some))
+    general = [remark for remark in every if all(remark in some for some in remarks)]
+    special = (remark for remark in every if remark not in general)
+    letters = {remark: ascii_lowercase[n % 26] * (1 + n // 26) for n, remark in enumerate(special)}
 
-
-def _lines(filled: Filled, row: Row, marks: dict[tuple[str, str], list[str]]) -> list[list[Entry]]:
-    columns, digits, lines = filled.table.columns, filled.table.digits, {}
-    if row.overrides is not None or row.gain:
-        lines["measured"] = [_measured(filled, row, column, marks.get((row.name, column), [])) for column in columns]
-    if row.published:
-        sign = "+" if row.gain else ""
-        figures = [Entry("" if figure is None else f"{figure:{sign}.{digits}f}") for figure in row.published]
-        lines["published" if lines else "quoted, not run"] = figures
-    if row.published and "measured" in lines:
-        gaps = [filled.difference(row, column) for column in columns]
-        lines["difference"] = [Entry("" if gap is None else f"{gap:+z.{digits}f}") for gap in gaps]
-    for metric in filled.table.also if row.overrides is not None and not row.metric else ():
-        found = [[*filled.values(row, column, metric).values()] for column in columns]
-        if any(found):
-            unit = filled.scale(metric).shown_unit
-            lines[metric if unit in ("", "percent") else f"{metric}, in {unit}"] = [
-                Entry(spread(values, digits) if values else "") for values in found
-            ]
-    if row.gain and any(intervals := [filled.episode_interval(row, column) for column in columns]):
-        lines["95% over episodes"] = [*map(Entry, intervals)]
-    return [[Entry("" if n else row.name), Entry(kind), *line] for n, (kind, line) in enumerate(lines.items())]
-
-
-def _measured(filled: Filled, row: Row, column: str, marks: list[str]) -> Entry:
-    values, cell = [*filled.values(row, column).values()], filled.cells.get((row.name, column))
-    text = f"{spread(values, filled.table.digits, bool(row.gain))} (n={len(values)})" if values else "failed"
-    return Entry(text + (f" [{', '.join(marks)}]" if marks else ""), cell.folder if cell and values else None)
-
-
-def _method(filled: Filled) -> list[str]:
-    table, done = filled.table, [run for place in filled.cells for run in filled.results(*place).values()]
-    said = dict.fromkeys(run["summary"][0] for run in done if run["config"]["seed"] == done[0]["config"]["seed"])
-    unit = f" in {shown}" if (shown := filled.scale(table.metric).shown_unit) else ""
-    scale = f"{table.metric}{unit}, at the {filled.budget} budget: the mean of n seeds, ± their standard deviation."
-    return [
-        f"Protocol: {scale} {table.protocol}".strip(),
-        *([f"Data: {' '.join(said)}"] if said else []),
-        *([f"Published: {table.source}"] if table.source else []),
-        *(f"Departure: {departure}" for departure in table.departures),
+    sizes = _sizes(filled)
+    one_size = {size for (size, row) in zip(sizes, table.rows, strict=True) if row.overrides is not None}
+    names = {"": [Entry(row.name) for row in table.rows]}
+    names |= {"Parameters per node": [*map(Entry, sizes)]} if len(one_size) > 1 else {}
+    parts = {name: {"ours": _ours(filled, name, letters)} | _theirs(filled, name) for name in table.columns}
+    spanned = any(parts) and any(len(part) > 1 for part in parts.values())
+    columns = [
+        (name if name and not spanned else kind, one) for name, part in parts.items() for kind, one in part.items()
     ]
+    return Grid(
+        [*names, *(name for name, _ in columns)],
+        [[*line] for line in zip(*names.values(), *(entries for _, entries in columns), strict=True)],
+        title=table.title,
+        caption=_caption(filled, None if len(one_size) > 1 else one_size.pop(), any(n == "diff." for n, _ in columns)),
+        notes=[*filter(None, [table.caveat]), *general, *(f"[{mark}] {remark}" for remark, mark in letters.items())],
+        spans=[("", len(names)), *((name, len(part)) for name, part in parts.items())] if spanned else [],
+        breaks=[n for n, row in enumerate(table.rows) if n and row.block != table.rows[n - 1].block],
+    )
 
 
-def as_records(filled: Filled) -> list[list[object]]:
-    """A line for each cell and metric, for a spreadsheet."""
-    lines: list[list[object]] = [
-        ["row", "column", "metric", "budget", "mean", "sd", "seeds", "published", "difference", "runs", "notes"]
-    ]
-    for row, column in ((row, column) for row in filled.table.rows for column in filled.table.columns):
-        cell = filled.cells.get((row.name, column))
-        for extra in [None, *(filled.table.also if cell and not row.metric else ())]:
-            values = [*filled.values(row, column, extra).values()] if cell or row.gain else []
-            numbers = [mean(values) if values else None, stdev(values) if values[1:] else None, len(values)]
-            if not extra:
-                numbers += [filled.published(row, column), filled.difference(row, column) if values else None]
-            if values or not extra:
-                shown = [None if n is None else round(n, 4) for n in [*numbers, None, None][:5]]
-                where = [cell.folder if cell else "", " ".join(filled.remarks(row, column))]
-                lines.append(
-                    [row.name, column, extra or row.metric or filled.table.metric, filled.budget, *shown, *where]
-                )
-    return lines
+def further_metrics(filled: Filled) -> Grid | None:
+    """Those under `also`, and the intervals of a gain."""
+    table, rows, breaks = filled.table, list[list[Entry]](), []
+    for row in table.rows:
+        lines = {}
+        for metric in table.also if row.overrides is not None and not row.metric else ():
+            found, unit = [[*filled.values(row, c, metric).values()] for c in table.columns], filled.scale(metric)
+            name = in_words(metric) + f", in {unit.unit}" * (unit.shown_unit not in ("", "percent"))
+            lines[name] = [spread(values, table.digits) if values else "" for values in found]
+        if row.gain:
+            reaches = [t_interval([*filled.values(row, column).values()]) for column in table.columns]
+            lines["95% interval over seeds"] = ["" if r is None else f"± {r:.{table.digits}f}" for r in reaches]
+            lines["95% interval over episodes"] = [filled.episode_interval(row, column) for column in table.columns]
+        breaks += [len(rows)] * bool(rows)
+        for number, (name, texts) in enumerate((name, texts) for name, texts in lines.items() if any(texts)):
+            rows.append([*map(Entry, ["" if number else row.name, name, *texts])])
+    return Grid(["", "Further metrics", *table.columns], rows, 2, breaks=breaks) if rows else None

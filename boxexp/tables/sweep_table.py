@@ -1,21 +1,36 @@
-"""The jobs of a sweep as a table, grouped over seeds."""
+"""The tables of a sweep: one in its own keys, one in words for a paper, and one of plain numbers."""
 
 import math
-from statistics import mean
-from typing import Any
+import re
+from pathlib import Path, PurePath
+from statistics import mean, stdev
 
-from boxexp.metrics.metric import FRACTION, Scale, merit
-from boxexp.runs.folder import Result
-from boxexp.tables.grid import Entry, Grid, spread
+from boxexp.config.overrides import PATH_KEYS
+from boxexp.io.writing import write_text
+from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.tables.grid import Entry, Grid, best, spread
+from boxexp.tables.rendering import as_csv, render
+from boxexp.tables.sweep_groups import Group, Groups
+from boxexp.tables.words import capitalised, count, in_words, label, listed, made_by
 
 _RANKED = 20
 
 
-def _short(value: str) -> str:
-    try:
-        return f"{float(value):.3g}" if "." in value and len(value) > 8 else value
-    except ValueError:
-        return value.strip("'")
+def _short(group: Group, key: str) -> str:
+    text, number = group.setting(key), group.number(key)
+    return f"{number:.3g}" if number is not None and "." in text and len(text) > 8 else text
+
+
+def readable_settings(sweep: Groups, key: str) -> list[str]:
+    """For each group: a file by its name, a class without its module, and an option in words."""
+    typed = [_short(group, key) for group in sweep.groups]
+    if key in PATH_KEYS:
+        texts = [PurePath(text).name for text in typed]
+    elif key.endswith("_target_"):
+        texts = [text.rpartition(".")[2] for text in typed]
+    else:
+        texts = [label(text) if re.fullmatch(r"[a-z]\w*", text) else text for text in typed]
+    return texts if len(set(texts)) == len(set(typed)) else typed
 
 
 def _units(scales: dict[str, Scale]) -> str:
@@ -28,46 +43,72 @@ def _units(scales: dict[str, Scale]) -> str:
     return f"{start} the mean over seeds, ± their standard deviation.{''.join(others)}"
 
 
-def _digits(scale: Scale, values: list[float]) -> int:
+def _column(sweep: Groups, metric: str) -> list[Entry]:
     """Two decimals, or enough for three significant digits of a small number."""
-    size = max(map(abs, values))
-    return 2 if scale.unit == FRACTION or not size else max(2, 2 - math.floor(math.log10(size)))
+    scale, found = sweep.scales[metric], [group.values(metric) for group in sweep.groups]
+    size = max(abs(value) for values in found for value in values)
+    digits = 2 if scale.unit == FRACTION or not size else max(2, 2 - math.floor(math.log10(size)))
+    bold = best([mean(values) if values else None for values in found], scale.sign, digits)
+    return [Entry(spread(values, digits) if values else "", bold=b) for values, b in zip(found, bold, strict=True)]
 
 
-def sweep_grid(jobs: list[tuple[list[str], Result | str]], ranked: bool = False) -> Grid:
-    """A job is its overrides, with its result or the reason why it failed. `ranked` lists the best first."""
-    groups: dict[tuple[tuple[str, str], ...], list[Any]] = {}
-    for overrides, outcome in jobs:
-        pairs = (override.partition("=")[::2] for override in overrides)
-        groups.setdefault(tuple(pair for pair in pairs if pair[0] != "seed"), []).append(outcome)
-    keys = list(dict.fromkeys(key for settings in groups for key, _ in settings))
-    keys = [key for key in keys if len({dict(settings).get(key) for settings in groups}) > 1] or keys[:1]
-    results = [outcome for _, outcome in jobs if not isinstance(outcome, str)]
-    scales = {name: scale for run in results for name in run["metrics"] if (scale := Scale.of(run, name)).headline}
-    metrics = sorted(scales, key=lambda name: (name.startswith("test/"), name.startswith("val/")))
+def _notes(sweep: Groups) -> list[str]:
+    notes = []
+    for group in sweep.groups:
+        where = " ".join(f"{key}={_short(group, key)}" for key in sweep.keys)
+        notes += [f"Failed at {where}: {reason}" for reason in group.failures]
+        notes += [f"At {where}: {warning}" for run in group.runs for warning in run.get("warnings", ())]
+    return list(dict.fromkeys(notes + [run["data"]["caveat"] for run in sweep.runs if run["data"].get("caveat")]))
 
-    rows, notes = [], [_units(scales)]
-    for settings, outcomes in groups.items():
-        done = [outcome for outcome in outcomes if not isinstance(outcome, str)]
-        found = (
-            [scales[name].shown(run["metrics"][name]) for run in done if name in run["metrics"]] for name in metrics
-        )
-        texts = [_short(dict(settings).get(key, "")) for key in keys]
-        failed = f", {len(outcomes) - len(done)} failed" if len(done) < len(outcomes) else ""
-        line = [
-            *texts,
-            f"{len(done)}{failed}",
-            *(
-                spread(values, _digits(scales[name], values)) if values else ""
-                for name, values in zip(metrics, found, strict=True)
-            ),
-        ]
-        rows.append((mean([*map(merit, done)] or [-math.inf]), [*map(Entry, line)]))
-        where = " ".join(map("=".join, zip(keys, texts, strict=True)))
-        notes += [f"Failed at {where}: {reason}" for reason in outcomes if isinstance(reason, str)]
-        notes += [f"At {where}: {warning}" for run in done for warning in run.get("warnings", ())]
-    notes += [run["data"]["caveat"] for run in results if run["data"].get("caveat")]
+
+def _grid(sweep: Groups, names: dict[str, list[str]], metrics: dict[str, str], seeds: str, ranked: bool) -> Grid:
+    """`names` are the first columns, `metrics` has the heading of each metric, and `ranked` lists the best first."""
+    ends = [f"{len(g.runs)}{f', {len(g.failures)} failed' * bool(g.failures)}" for g in sweep.groups]
+    columns = [[*map(Entry, texts)] for texts in (*names.values(), ends)] + [_column(sweep, name) for name in metrics]
+    rows, notes = [[*line] for line in zip(*columns, strict=True)], _notes(sweep)
     if ranked:
         notes.append(f"The best {min(_RANKED, len(rows))} of {len(rows)} settings, on validation data.")
-        rows = sorted(rows, key=lambda row: -row[0])[:_RANKED]
-    return Grid([*keys, "seeds", *metrics], [line for _, line in rows], len(keys), notes=list(dict.fromkeys(notes)))
+        rows = [rows[n] for n in sorted(range(len(rows)), key=lambda n: -sweep.groups[n].merit)[:_RANKED]]
+    units = _units({heading: sweep.scales[name] for name, heading in metrics.items()})
+    return Grid([*names, seeds, *metrics.values()], rows, len(names), caption=units, notes=notes)
+
+
+def keyed_grid(sweep: Groups, ranked: bool) -> Grid:
+    names = {key: [_short(group, key) for group in sweep.groups] for key in sweep.keys}
+    return _grid(sweep, names, {name: name for name in sweep.metrics}, "seeds", ranked)
+
+
+def _readable_grid(sweep: Groups, metrics: list[str], ranked: bool) -> Grid:
+    names = {label(key): readable_settings(sweep, key) for key in sweep.keys}
+    if any(sizes := [str(group.parameters or "") for group in sweep.groups]):
+        names["Parameters per node"] = sizes
+    grid = _grid(sweep, names, {name: label(name) for name in metrics}, "Seeds", ranked)
+    experiments = listed([*dict.fromkeys(in_words(run["experiment"]) for run in sweep.runs)] or ["failed"])
+    by = [in_words(key) for key in sweep.keys if key != "experiment"]
+    grid.title = capitalised(f"{count(len(sweep.runs), 'run')} of {experiments}") + (f", by {listed(by)}" if by else "")
+    return grid
+
+
+def _numbers(sweep: Groups) -> list[list[object]]:
+    lines: list[list[object]] = [[*sweep.keys, "parameters_per_node", "metric", "unit", "mean", "sd", "seeds"]]
+    for group in sweep.groups:
+        settings = [group.setting(key) if (n := group.number(key)) is None or n >= 0 else n for key in sweep.keys]
+        for metric, scale in sweep.scales.items():
+            if values := group.values(metric):
+                numbers = mean(values), stdev(values) if values[1:] else None, len(values)
+                lines.append([*settings, group.parameters, metric, scale.shown_unit, *numbers])
+    return lines
+
+
+def write_tables(sweep: Groups, folder: Path, ranked: bool) -> None:
+    """The LaTeX has only the test metrics, if there are any, so that it fits a page."""
+    keyed, tests = keyed_grid(sweep, ranked), [name for name in sweep.metrics if name.startswith("test/")]
+    about = {"name": re.sub(r"[^A-Za-z0-9-]", "-", folder.name), "made_by": made_by(sweep.runs)}
+    texts = {
+        "table.csv": as_csv([keyed.header, *([entry.text for entry in row] for row in keyed.rows)]),
+        "table.md": render("table.md", grid=_readable_grid(sweep, sweep.metrics, ranked)),
+        "table.tex": render("table.tex", grid=_readable_grid(sweep, tests or sweep.metrics, ranked), **about),
+        "numbers.csv": as_csv(_numbers(sweep)),
+    }
+    for name, text in texts.items():
+        write_text(folder / name, text)

@@ -22,6 +22,7 @@ from boxexp.runs.folder import (
     AnotherRun,
     Damaged,
     Result,
+    began_with,
     claim,
     hold,
     read_finished,
@@ -29,6 +30,7 @@ from boxexp.runs.folder import (
     set_aside,
     write_config,
 )
+from boxexp.runs.source import source_digest
 from boxexp.training.launch import restarts
 from boxexp.training.processes import Group, Order, together
 
@@ -172,13 +174,18 @@ def _reuse_resume_or_begin(config: Config, folder: Path, started: float) -> Resu
         if unlike := _differences(config, stored_config(folder)):
             what = "version of your own code or files" if unlike[0] == "own_inputs" else unlike[0]
             raise AnotherRun(f"{folder} holds a run with another {what}.")
+        other_code = AnotherRun(f"{folder} holds a run from before boxexp's code was changed.")
         if not (folder / RESULT).exists():
+            if began_with(folder) not in (None, source_digest()):
+                raise other_code
             log.info(f"Resuming {folder}")
             write_config(folder, config)
             return _carry_out(config, folder, started)
         result = read_finished(folder)
         if result["versions"]["boxexp"] != __version__:
             raise AnotherRun(f"{folder} holds a run of boxexp {result['versions']['boxexp']}.")
+        if result.get("source", {}).get("digest") != source_digest():
+            raise other_code
         if result["data"]["fingerprint"] != _fingerprint(config):
             raise AnotherRun(f"{folder} holds a run on other data.")
         log.info(f"Reusing {folder}")

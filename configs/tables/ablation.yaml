@@ -15,4 +15,8 @@ rows:
 rules:
   - {seconds: 30}
   - {budgets: [laptop], seeds: [0]}
-  - {budgets: [smoke], overrides: [data.subtree=mammal, trainer.max_epochs=2], seeds: [0], seconds: 0.1}
+  - budgets: [smoke]
+    overrides: [data.subtree=mammal, trainer.max_epochs=2]
+    seeds: [0]
+    seconds: 0.1
+    note: Every cell used WordNet's mammals, for two epochs.

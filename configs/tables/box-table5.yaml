@@ -2,6 +2,7 @@ title: "Box paper, Table 5: WordNet's transitive closure"
 source: Chheda et al. 2021, Table 5.
 data: wordnet-split
 metric: test/f1
+tolerates: ["Not the published file: train_50percent."]
 also: [test/all_pairs_f1]
 protocol: >-
   Learned. Min-delta boxes at dim 5, the hard intersection, the soft volume and plain cross-entropy, with no cap on
@@ -20,7 +21,7 @@ rows:
   - {name: No regulariser, overrides: [regularizer=none], published: "${published:wordnet_box,none}"}
   - {name: Regularised, overrides: [regularizer=volume], published: "${published:wordnet_box,volume}"}
 claims:
-  - {says: Regularising the volume raises F1., row: Regularised, above: [No regulariser]}
+  - {says: Regularising the volume raises F1., row: Regularised, above: [No regulariser], subject: The regularised boxes}
 tune:
   - {when: [regularizer=volume], choose: [regularizer.weight=0.005, regularizer.weight=0.06, regularizer.weight=0.25]}
   - when: [regularizer=none]
@@ -31,4 +32,8 @@ tune:
 rules:
   - {seconds: 22}
   - {budgets: [paper], seeds: [0, 1, 2, 3, 4]}
-  - {budgets: [smoke], overrides: [data.subtree=mammal, trainer.max_epochs=2], seeds: [0], seconds: 0.1}
+  - budgets: [smoke]
+    overrides: [data.subtree=mammal, trainer.max_epochs=2]
+    seeds: [0]
+    seconds: 0.1
+    note: Every cell used WordNet's mammals, for two epochs.

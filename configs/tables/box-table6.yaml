@@ -21,8 +21,8 @@ rows:
   - {name: Random, overrides: [experiment=mnli_lstm], metric: test/random_accuracy, published: [50]}
   - {name: Majority, overrides: [experiment=mnli_lstm], metric: test/majority_accuracy, published: [66]}
 claims:
-  - {says: Boxes from an LSTM beat both baselines., row: LSTM, above: [Random, Majority]}
-  - {says: RoBERTa beats the LSTM., row: RoBERTa, above: [LSTM]}
+  - {says: Boxes from an LSTM beat both baselines., row: LSTM, above: [Random, Majority], subject: They}
+  - {says: RoBERTa beats the LSTM., row: RoBERTa, above: [LSTM], subject: It}
 rules:
   - {budgets: [laptop], seeds: [0], seconds: 150}
   - budgets: [laptop]

@@ -17,7 +17,7 @@ rows:
   - {name: "Boxes, dim 5", overrides: [experiment=wordnet_reconstruction]}
   - {name: "Boxes, dim 5, without mining", overrides: [experiment=wordnet_reconstruction, mining=none]}
 claims:
-  - {says: Mined negatives raise MAP., row: "Boxes, dim 5", above: ["Boxes, dim 5, without mining"]}
+  - {says: Mined negatives raise MAP., row: "Boxes, dim 5", above: ["Boxes, dim 5, without mining"], subject: They}
 rules:
   - {seconds: 10}
   - {when: [data.subtree=null], seconds: 150}
@@ -28,4 +28,8 @@ rules:
     seeds: [0]
     seconds: 160
     note: Shortened to 20 epochs of 150, with the settings that were tuned on mammals.
-  - {budgets: [smoke], overrides: [data.subtree=mammal, trainer.max_epochs=2], seeds: [0], seconds: 0.1}
+  - budgets: [smoke]
+    overrides: [data.subtree=mammal, trainer.max_epochs=2]
+    seeds: [0]
+    seconds: 0.1
+    note: Every cell used WordNet's mammals, for two epochs.

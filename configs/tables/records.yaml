@@ -5,6 +5,8 @@ source: >-
   Dasgupta et al. 2020 at 0%, as others quote it; Chheda et al. 2021 at 10%; and Yu et al. 2024 at 25% and 50%.
 data: wordnet-split
 metric: test/f1
+reproduces: false
+tolerates: ["Not the published file: train_50percent."]
 also: [test/map, test/mean_rank, test/sibling_f1, test/ancestors_f1, test/all_pairs_f1]
 protocol: >-
   The columns give the share of the indirect edges that training sees. Settings were tuned on validation pairs at another seed.
@@ -22,12 +24,13 @@ rows:
   - {name: "Learned: cones, dim 10", overrides: [experiment=wordnet_hcone], published: "${published:wordnet_hcone,hcone}"}
   - {name: "Learned: order, dim 10", overrides: [experiment=wordnet_order], published: "${published:wordnet_order,order}"}
   - {name: "Learned: disks, dim 9", overrides: [experiment=wordnet_disk], published: "${published:wordnet_disk,disk}"}
-  - {name: "Structure-aware: graph search", overrides: [experiment=wordnet_reachability]}
-  - {name: "Structure-aware: embed --dim 5", overrides: [experiment=wordnet_exact]}
+  - {name: "Structure-aware: graph search", block: aware, overrides: [experiment=wordnet_reachability]}
+  - {name: "Structure-aware: embed --dim 5", block: aware, overrides: [experiment=wordnet_exact]}
   - name: "Structure-aware: trained from those"
+    block: aware
     overrides: [experiment=wordnet_box_best, start_from=exact, trainer.max_epochs=20]
 claims:
-  - {says: Boxes beat cones of the same size., row: "Learned: boxes, dim 5", above: ["Learned: cones, dim 10"]}
+  - {says: Boxes beat cones of the same size., row: "Learned: boxes, dim 5", above: ["Learned: cones, dim 10"], subject: Boxes}
 rules:
   - {seconds: 35}
   - {when: [experiment=wordnet_reachability], seeds: [0], seconds: 1}
@@ -35,4 +38,8 @@ rules:
   - {when: [start_from=exact], seconds: 9}
   - {budgets: [laptop], when: [experiment=wordnet_exact], seeds: [0]}
   - {budgets: [laptop], when: [start_from=exact], seeds: [0]}
-  - {budgets: [smoke], overrides: [data.subtree=mammal, trainer.max_epochs=2], seeds: [0], seconds: 0.1}
+  - budgets: [smoke]
+    overrides: [data.subtree=mammal, trainer.max_epochs=2]
+    seeds: [0]
+    seconds: 0.1
+    note: Every cell used WordNet's mammals, for two epochs.

@@ -1,12 +1,17 @@
-title: "UHCone, Figure 2: test AUC on mammals, by epoch"
+title: "UHCone, Figure 2: test AUC on mammals by epoch, untuned"
+source: Yang et al. 2024, Figure 2, which gives curves and no figures.
+reproduces: true
+data: wordnet-split
 metric: test/auc
 figure: curves
 digits: 2
+caveat: The protocol is our inference, as in Table 1.
 protocol: >-
-  The shallow encoder, with one set of settings for all methods. The cone terms start at the dashed line. A curve is
-  the mean over seeds and its band their range. The curves are for display and choose nothing: the figures in the table
-  are of the epoch that validation chose.
-overrides: [experiment=wordnet_uhcone, testing=always, trainer.max_epochs=200, schedule.validate_every=4]
+  That of Table 1 with the shallow encoder, but with the untuned recipe for all methods, so that they share their first 100
+  epochs. The cone terms start at the dashed line. A curve is the mean over seeds and its band their range. The curves
+  choose nothing: the figures in the table are of the epoch that validation chose.
+overrides: [experiment=wordnet_uhcone, recipe=published, testing=always, schedule.validate_every=4]
+seeds: [0, 1, 2, 3, 4]
 columns:
   dim 2: [dim=2]
   dim 5: [dim=5]
@@ -17,13 +22,15 @@ rows:
   - {name: GHCone, overrides: [objective=ghcone]}
   - {name: UHCone, overrides: [objective=uhcone]}
 claims:
-  - {says: UHCone ends above every other method., row: UHCone, above: [Hyperbolic, HCone, GHCone]}
+  - says: UHCone ends above every other method.
+    row: UHCone
+    above: [Hyperbolic, HCone, GHCone]
+    subject: Against its closest rival, it
 rules:
-  - {seconds: 3}
-  - {when: [objective=ghcone], seconds: 16}
-  - {budgets: [laptop], seeds: [0, 1]}
-  - {budgets: [paper], seeds: [0, 1, 2, 3, 4]}
+  - {seconds: 1.5}
+  - {when: [objective=ghcone], seconds: 5}
   - budgets: [smoke]
     overrides: [trainer.max_epochs=4, schedule.validate_every=1, data.min_batches=1]
     seeds: [0]
     seconds: 0.1
+    note: Every cell used WordNet's mammals, for four epochs.

@@ -28,7 +28,7 @@ rules:
   - budgets: [laptop]
     seeds: [0]
     seconds: 520
-    note: The experiments' defaults, with 2,400 small training episodes where the paper has 20,000, and scaled features.
+    note: These runs had the experiments' defaults, with 2,400 small training episodes where the paper has 20,000, and scaled features.
   - {budgets: [paper], overrides: [recipe=published], seconds: 40000}
   - budgets: [smoke]
     overrides: [trainer.max_epochs=2, episodes.per_epoch=2, episodes.validation=10, episodes.test=100, episodes.size=16,

@@ -28,7 +28,7 @@ def find_input(name: str | None, folder: Path | None, download: bool = True) -> 
             return Input((f"{source.get('key', 'data.path')}={quoted(str((folder / name).absolute()))}",))
         cause = f"--data has no {name}."
         return (
-            Input(remark=f"{fallback}: {cause}")
+            Input(remark=f"{fallback}, because {cause}")
             if fallback
             else Input(error=f"{cause} Put it there, or leave --data out.")
         )
@@ -40,6 +40,8 @@ def find_input(name: str | None, folder: Path | None, download: bool = True) -> 
     except UserError as error:
         failed = str(error).removeprefix("download: ")
         return (
-            Input(remark=f"{fallback}: the published one could not be downloaded.") if fallback else Input(error=failed)
+            Input(remark=f"{fallback}, because the published one could not be downloaded.")
+            if fallback
+            else Input(error=failed)
         )
     return Input(tuple(source.get("overrides", ())))

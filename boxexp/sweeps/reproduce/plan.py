@@ -14,10 +14,10 @@ from boxexp.config.own_inputs import source_files
 from boxexp.errors import UserError
 from boxexp.io.archives import state_of
 from boxexp.runs.folder import Result, read_finished
+from boxexp.runs.source import source_digest
 from boxexp.sweeps.jobs import UNFINISHED, read_job
 from boxexp.sweeps.reproduce.inputs import Input
 from boxexp.tables.declared import Table
-from boxexp.tables.filled import run_folder
 
 
 class Run(NamedTuple):
@@ -54,7 +54,9 @@ def plan(table: Table, budget: str, found: Input, more: Sequence[str], config_di
             overrides = *cell.overrides, *found.overrides, *more, f"seed={seed}"
             pairs = (override.partition("=")[::2] for override in overrides)
             files = [state(value.strip("'\"")) for key, value in pairs if key in PATH_KEYS]
-            stamp = hashlib.sha256(ascii([__version__, configs, files, overrides]).encode()).hexdigest()[:16]
-            name = run_folder(cell, seed)
+            stamp = hashlib.sha256(
+                ascii([__version__, source_digest(), configs, files, overrides]).encode()
+            ).hexdigest()[:16]
+            name = cell.run_folder(seed)
             runs[name] = Run(name, overrides, cell.seconds, stamp, found.error)
     return runs

@@ -224,6 +224,7 @@ class GraphModule(TaskModule):
     def run_metadata(self) -> dict[str, Any]:
         return super().run_metadata() | {
             "engine": self.fused.name if self.fused else "autograd",
+            "parameters_per_node": self.network.geometry.width,
             "protocol": "structure-aware" if self.structure_aware else "learned",
             "data": {"all_pairs_sampled": metrics.samples_all_pairs(self.split)} if self.split.directed else {},
         }

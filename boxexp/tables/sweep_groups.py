@@ -1,0 +1,55 @@
+"""The jobs of a sweep, grouped over their seeds."""
+
+import math
+from dataclasses import dataclass, field
+from statistics import mean
+
+from boxexp.metrics.metric import Scale, merit
+from boxexp.runs.folder import Result
+
+
+@dataclass
+class Group:
+    settings: dict[str, str]  # its overrides, but for the seed
+    runs: list[Result] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    @property
+    def merit(self) -> float:
+        return mean([*map(merit, self.runs)] or [-math.inf])
+
+    def values(self, metric: str) -> list[float]:
+        """As they are shown: a fraction is in percent."""
+        return [Scale.of(run, metric).shown(run["metrics"][metric]) for run in self.runs if metric in run["metrics"]]
+
+    def setting(self, key: str) -> str:
+        return self.settings.get(key, "").strip("'")
+
+    def number(self, key: str) -> float | None:
+        """The setting, if it is one."""
+        try:
+            return value if math.isfinite(value := float(self.setting(key))) else None
+        except ValueError:
+            return None
+
+    @property
+    def parameters(self) -> int | None:
+        return self.runs[0].get("parameters_per_node") if self.runs else None
+
+
+class Groups:
+    def __init__(self, jobs: list[tuple[list[str], Result | str]]) -> None:
+        """A job is its overrides, with its result or the reason why it failed."""
+        found: dict[frozenset[tuple[str, str]], Group] = {}
+        for overrides, outcome in jobs:
+            settings = dict(override.partition("=")[::2] for override in overrides)
+            settings.pop("seed", None)
+            group = found.setdefault(frozenset(settings.items()), Group(settings))
+            group.failures.append(outcome) if isinstance(outcome, str) else group.runs.append(outcome)
+        self.groups = list(found.values())
+        self.runs = [run for group in self.groups for run in group.runs]
+        keys = list(dict.fromkeys(key for group in self.groups for key in group.settings))
+        self.keys = [key for key in keys if len({group.settings.get(key) for group in self.groups}) > 1] or keys[:1]
+        self.scales = {name: Scale.of(run, name) for run in self.runs for name in run["metrics"]}
+        headline = {name: None for run in self.runs for name in run["metrics"] if Scale.of(run, name).headline}
+        self.metrics = sorted(headline, key=lambda name: (name.startswith("test/"), name.startswith("val/")))
