@@ -1,15 +1,17 @@
-"""Tunes every cell of a table on validation data, and writes the winners beside it. Run it again to resume.
+"""Tunes the cells of a table on validation data, and writes the winners beside it. Run it again to resume.
 
-    python -m scripts.tune_table box-table5 [--data DIR] [--budget laptop]
+    python -m scripts.tune_table box-table5 [key=value ...] [--data DIR] [--budget laptop]
 
 The table's `tune` lists the steps of the search, each with its alternatives. Every cell goes through the same
-steps, and keeps the best alternative of each, on a seed that is not reported.
+steps, and keeps the best alternative of each, on a seed that is not reported. With overrides, only the cells that have
+them all are tuned, and the others keep their winners.
 """
 
 import argparse
 from pathlib import Path
 
 import yaml
+from filelock import FileLock
 
 from boxexp.io.writing import write_text
 from boxexp.sweeps.reproduce.inputs import find_input
@@ -17,37 +19,47 @@ from boxexp.tables.catalogue import read_table, table_file, tuned_file
 from scripts.trials import Journal
 
 SEED = 100
+HEADER = "# Chosen on validation data by scripts/tune_table.py.\n"
+
+
+def latest(words: list[str]) -> list[str]:
+    """The last value of each key."""
+    return [*{word.partition("=")[0]: word for word in words}.values()]
+
+
+def record(path: Path, when: list[str], chosen: list[str], journal: Path) -> None:
+    with FileLock(journal.with_suffix(".lock")):  # another process may be tuning other cells
+        rules = {tuple(rule["when"]): rule for rule in (yaml.safe_load(path.read_bytes()) if path.exists() else [])}
+        rules[tuple(when)] = {"when": when, "budgets": ["laptop", "paper"], "overrides": chosen}
+        write_text(
+            path, HEADER + yaml.safe_dump([*rules.values()], sort_keys=False, default_flow_style=None, width=120)
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table")
+    parser.add_argument("only", nargs="*", metavar="KEY=VALUE")
     parser.add_argument("--data", type=Path)
     parser.add_argument("--budget", default="laptop", help="whose schedules the trials have")
     parser.add_argument("--journal", type=Path, default=Path("outputs/tuning.jsonl"))
-    asked = parser.parse_args()
+    asked = parser.parse_intermixed_args()
     table, journal = read_table(path := table_file(asked.table), tuned=False), Journal(asked.journal, test=False)
-    data, rules = find_input(table.data, asked.data).overrides, []
+    rows, data = {row.name: row for row in table.rows}, find_input(table.data, asked.data).overrides
 
-    for row in (row for row in table.rows if row.overrides is not None):
-        for column, own in table.columns.items():
-            cell, chosen = table.cell(row, column, asked.budget), []
+    for (row, column), cell in table.cells(asked.budget).items():
+        steps, chosen = [step for step in table.tune if set(step.when) <= set(cell.overrides)], []
+        if not (steps and set(asked.only) <= set(cell.overrides)):
+            continue
 
-            def merit(words: list[str], given: tuple[str, ...] = cell.overrides) -> float:
-                by_key = {word.partition("=")[0]: word for word in (*given, *words, *data, f"seed={SEED}", "threads=1")}
-                return journal.run(sorted(by_key.values()))[table.metric.replace("test/", "val/")]
+        def merit(words: list[str], given: tuple[str, ...] = cell.overrides) -> float:
+            metrics = journal.run(sorted(latest([*given, *words, *data, f"seed={SEED}", "threads=1"])))
+            return metrics[table.metric.replace("test/", "val/")]
 
-            for step in table.tune:
-                if set(step.when) <= set(cell.overrides):
-                    chosen = max((chosen + words.split() for words in step.choose), key=merit)
-            if chosen:
-                print(f"{100 * merit(chosen):6.2f}  {row.name}, {column}: {' '.join(chosen)}", flush=True)
-                last = {word.partition("=")[0]: word for word in chosen}
-                rules.append(
-                    {"when": [*row.overrides, *own], "budgets": ["laptop", "paper"], "overrides": [*last.values()]}
-                )
-    listed = yaml.safe_dump(rules, sort_keys=False, default_flow_style=None, width=120)
-    write_text(tuned_file(path), f"# Chosen on validation data by scripts/tune_table.py.\n{listed}")
+        for step in steps:
+            chosen = max((latest(chosen + words.split()) for words in step.choose), key=merit)
+        print(f"{100 * merit(chosen):6.2f}  {row}, {column}: {' '.join(chosen)}", flush=True)
+        record(tuned_file(path), [*rows[row].overrides, *table.columns[column]], chosen, asked.journal)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
     if page == "extending.md":
         table = (tmp_path / "sweep" / "table.tex").read_text()
-        assert "val/errors is in pairs, and lower is better" in table
+        assert "Test errors is in pairs, and lower is better" in table
         assert (tmp_path / "gaussians.tsv").read_text().split("\n")[0].split()[5:7] == ["mean4", "variance0"]
         with pytest.raises(ValueError, match=r"needs gaussians\.Gaussians"):
             boxexp.load("sweep/1").score("poodle.n.01", "corgi.n.01")

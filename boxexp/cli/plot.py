@@ -34,23 +34,39 @@ def _draw_model(run: Path, out: Path, under: str | None, view: str | None, trust
     logging.getLogger(__name__).info(shapes.caption)
 
 
+def _draw_sweep(folder: Path, out: Path, x: str | None, metric: str | None) -> None:
+    from boxexp.io.savefig import save
+    from boxexp.sweeps.sweep import grouped, latest_jobs
+    from boxexp.tables.sweep_figure import sweep_figure
+
+    save(sweep_figure(grouped(latest_jobs(folder)), x, metric), out)
+
+
 def main(arguments: list[str]) -> None:
     parser = command_parser(
-        "plot", "RUN", "RUN --out explore.html", "RUN --under dog.n.01 --out dogs.pdf", "RUN --curves"
+        "plot", "RUN", "RUN --out explore.html", "RUN --under dog.n.01 --out dogs.pdf", "RUN --curves", "SWEEP --x dim"
     )
     add = parser.add_argument
-    add("run", metavar="RUN", type=Path, help="a run folder")
+    add("run", metavar="RUN", type=Path, help="a run's folder, or a sweep's")
     add("--out", metavar="FILE", type=Path, help=f"{', '.join(_FORMATS)} (default: RUN/plot.png or curves.png)")
     add("--under", metavar="NAME", help="draw only this node and what lies in it")
     add("--view", help="nested, for the hierarchy alone; or dimensions counted from 0, as in 0 or 2,3")
     add("--curves", action="store_true", help="draw the loss and metrics by epoch")
+    add("--x", metavar="KEY", help="of a sweep: the number along the axis (default: the first that it varied)")
+    add("--metric", metavar="NAME", help="of a sweep: what to draw, such as test/map (default: the monitored one)")
     add_trust(parser)
     asked = parser.parse_args(arguments)
 
     out = asked.out or asked.run / ("curves.png" if asked.curves else "plot.png")
     require(out.suffix.lower() in _FORMATS, f"Cannot draw to {out}: its name must end in {', '.join(_FORMATS)}.")
     require(asked.run.is_dir(), f"There is no run folder {asked.run}.")
-    if asked.curves:
+    is_sweep = (asked.run / "multirun.yaml").is_file()
+    require(is_sweep or not (asked.x or asked.metric), f"--x and --metric are for a sweep, and {asked.run} is none.")
+    if is_sweep:
+        of_one = asked.curves or asked.under or asked.view or out.suffix.lower() == ".html"
+        require(not of_one, f"--curves, --under, --view and pages are for one run, such as {asked.run / '0'}.")
+        _draw_sweep(asked.run, out, asked.x, asked.metric)
+    elif asked.curves:
         require(asked.under is None and asked.view is None, "--curves takes neither --under nor --view.")
         require(out.suffix.lower() != ".html", "--curves draws to .png, .svg or .pdf.")
         _draw_curves(asked.run, out)

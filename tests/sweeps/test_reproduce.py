@@ -19,6 +19,7 @@ from boxexp.tasks.graph import split_files
 from boxexp.tasks.graph.datamodule import GraphDataModule
 from boxexp.training import fitting
 
+QUOTED = {"box-table5": 8, "box-table6": 2, "uhcone-table1": 60, "uhcone-table2": 6, "records": 16}
 AWKWARD = r"=1+1 <b>é&犬 100% $x_1$ \input{/no} |[a](b)"
 
 
@@ -79,11 +80,11 @@ def test_a_users_table_is_filled_from_its_runs_in_every_format(reproduce, declar
     assert (quoted["published"], quoted["mean"], moving["row"]) == ("12.5", "", f"'{AWKWARD}")
 
     markdown, page = ((out / name).read_text("utf-8") for name in ("mine.md", "report.html"))
-    assert f"[{mean:.1f} ± {sd:.1f} (n=2)]({still['runs']})" in markdown
-    assert "quoted, not run | 12.5" in markdown
-    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines() if line.startswith("|")} == {4}
-    assert '"Learning helps." Held:' in said.out
-    assert '"Learning harms." Did not hold:' in said.out
+    assert f"[{mean:.1f} ± {sd:.1f}]({still['runs']})" in markdown
+    assert "| Theirs |  | 12.5 |" in markdown
+    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines() if line.startswith("|")} == {5}
+    assert '"Learning helps." Supported.' in said.out
+    assert '"Learning harms." Contradicted.' in said.out
     assert "<b>" not in page
     assert re.findall(r'src="(.{15})', page) == ["data:image/png;"]
     assert all((out / link).is_dir() for link in re.findall(r'href="([^#"]+)"', page))
@@ -93,7 +94,7 @@ def test_a_users_table_is_filled_from_its_runs_in_every_format(reproduce, declar
 
 
 @pytest.mark.slow
-def test_runs_are_reused_until_their_config_data_or_version_changes(reproduce, declared, tmp_path, monkeypatch):
+def test_runs_are_reused_until_their_config_data_version_or_code_changes(reproduce, declared, tmp_path, monkeypatch):
     table = declared | {"rows": declared["rows"][:1], "claims": [], "seeds": [0], "figure": None}
     data, first = tmp_path / "my data, v=2.csv", reproduce(table)
     assert (first.trained, reproduce(table).trained, reproduce(table).out) == (1, 0, first.out)
@@ -104,10 +105,13 @@ def test_runs_are_reused_until_their_config_data_or_version_changes(reproduce, d
     for module in ("training.lifecycle", "sweeps.reproduce.plan"):
         monkeypatch.setattr(f"boxexp.{module}.__version__", "99")
     assert reproduce(table).trained == 1
+    for module in ("runs.folder", "training.lifecycle", "sweeps.reproduce.plan"):
+        monkeypatch.setattr(f"boxexp.{module}.source_digest", lambda: "edited")
+    assert reproduce(table).trained == 1
     cell = tmp_path / "out" / records(tmp_path)[0]["runs"]
     (cell / "seed-0" / "result.json").unlink()
     assert reproduce(table).error is None
-    assert len(list(cell.glob("seed-0*/result.json"))) == 3  # the outdated ones are set aside, not deleted
+    assert len(list(cell.glob("seed-0*/result.json"))) == 4  # the outdated ones are set aside, not deleted
 
     changed = reproduce(table, "data.negatives=3")
     assert (changed.trained, reproduce(table).trained) == (1, 0)
@@ -130,7 +134,10 @@ def test_missing_data_fails_its_table_alone_and_wordnet_falls_back(boxexp_says, 
     tables, where = ("box-table6", "box-table5", "box-figure3"), ("--data", tmp_path, "--out", tmp_path / "out")
     said = boxexp_says("reproduce", *tables, *where, "--budget=smoke", "--jobs=1", "threads=1")
     assert "Some cells failed, in box-table6." in said.error
-    assert all(words in said.out for words in ("--data has no mnli", "Not the published split", "meaningless"))
+    assert all(
+        words in said.out for words in ("--data has no mnli", "Not the published split", "meaningless", "mammals")
+    )
+    assert not any(record["difference"] for record in csv.DictReader((tmp_path / "out" / "box-table5.csv").open()))
     assert (tmp_path / "out" / "box-figure3.png").stat().st_size
 
 
@@ -189,7 +196,7 @@ def test_the_plan_has_every_table_and_comes_before_any_download(boxexp_says, mon
     assert sorted(TABLES) == options("tables")
 
 
-@pytest.mark.parametrize(("name", "published"), zip(TABLES, [0, 8, 2, 60, 0, 6, 16, 0, 0], strict=True))
+@pytest.mark.parametrize(("name", "published"), [(name, QUOTED.get(name, 0)) for name in TABLES])
 @pytest.mark.slow
 def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_published_figure(name, published):
     table = read_tables([name])[name]
@@ -205,6 +212,18 @@ def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_publish
             assert (objective["negative_cap"], objective["negative_weight"], objective["stiffness"]) == (0, 1, 0)
             assert (settings["choices"]["intersection"], settings["choices"]["volume"]) == ("hard", "soft")
             assert bool(settings["regularizer"]) == (row == "Regularised")
+
+
+@pytest.mark.parametrize("name", ["uhcone-table1", "box-table5"])
+def test_the_laptop_budget_shortens_no_cell_of_wordnet_and_tunes_the_cells_of_a_column_alike(name):
+    table, trials = read_tables([name])[name], {}
+    for cell in table.cells("laptop").values():
+        epochs = [int(word.split("=")[1]) for word in cell.overrides if word.startswith("trainer.max_epochs=")]
+        assert (cell.notes, len(cell.seeds), min(epochs, default=200) >= 100) == ({}, 3, True)
+    for row, column in table.cells("laptop"):
+        own = {*table.overrides, *next(r for r in table.rows if r.name == row).overrides, *table.columns[column]}
+        trials.setdefault(column, set()).add(sum(len(step.choose) - 1 for step in table.tune if set(step.when) <= own))
+    assert all(len(counts) == 1 for counts in trials.values())
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import statistics
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import yaml
 from boxexp.config.composition import config_for, options
 from boxexp.runs.folder import read_result
 from boxexp.sweeps.jobs import read_job
+from boxexp.sweeps.sweep import grouped, latest_jobs
+from boxexp.tables.sweep_figure import sweep_figure
 from boxexp.tasks.graph import GraphDataModule
 from boxexp.training import fitting
 
@@ -31,6 +34,30 @@ def test_a_sweep_ends_with_a_table_over_seeds_and_a_failure_loses_no_other_job(s
     scores = [100 * read_result(tmp_path / job)["metrics"]["test/f1"] for job in "45"]
     assert rows[2]["test/f1"] == f"{statistics.mean(scores):.2f} ± {statistics.stdev(scores):.2f}"
     assert all(rows[2]["test/f1"] in text for text in (said.out, (tmp_path / "table.md").read_text("utf-8")))
+
+
+def test_a_sweep_gives_a_table_for_a_paper_its_numbers_and_a_plot(sweep, boxexp_says, mammals_file, tmp_path):
+    shutil.copy(mammals_file, other := tmp_path / "100% $mine.csv")
+    assert sweep("-m", "dim=1,4", f"data.path={mammals_file},{other}", "seed=0,1", "trainer.max_epochs=1").error is None
+    scores = [100 * read_result(tmp_path / job)["metrics"]["test/f1"] for job in "67"]
+    mean, sd = statistics.mean(scores), statistics.stdev(scores)
+    latex = (tmp_path / "table.tex").read_text("utf-8")
+    assert "Dimension & Data path & Parameters per node & Seeds & Test F1 & Test MAP" in latex
+    assert rf"4 & 100\% \$mine.csv & 8 & 2 & {{\boldmath\textbf{{{mean:.2f} $\pm$ {sd:.2f}}}}}" in latex
+    assert all(
+        text in latex for text in (r"\caption{Eight runs of WordNet box, by dimension and data path.", r"\label")
+    )
+    *_, last = (row for row in csv.DictReader((tmp_path / "numbers.csv").open()) if row["metric"] == "test/f1")
+    assert [float(last[key]) for key in ("dim", "mean", "sd", "seeds")] == pytest.approx([4, mean, sd, 2])
+
+    assert boxexp_says("plot", tmp_path).error is None
+    assert (tmp_path / "plot.png").stat().st_size
+    line, _, [bars] = sweep_figure(grouped(latest_jobs(tmp_path))).axes[0].containers[1]
+    assert line.get_xydata()[1] == pytest.approx([4, mean])
+    assert bars.get_segments()[1][:, 1] == pytest.approx([mean - sd, mean + sd])
+    assert "varied: dim" in boxexp_says("plot", tmp_path, "--x", "seed").error
+    assert "test/f1" in boxexp_says("plot", tmp_path, "--metric", "test/f").error
+    assert "for a sweep" in boxexp_says("plot", tmp_path / "0", "--x", "dim").error
 
 
 def test_a_sweep_run_again_reuses_resumes_and_overwrites_nothing(sweep, tmp_path):

@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import networkx
 import numpy as np
 import pytest
 import torch
@@ -119,6 +120,14 @@ def test_the_epoch_is_chosen_after_the_cone_term_has_acted_and_baselines_share_t
         assert run.metrics["train/cone_share"] == rows[run.result["best_epoch"]]["train/cone_share"]
 
 
+def test_the_published_recipe_trains_on_direct_edges_and_is_tested_on_indirect_ones(build):
+    ours, theirs = build(LINK, "recipe=published")[1].split, build(BOX, "data.subtree=mammal")[1].split
+    direct = networkx.transitive_reduction(networkx.DiGraph(ours.graph.closure.tolist()))
+    assert sorted(map(tuple, ours.train.tolist())) == sorted([*direct.edges, *direct.reverse().edges])
+    np.testing.assert_equal([ours.valid, ours.test], [theirs.valid, theirs.test])
+    assert not among(both_ways(np.concatenate([ours.valid.positives, ours.test.positives])), ours.train).any()
+
+
 def test_no_held_out_edge_reaches_training_the_graph_encoder_or_the_degrees(build):
     module, data = build(LINK, "encoder=gnn", "objective.level=degree")
     split, network = data.split, module.network
@@ -161,8 +170,9 @@ def test_levels_from_degree_find_the_direction_that_the_usual_decoder_misses(tra
         ([BOX, "data.subtree=mammal"], None),
         ([BOX, "data.path=mine.csv"], None),
         ([CONE], 85.9),
-        ([LINK, "encoder=gnn", "dim=10"], 84.51),
-        ([LINK, "data.subtree=null", "objective=link", "geometry=euclidean"], 54.82),
+        ([LINK], None),
+        ([LINK, "recipe=published", "encoder=gnn", "dim=10"], 84.51),
+        ([LINK, "recipe=published", "data.subtree=null", "objective=link", "geometry=euclidean"], 54.82),
     ],
 )
 def test_a_published_figure_is_shown_only_beside_its_own_data(overrides, figure):
