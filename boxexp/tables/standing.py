@@ -11,10 +11,12 @@ _TOLERANCE = 1.0  # how many points a figure may fall short of the published one
 
 def _figures(gaps: list[float], published: int) -> str:
     short = [-gap for gap in gaps if gap < -_TOLERANCE]
-    of = count(len(gaps), "figure") if len(gaps) == published else count(len(gaps), "comparable figure")
+    noun = "figure" if len(gaps) == published else "comparable figure"
+    ours = f"our {count(len(gaps), noun) if gaps[1:] else noun}"
     if short:
-        return f"Of {of}, {count(len(short))} fell short by {extent(short, '.1f')} points."
-    return f"Our {of} differed from the published ones by {extent(gaps, '+z.1f')} points."
+        which = f"{count(len(short))} of {ours}" if len(short) < len(gaps) else ours
+        return f"{capitalised(which)} fell short by {extent(short, '.1f')} points."
+    return f"{capitalised(ours)} differed from the published by {extent(gaps, '+z.1f')} points."
 
 
 def _claims(outcomes: list[str]) -> str:

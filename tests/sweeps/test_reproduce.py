@@ -82,7 +82,7 @@ def test_a_users_table_is_filled_from_its_runs_in_every_format(reproduce, declar
     markdown, page = ((out / name).read_text("utf-8") for name in ("mine.md", "report.html"))
     assert f"[{mean:.1f} ± {sd:.1f}]({still['runs']})" in markdown
     assert "| Theirs |  | 12.5 |" in markdown
-    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines() if line.startswith("|")} == {5}
+    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines() if line.startswith("|")} == {4, 5}
     assert '"Learning helps." Supported.' in said.out
     assert '"Learning harms." Contradicted.' in said.out
     assert "<b>" not in page

@@ -42,10 +42,10 @@ def test_a_sweep_gives_a_table_for_a_paper_its_numbers_and_a_plot(sweep, boxexp_
     scores = [100 * read_result(tmp_path / job)["metrics"]["test/f1"] for job in "67"]
     mean, sd = statistics.mean(scores), statistics.stdev(scores)
     latex = (tmp_path / "table.tex").read_text("utf-8")
-    assert "Dimension & Data path & Parameters per node & Seeds & Test F1 & Test MAP" in latex
-    assert rf"4 & 100\% \$mine.csv & 8 & 2 & {{\boldmath\textbf{{{mean:.2f} $\pm$ {sd:.2f}}}}}" in latex
+    assert "Data path & Dimension & Parameters per node & Seeds & Test F1 & Test MAP" in latex
+    assert rf"100\% \$mine.csv & 4 & 8 & 2 & {{\boldmath\textbf{{{mean:.2f} $\pm$ {sd:.2f}}}}}" in latex
     assert all(
-        text in latex for text in (r"\caption{Eight runs of WordNet box, by dimension and data path.", r"\label")
+        text in latex for text in (r"\caption{Eight runs of WordNet box, by data path and dimension.", r"\label")
     )
     *_, last = (row for row in csv.DictReader((tmp_path / "numbers.csv").open()) if row["metric"] == "test/f1")
     assert [float(last[key]) for key in ("dim", "mean", "sd", "seeds")] == pytest.approx([4, mean, sd, 2])

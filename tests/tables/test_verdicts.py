@@ -84,8 +84,8 @@ CAVEAT = {"data": {"caveat": "Another file."}}
 @pytest.mark.parametrize(
     ("published", "more", "said", "difference"),
     [
-        (43.9, {}, "Reproduced. Our four figures differed from the published ones by -0.9 points. The claim is", -0.9),
-        (44.1, {}, "Not reproduced. Of four figures, four fell short by 1.1 points.", -1.1),
+        (43.9, {}, "Reproduced. Our four figures differed from the published by -0.9 points. The claim is", -0.9),
+        (44.1, {}, "Not reproduced. Our four figures fell short by 1.1 points.", -1.1),
         (40, {"higher": False, "caveat": "Our guess."}, "Not reproduced.*contradicted. Our guess.", 3),
         (44.1, SHORTENED, "Not comparable. Shortened.", None),
         (43, {"rules": [Rule(note="Harmless.", comparable=True)]}, "Reproduced", 0),
