@@ -123,6 +123,7 @@ def test_gaussians_learn_and_every_command_asks_the_geometry(gaussians, boxexp_s
     assert "that run has geometry=box" in gaussians("start_from=exact", "hydra.run.dir=other").error
 
 
+@pytest.mark.slow
 def test_a_search_seeks_the_lowest_value_of_a_metric_that_says_so(gaussians, tmp_path):
     search = (
         "-m",

@@ -26,7 +26,7 @@ rows:
   - {name: TEMP's predictions, overrides: [], metric: test/temp_hits1}
   - {name: QEN's predictions, overrides: [], metric: test/qen_hits1}
 claims:
-  - {says: The ranker places better than TacoPrompt., row: Ranker with boxes, above: [TacoPrompt's predictions]}
+  - {says: The ranker places better than TacoPrompt., row: Ranker with boxes, above: [TacoPrompt's predictions], subject: It}
 rules:
   - {seconds: 80}
   - {when: [data.subtree=semeval_food], seconds: 20}
@@ -36,3 +36,4 @@ rules:
     overrides: [data.subtree=semeval_food, data.max_terms=100, encoder.layers=1, trainer.max_epochs=1]
     seeds: [0]
     seconds: 10
+    note: Every cell used Food, with 100 training terms and one layer of the encoder.

@@ -56,6 +56,7 @@ def test_a_damaged_cache_of_kernels_is_said_once_and_mended(tmp_path, pattern):
 
 
 @pytest.mark.parametrize("mode", [["hydra.run.dir=out/0"], ["-m", "seed=0", "hydra.sweep.dir=out"]])
+@pytest.mark.slow
 def test_relative_paths_are_from_where_the_command_was_typed(boxexp_says, mammals_file, tmp_path, monkeypatch, mode):
     monkeypatch.chdir(Path(shutil.copy(mammals_file, tmp_path)).parent)
     said = boxexp_says(*TOY, "experiment=wordnet_box", "data.path=mammals.csv", "hydra.job.chdir=true", *mode)

@@ -122,6 +122,7 @@ def test_two_runs_are_paired_over_parts_of_their_test(boxes, boxexp_says):
     assert "not tested on the same data" in boxexp_says("compare", good.folder, boxes("seed=1").folder).error
 
 
+@pytest.mark.slow
 def test_two_sets_of_seeds_give_students_paired_interval(boxes, boxexp_says, tmp_path):
     sets = {
         "a": [boxes(*[f"seed={n}"] * bool(n)) for n in range(3)],

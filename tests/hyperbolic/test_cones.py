@@ -124,6 +124,7 @@ def test_everything_is_finite_at_the_origin_the_boundary_and_x_equal_y(c, dtype,
         assert all(tensor.isfinite().all() for tensor in (value, *gradients))
 
 
+@pytest.mark.slow
 def test_a_thousand_steps_from_the_origin_and_the_boundary():
     torch.manual_seed(0)
     ball, losses = PoincareBall(), [HConeLoss(), GHConeLoss(2), UHConeLoss()]

@@ -76,6 +76,7 @@ def test_two_jobs_that_are_given_one_folder_are_not_a_success(boxexp_says, tmp_p
     assert "1 of the sweep's jobs failed" in said.error
 
 
+@pytest.mark.slow
 def test_a_search_on_a_full_disk_fails(boxexp_says, tmp_path, disk_full_in, mammals_file):
     disk_full_in("1")
     assert "disk may be full" in boxexp_says(*SEARCH, f"data.path={mammals_file}", f"hydra.sweep.dir={tmp_path}").error

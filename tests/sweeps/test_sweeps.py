@@ -36,6 +36,7 @@ def test_a_sweep_ends_with_a_table_over_seeds_and_a_failure_loses_no_other_job(s
     assert all(rows[2]["test/f1"] in text for text in (said.out, (tmp_path / "table.md").read_text("utf-8")))
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_a_table_for_a_paper_its_numbers_and_a_plot(sweep, boxexp_says, mammals_file, tmp_path):
     shutil.copy(mammals_file, other := tmp_path / "100% $mine.csv")
     assert sweep("-m", "dim=1,4", f"data.path={mammals_file},{other}", "seed=0,1", "trainer.max_epochs=1").error is None
@@ -143,6 +144,7 @@ def test_a_winner_keeps_the_overlays_and_swaps_of_its_trial(sweep, tmp_path):
     assert [key for key in trial if trial[key] != winner[key]] == ["seed", "threads", "testing", "choices"]
 
 
+@pytest.mark.slow
 def test_a_run_is_not_reused_once_the_users_code_has_changed(sweep, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "edited.py").write_text("from boxexp.box import SoftVolume\nclass Mine(SoftVolume): ...\n")
@@ -165,6 +167,7 @@ def test_every_key_of_a_search_space_exists(space):
     assert set(searched) <= set(flattened(config_for([f"experiment={experiment}"])))
 
 
+@pytest.mark.slow
 def test_each_job_is_its_own_wandb_run_in_the_sweeps_group(sweep, tmp_path, monkeypatch):
     import wandb
 

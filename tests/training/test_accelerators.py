@@ -84,6 +84,7 @@ def test_a_job_that_is_run_again_on_other_hardware_resumes(boxexp_says, few_pair
     assert read_history(tmp_path / "again/0")[0] == read_history(tmp_path / "first/0")[0]
 
 
+@pytest.mark.slow
 def test_a_sweep_over_precisions_keeps_a_run_for_each(boxexp_says, tmp_path):
     sweep = "train", "-m", *QUIET, "experiment=toy_box", "trainer.max_epochs=2", f"hydra.sweep.dir={tmp_path}"
     for precisions in ("32-true,64-true", "bf16-mixed,64-true,32-true"):

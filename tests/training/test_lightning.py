@@ -156,6 +156,7 @@ def test_a_longer_trainer_stretches_the_schedule(build, plain_trainer, small):
 
 
 @pytest.mark.parametrize("task", ["fused", "images"])
+@pytest.mark.slow
 def test_devices_auto_is_one_cpu(train, small, task):
     short = *small[task], "trainer.max_epochs=1"
     assert train(*short, "trainer.devices=auto").metrics == train(*short).metrics
@@ -206,6 +207,7 @@ def test_an_option_that_cannot_work_is_refused_and_leaves_nothing(boxexp_says, s
     ["fast_dev_run=true", "val_check_interval=0.5", "limit_test_batches=1", "num_sanity_val_steps=1", "min_epochs=2",
      "reload_dataloaders_every_n_epochs=1", "detect_anomaly=true", "precision=bf16-mixed", "deterministic=false"],
 )  # fmt: skip
+@pytest.mark.slow
 def test_other_options_run(train, small, option):
     run = train(*small["fused"], "trainer.max_epochs=2", "schedule.validate_every=1", f"+trainer.{option}")
     assert run.metrics["val/f1"] > read_history(train(*small["fused"], "trainer.max_epochs=3").folder)[0]["val/f1"]

@@ -63,6 +63,7 @@ def stopped(boxexp_says, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "task", [BOX, f"{BOX} engine=autograd", LINK, f"{LINK} objective=ghcone", "mining", "text", "images"]
 )
+@pytest.mark.slow
 def test_a_stopped_run_ends_as_an_unbroken_one(boxexp_says, train, stopped, graph, few_pairs, few_birds, task, every):
     others = {"text": (*few_pairs, "trainer.max_epochs=3"), "images": ("experiment=cub_uhcone", *few_birds)}
     others["mining"] = "experiment=wordnet_reconstruction", *graph, "mining.start_share=0"

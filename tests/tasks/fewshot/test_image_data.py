@@ -177,6 +177,7 @@ def test_cub_is_downloaded_once_and_checked(cub, tmp_path, monkeypatch, served):
     assert downloaded == load_images(0, **SMALL).summary == load_images(0, str(cub), **SMALL).summary
 
 
+@pytest.mark.slow
 def test_the_real_portion(shared_data):
     summary = load_images(0, str(shared_data / "cub")).summary
     assert [summary[f"{part}_classes"] for part in ("train", "val", "test")] == [23, 14, 13]

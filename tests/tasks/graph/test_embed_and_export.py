@@ -112,6 +112,7 @@ def test_embed_refuses_in_words_and_leaves_no_folder(boxexp_says, tmp_path, flag
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_every_real_hierarchy_is_exact(shared_data, boxexp_says, tmp_path):
     for number, path in enumerate(sorted((shared_data / "hierarchies").iterdir())):
         code = 2 if path.name == "naics_2022.xlsx" else None

@@ -110,6 +110,7 @@ def test_the_hybrid_engine_has_the_loss_and_gradient_of_autograd(task_of, model)
 
 
 @pytest.mark.parametrize("model", [WITHOUT_KERNELS[0], WITHOUT_KERNELS[3], WITHOUT_KERNELS[6]])
+@pytest.mark.slow
 def test_a_few_epochs_give_the_same_model_on_the_hybrid_engine(train, mammals_file, model):
     short = (
         *model.split(),
