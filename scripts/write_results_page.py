@@ -22,9 +22,9 @@ def main(out: Path) -> None:
         for suffix in (".csv", ".tex", ".png"):
             if (out / f"{name}{suffix}").exists():
                 shutil.copyfile(out / f"{name}{suffix}", DOCS / "tables" / f"{name}{suffix}")
-        picture = f"![{name}](tables/{name}.png)\n\n" if (out / f"{name}.png").exists() else ""
+        table = table.replace(f"]({name}.png)", f"](tables/{name}.png)")
         files = f"As [CSV](tables/{name}.csv) and [LaTeX](tables/{name}.tex)."
-        return f"<!-- {name} -->\n\n{picture}{table}\n{files}\n\n<!-- end -->"
+        return f"<!-- {name} -->\n\n{table}\n{files}\n\n<!-- end -->"
 
     (DOCS / "tables").mkdir(exist_ok=True)
     page = (DOCS / "results.md").read_text("utf-8")

@@ -60,7 +60,8 @@ def _account(filled: Filled, claim: Claim, leads: dict[str, _Lead]) -> str:
         if len(sizes) == len(filled.table.columns):
             where = " in every column" * (len(sizes) > 1)
         else:
-            where = f" in the other {count(left, 'column')}" if len(sizes) == left > 1 else f" at {listed([*sizes])}"
+            names = listed([column.replace(",", "") for column in sizes])
+            where = f" in the other {count(left, 'column')}" if len(sizes) == left > 1 else f" at {names}"
         clauses.append(words.format(size + ("" if clauses else unit) + where))
         left -= len(sizes)
     joint = "; " if len(clauses) > 2 else ", "

@@ -20,6 +20,8 @@ def _figures(gaps: list[float], published: int) -> str:
 
 
 def _claims(outcomes: list[str]) -> str:
+    if outcomes[1:] and set(outcomes) == {UNDECIDED}:
+        return "No claim is decided."
     if len(set(outcomes)) == 1:
         return f"{'Every claim' if outcomes[1:] else 'The claim'} is {outcomes[0].lower()}."
     tally = Counter(outcomes)

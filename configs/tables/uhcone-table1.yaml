@@ -76,11 +76,11 @@ claims:
   - says: With the shallow encoder, hyperbolic beats Euclidean.
     row: Shallow hyperbolic
     above: [Shallow Euclidean]
-    subject: It
+    subject: Hyperbolic
   - says: With the shallow encoder, UHCone beats hyperbolic.
     row: Shallow UHCone
     above: [Shallow hyperbolic]
-    subject: It
+    subject: UHCone
   - says: With the shallow encoder, HCone and GHCone do harm.
     row: Shallow hyperbolic
     above: [Shallow HCone, Shallow GHCone]
@@ -88,11 +88,11 @@ claims:
   - says: With the graph encoder, hyperbolic beats Euclidean.
     row: Graph hyperbolic
     above: [Graph Euclidean]
-    subject: It
+    subject: Hyperbolic
   - says: With the graph encoder, UHCone beats hyperbolic.
     row: Graph UHCone
     above: [Graph hyperbolic]
-    subject: It
+    subject: UHCone
   - says: With the graph encoder, HCone and GHCone do harm.
     row: Graph hyperbolic
     above: [Graph HCone, Graph GHCone]
