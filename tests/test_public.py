@@ -49,7 +49,7 @@ FLAGS = {
     "place": "terms top out trust",
     "audit": "top out trust",
     "export": "out trust",
-    "plot": "out under view curves trust",
+    "plot": "out under view curves x metric trust",
     "evaluate": f"truth pairs all json trust {READER}",
     "compare": "",
     "check": "config-dir tensorflow",

@@ -7,7 +7,7 @@ from boxexp.metrics.metric import FRACTION
 from boxexp.tables.comparison import t_interval
 from boxexp.tables.declared import Claim
 from boxexp.tables.filled import Filled
-from boxexp.tables.words import count, extent, listed
+from boxexp.tables.wording import count, extent, listed
 
 SUPPORTED, CONTRADICTED, UNDECIDED = "Supported", "Contradicted", "Not decided"
 _TRAILS, _ALONE, _UNCLEAR, _LEADS = range(4)  # from the worst for a claim to the best

@@ -13,7 +13,7 @@ from boxexp.tables.records import as_records
 from boxexp.tables.rendering import as_csv, as_text, render
 from boxexp.tables.reproduction_table import as_grid, further_metrics
 from boxexp.tables.standing import standing
-from boxexp.tables.words import made_by
+from boxexp.tables.wording import made_by
 
 _HOW_JUDGED = (
     "A cell is comparable if its data and protocol are the paper's and it ran at full length. A table is reproduced if "

@@ -9,7 +9,7 @@ from boxexp.io.savefig import save
 from boxexp.io.writing import atomic
 from boxexp.runs.folder import read_history
 from boxexp.tables.filled import Filled
-from boxexp.tables.words import label
+from boxexp.tables.wording import label
 
 
 def _curves(filled: Filled) -> Figure:

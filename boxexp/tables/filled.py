@@ -13,7 +13,7 @@ from boxexp.metrics.metric import Scale
 from boxexp.runs.folder import Result
 from boxexp.tables.declared import Row, Table
 from boxexp.tables.paired import episode_differences
-from boxexp.tables.words import in_words
+from boxexp.tables.wording import in_words
 
 Outcomes = dict[str, Result | str]  # by run folder: a result, or why there is none
 

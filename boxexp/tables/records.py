@@ -3,7 +3,7 @@
 from statistics import mean, stdev
 
 from boxexp.tables.filled import Filled
-from boxexp.tables.words import made_by
+from boxexp.tables.wording import made_by
 
 
 def as_records(filled: Filled) -> list[list[object]]:

@@ -8,7 +8,7 @@ from boxexp.tables.comparison import t_interval
 from boxexp.tables.declared import Row
 from boxexp.tables.filled import Filled
 from boxexp.tables.grid import Entry, Grid, best, spread
-from boxexp.tables.words import count, extent, in_words, label, listed
+from boxexp.tables.wording import count, extent, in_words, label, listed
 
 Column = list[Entry]
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from boxexp.tables.claims import CONTRADICTED, SUPPORTED, UNDECIDED, Verdict, judge
 from boxexp.tables.filled import Filled
-from boxexp.tables.words import capitalised, count, extent, listed
+from boxexp.tables.wording import capitalised, count, extent, listed
 
 _TOLERANCE = 1.0  # how many points a figure may fall short of the published one
 

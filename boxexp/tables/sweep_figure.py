@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from boxexp.errors import require, suggestion
 from boxexp.tables.sweep_groups import Groups
 from boxexp.tables.sweep_table import readable_settings
-from boxexp.tables.words import label
+from boxexp.tables.wording import label
 
 _MOST_LINES, _LOG_RANGE = 10, 30
 

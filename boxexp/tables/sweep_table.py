@@ -11,7 +11,7 @@ from boxexp.metrics.metric import FRACTION, Scale
 from boxexp.tables.grid import Entry, Grid, best, spread
 from boxexp.tables.rendering import as_csv, render
 from boxexp.tables.sweep_groups import Group, Groups
-from boxexp.tables.words import capitalised, count, in_words, label, listed, made_by
+from boxexp.tables.wording import capitalised, count, in_words, label, listed, made_by
 
 _RANKED = 20
 

@@ -32,7 +32,7 @@ def elsewhere(tmp_path, monkeypatch):
         (f"{BOX} epochs=3", "Did you mean 'trainer.max_epochs'?"),
         (f"{BOX} +objective.negativ_cap=3", "Did you mean 'negative_cap'?"),
         (f"{BOX} recipe=published optimizer=sgd", "fixes the optimizer"),
-        (f"{LINK} recipe=published", "is for cub_hyperbolic"),
+        ("experiment=wordnet_hcone recipe=published", "is for cub_hyperbolic"),
         (f"{BOX} seed=1,2", "Add -m"),
         (f"{BOX} dim", "key=value"),
         (f"{BOX} dim=five", "dim takes a whole number"),

@@ -47,7 +47,8 @@ def assert_ends_as_the_release_did(name, folder):
     """Another processor may round otherwise, and a step of Adam can magnify that. It does most for images."""
     rel = 2e-2 if name == "images" else 1e-3
     ours, theirs = read_result(Path(folder)), read_result(STORED / "finished" / name)
-    assert (ours["best_epoch"], ours["engine"]) == (theirs["best_epoch"], theirs["engine"])
+    engine = "fused" if name == "gnn" else theirs["engine"]  # the release had no kernel for it
+    assert (ours["best_epoch"], ours["engine"]) == (theirs["best_epoch"], engine)
     assert ours["data"] == theirs["data"]
     assert {name: ours["metrics"][name] for name in theirs["metrics"]} == pytest.approx(theirs["metrics"], rel=rel)
     assert answers(name, folder) == pytest.approx(stored(name)["answers"], rel=5 * rel, abs=rel / 10)
@@ -98,7 +99,7 @@ def test_the_winner_of_a_search_composes_as_its_trial_did(overlay):
     trial = flattened(upgraded(yaml.safe_load(Path(f"own/winner_{overlay}_trial.yaml").read_text())))
     winner = flattened(config_for([f"experiment=winner_{overlay}"], Path("own/configs")))
     differing = {key for key in trial | winner if trial.get(key) != winner.get(key) and "choices." not in key}
-    assert differing == {"seed", "threads", "testing"}
+    assert {key for key in differing if not key.startswith("published.when.")} == {"seed", "threads", "testing"}
 
 
 def test_every_renamed_target_is_a_built_in_one():

@@ -61,6 +61,7 @@ def test_a_sweep_gives_a_table_for_a_paper_its_numbers_and_a_plot(sweep, boxexp_
     assert "for a sweep" in boxexp_says("plot", tmp_path / "0", "--x", "dim").error
 
 
+@pytest.mark.slow
 def test_a_sweep_run_again_reuses_resumes_and_overwrites_nothing(sweep, tmp_path):
     first = sweep("-m", "seed=0,1")
     (tmp_path / "1" / "result.json").unlink()  # as when a job is preempted, and its launcher starts it again

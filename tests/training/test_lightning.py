@@ -111,6 +111,7 @@ def test_a_users_trainer_gives_the_model_of_the_command_and_can_resume_it_on_aut
 
 
 @pytest.mark.parametrize("task", TASKS[1:])
+@pytest.mark.slow
 def test_clipping_bounds_the_gradient(recorded, small, task):
     free, clipped = (
         recorded(*small[task], "trainer.max_epochs=1", f"+trainer.gradient_clip_val={limit}")[2] for limit in (0, 1e-3)
@@ -219,6 +220,7 @@ def test_lightnings_warnings_are_shown(small, tmp_path):
         boxexp.train(*small["fused"], "trainer.max_epochs=1", "+trainer.precision=16-mixed", out=tmp_path)
 
 
+@pytest.mark.slow
 def test_workers_augment_the_images_and_their_number_changes_nothing(build, train, small):
     none, two = (train(*small["images"], f"data.num_workers={count}") for count in (0, 2))
     assert (none.folder / "model.safetensors").read_bytes() == (two.folder / "model.safetensors").read_bytes()

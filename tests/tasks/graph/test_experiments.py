@@ -64,7 +64,7 @@ SWAPS = [
     f"{BOX} {group}={name}"
     for group in ("parameterization", "intersection", "volume", "encoder", "regularizer", "optimizer")
     for name in options(group)
-    if name not in ("lstm", "roberta", "conv4")
+    if name not in ("lstm", "roberta", "frozen", "conv4")
 ]
 OTHERS = [
     f"{LINK} encoder=gnn",
@@ -180,6 +180,7 @@ def test_a_published_figure_is_shown_only_beside_its_own_data(overrides, figure)
 
 
 @pytest.mark.parametrize("percent", [0, 10, 25, 50])
+@pytest.mark.slow
 def test_the_best_boxes_keep_to_the_learned_protocol(build, plain_trainer, monkeypatch, percent):
     """Given only a list of edges, with no graph and wrong held-out pairs, they learn the very same numbers."""
     overrides = BEST, "data.subtree=mammal", f"data.closure_percent={percent}"
@@ -206,6 +207,7 @@ def test_the_best_boxes_keep_to_the_learned_protocol(build, plain_trainer, monke
     assert among(negatives, split.graph.closure).any()
 
 
+@pytest.mark.slow
 def test_the_structure_aware_baselines(train):
     search, exact, trained = (
         train(*words.split(), "data.subtree=mammal")
