@@ -50,6 +50,7 @@ ROOMY = {
     ("encoder", "swap"),
     [("lstm", swap) for swap in GEOMETRIES + BOXES] + [("transformer", swap) for swap in GEOMETRIES],
 )
+@pytest.mark.slow
 def test_each_variant_learns_and_a_moved_run_gives_the_reported_accuracy_offline(
     train, boxexp_says, overrides_for, pairs_file, tmp_path, monkeypatch, encoder, swap
 ):

@@ -31,6 +31,7 @@ PROTONET, HYPERBOLIC, UHCONE = (f"experiment=cub_{name}" for name in ("protonet"
         f"{UHCONE} trainer.precision=bf16-mixed",
     ],
 )
+@pytest.mark.slow
 def test_each_variant_learns(train, few_birds, swap):
     run = train(*few_birds, *swap.split())
     losses = [row["train/loss"] for row in read_history(run.folder)]

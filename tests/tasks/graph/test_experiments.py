@@ -74,6 +74,7 @@ OTHERS = [
 
 
 @pytest.mark.parametrize("swap", SWAPS + OTHERS)
+@pytest.mark.slow
 def test_every_component_swaps_in_by_one_override_and_learns(train, mammals_file, swap):
     short = "trainer.max_epochs=6", "schedule.warmup_share=0", "data.min_batches=4"
     suited = {"optimizer=sgd": ["optimizer.lr=100"], "objective=link": ["link.radius=2", "link.temperature=1"]}

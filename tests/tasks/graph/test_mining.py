@@ -40,6 +40,7 @@ def test_a_mined_pair_is_drawn_as_a_negative_of_its_own_child_about_as_often_as_
     assert (ends[0, places - 1] == ends[0, places]).all()
 
 
+@pytest.mark.slow
 def test_mining_is_what_makes_the_lists_right(train, mammals_file):
     short = WHOLE, f"data.path={mammals_file}", "trainer.max_epochs=60"
     mined, plain = train(*short), train(*short, "mining=none")
