@@ -16,15 +16,11 @@ from filelock import FileLock
 from boxexp.io.writing import write_text
 from boxexp.sweeps.reproduce.inputs import find_input
 from boxexp.tables.catalogue import read_table, table_file, tuned_file
+from boxexp.tables.declared import last_of_each_key
 from scripts.trials import Journal
 
 SEED = 100
 HEADER = "# Chosen on validation data by scripts/tune_table.py.\n"
-
-
-def latest(words: list[str]) -> list[str]:
-    """The last value of each key."""
-    return [*{word.partition("=")[0]: word for word in words}.values()]
 
 
 def record(path: Path, when: list[str], chosen: list[str], journal: Path) -> None:
@@ -53,11 +49,11 @@ def main() -> None:
             continue
 
         def merit(words: list[str], given: tuple[str, ...] = cell.overrides) -> float:
-            metrics = journal.run(sorted(latest([*given, *words, *data, f"seed={SEED}", "threads=1"])))
+            metrics = journal.run(sorted(last_of_each_key([*given, *words, *data, f"seed={SEED}", "threads=1"])))
             return metrics[table.metric.replace("test/", "val/")]
 
         for step in steps:
-            chosen = max((latest(chosen + words.split()) for words in step.choose), key=merit)
+            chosen = max((last_of_each_key(chosen + words.split()) for words in step.choose), key=merit)
         print(f"{100 * merit(chosen):6.2f}  {row}, {column}: {' '.join(chosen)}", flush=True)
         record(tuned_file(path), [*rows[row].overrides, *table.columns[column]], chosen, asked.journal)
 

@@ -10,6 +10,10 @@ from boxexp.errors import require
 BUDGETS = ("smoke", "laptop", "paper")
 
 
+def last_of_each_key(overrides: list[str]) -> list[str]:
+    return [*{word.partition("=")[0]: word for word in overrides}.values()]
+
+
 @dataclass
 class Row:
     """Measured if it has `overrides`; a paired difference if it has `gain`; and otherwise only quoted."""
@@ -113,11 +117,11 @@ class Table:
     def cell(self, row: Row, column: str, budget: str) -> Cell:
         own = [*self.overrides, *(row.overrides or []), *self.columns[column]]
         rules = [rule for rule in self.rules if budget in rule.budgets and set(rule.when) <= set(own)]
-        by_key = {word.partition("=")[0]: word for word in own + [word for rule in rules for word in rule.overrides]}
+        overrides = last_of_each_key(own + [word for rule in rules for word in rule.overrides])
         seeds = [self.seeds, *(rule.seeds for rule in rules if rule.seeds)][-1]
         seconds = [0.0, *(rule.seconds for rule in rules if rule.seconds)][-1]
         notes = {rule.note: rule.comparable for rule in rules if rule.note}
-        return Cell(tuple(by_key.values()), tuple(seeds), seconds, notes)
+        return Cell(tuple(overrides), tuple(seeds), seconds, notes)
 
     def cells(self, budget: str) -> dict[tuple[str, str], Cell]:
         """By the names of its row and column."""

@@ -22,7 +22,7 @@ def _bold(filled: Filled, figures: list[float | None], digits: int) -> list[bool
 
 def _ours(filled: Filled, column: str, letters: dict[str, str]) -> Column:
     def entry(row: Row, values: list[float], bold: bool) -> Entry:
-        if row.overrides is None and not row.gain:
+        if not filled.is_measured(row):
             return Entry("")
         cell, marks = filled.cells.get((row.name, column)), filter(None, map(letters.get, filled.remarks(row, column)))
         text = spread(values, filled.table.digits, bool(row.gain)) if values else "failed"

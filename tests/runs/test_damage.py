@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import yaml
+from fixtures.toy import SWEEP
 
 import boxexp
 from boxexp.errors import UserError
@@ -16,15 +17,6 @@ from boxexp.runs import storage
 from boxexp.runs.folder import read_result
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
-SWEEP = (
-    "train",
-    "-m",
-    "experiment=toy_box",
-    "figure=null",
-    "trainer.max_epochs=2",
-    "threads=1",
-    "trainer.enable_progress_bar=false",
-)
 
 
 @pytest.fixture(scope="module")

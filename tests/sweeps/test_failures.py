@@ -4,19 +4,11 @@ import os
 from pathlib import Path
 
 import pytest
+from fixtures.toy import SWEEP
 
 from boxexp.runs.folder import hold
 from boxexp.sweeps import jobs
 
-SWEEP = (
-    "train",
-    "-m",
-    "experiment=toy_box",
-    "figure=null",
-    "trainer.max_epochs=2",
-    "threads=1",
-    "trainer.enable_progress_bar=false",
-)
 SEARCH = "train", "experiment=wordnet_box_best", "search=boxes", "trainer.max_epochs=2", "hydra.sweeper.n_trials=3"
 
 
