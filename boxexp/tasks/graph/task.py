@@ -9,6 +9,7 @@ from boxexp.errors import require
 from boxexp.geometries import Geometry, Points
 from boxexp.metrics import F1
 from boxexp.metrics.metric import Scale
+from boxexp.runs.storage import DESCRIPTION
 from boxexp.tasks.graph.datamodule import GraphDataModule
 from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.module import GraphModule
@@ -64,7 +65,9 @@ class GraphTask(Task):
             return None
         measured = instantiate(config, "solver", datamodule.split, folder, config["dim"], config["seed"])
         shown = {key: value for key, value in measured.items() if config["testing"] != "never" or "test/" not in key}
-        kind = {"engine": "exact", "protocol": "structure-aware", "data": {"all_pairs_sampled": False}}
+        kind: dict[str, Any] = {"engine": "exact", "protocol": "structure-aware", "data": {"all_pairs_sampled": False}}
+        if (folder / DESCRIPTION).exists():  # a graph search stores no model
+            kind["parameters_per_node"] = GraphModel.load(folder).geometry.width
         metrics = {key: METRICS.get(key.partition("/")[2], F1()) for key in shown}
         scales = {key: Scale(metric.unit, metric.higher_is_better, True)._asdict() for key, metric in metrics.items()}
         return kind | {"chosen_on": next(iter(shown)), "metrics": shown, "scales": scales}

@@ -220,6 +220,8 @@ def test_the_structure_aware_baselines(train):
     )
     assert search.metrics == {"val/f1": 1, "test/f1": 1, "test/all_pairs_f1": 1}
     assert exact.metrics["test/f1"] == exact.metrics["test/all_pairs_f1"] == exact.metrics["test/map"] == 1
+    assert exact.result["parameters_per_node"] == 2 * boxexp.load(exact.folder).geometry.dim
+    assert "parameters_per_node" not in search.result
     assert boxexp.load(exact.folder).holds("dog.n.01", "carnivore.n.01")
     assert trained.metrics["test/f1"] > train(BEST, "data.subtree=mammal", "trainer.max_epochs=2").metrics["test/f1"]
     assert {run.result["protocol"] for run in (search, exact, trained)} == {"structure-aware"}
