@@ -24,12 +24,14 @@ claims:
   - {says: Boxes from an LSTM beat both baselines., row: LSTM, above: [Random, Majority], subject: They}
   - {says: RoBERTa beats the LSTM., row: RoBERTa, above: [LSTM], subject: It}
 rules:
-  - {budgets: [laptop], seeds: [0], seconds: 150}
+  - {budgets: [laptop], seconds: 150}
   - budgets: [laptop]
     when: [experiment=mnli_roberta]
-    overrides: [data.max_pairs=3000, data.validation_pairs=600, encoder.layers=6, encoder.frozen_layers=3]
-    seconds: 600
-    note: Shortened to 3,000 pairs and the lowest six layers, with one pass on a CPU.
+    overrides: [data.max_pairs=12000, data.validation_pairs=1200, data.batch_size=16, trainer.max_epochs=1,
+                encoder.layers=8, encoder.frozen_layers=4, encoder.keep_dropout=false, encoder.lr_factor=0.1]
+    seeds: [0]
+    seconds: 1500
+    note: RoBERTa was shortened to one pass over 12,000 pairs, through its lowest eight layers, four of them frozen.
   - {budgets: [paper], seconds: 700}
   - budgets: [paper]
     when: [experiment=mnli_roberta]
