@@ -5,12 +5,15 @@ metric: test/f1
 tolerates: ["Not the published file: train_50percent."]
 also: [test/all_pairs_f1]
 protocol: >-
-  Learned. Min-delta boxes at dim 5, the hard intersection, the soft volume and plain cross-entropy, with no cap on
-  a gradient. The columns give the share of the indirect edges that training sees. Every cell had the same number
-  of trials on the validation pairs of another seed. The first row has no control of size of any kind.
+  The learned protocol, with min-delta boxes at dim 5, the hard intersection, the soft volume and cross-entropy. The columns
+  give the share of the indirect edges that training sees. The first row has no control of size of any kind. Most cells train
+  for 220 epochs. Both cells at 0%, and the unregularised one at 10%, fall behind the paper that way, so they train for
+  longer in larger batches. Settings were chosen on the validation pairs at another seed, in five or six trials for each cell,
+  after about 20 trials that found the longer recipe.
 departures:
   - Adam and the regulariser update only the boxes in a batch, and the learning rate falls to zero.
   - An edge has one or two negatives, where the paper says ten, and a negative is never a training edge.
+  - In the longer recipe, a negative may weigh less than an edge.
 overrides: [experiment=wordnet_box, objective.negative_cap=0, objective.negative_weight=1, trainer.max_epochs=100]
 columns:
   0%: [data.closure_percent=0]
@@ -23,14 +26,28 @@ rows:
 claims:
   - {says: Regularising the volume raises F1., row: Regularised, above: [No regulariser], subject: The regularised boxes}
 tune:
-  - {when: [regularizer=volume], choose: [regularizer.weight=0.005, regularizer.weight=0.06, regularizer.weight=0.25]}
-  - when: [regularizer=none]
+  # The short recipe.
+  - when: [trainer.max_epochs=100, regularizer=volume]
+    choose: [regularizer.weight=0.005, regularizer.weight=0.06, regularizer.weight=0.25]
+  - when: [trainer.max_epochs=100, regularizer=none]
     choose: [volume.volume_temperature=0.1, volume.volume_temperature=0.39, volume.volume_temperature=1.5]
-  - {choose: ["", optimizer.lr=0.035]}
-  - {choose: ["", data.negatives=1]}
-  - {choose: ["", trainer.max_epochs=220]}
+  - {when: [trainer.max_epochs=100], choose: ["", optimizer.lr=0.035]}
+  - {when: [trainer.max_epochs=100], choose: ["", data.negatives=1]}
+  - {when: [trainer.max_epochs=100], choose: ["", trainer.max_epochs=220]}
+  # The longer one.
+  - {when: [data.batch_size=20000], choose: [optimizer.lr=0.03, optimizer.lr=0.07, optimizer.lr=0.35]}
+  - {when: [data.batch_size=20000], choose: ["", objective.negative_weight=0.08]}
+  - {when: [data.batch_size=20000, regularizer=volume], choose: ["", regularizer.weight=0.03]}
+  - {when: [data.batch_size=20000, regularizer=none], choose: ["", volume.volume_temperature=0.6]}
 rules:
-  - {seconds: 22}
+  - {seconds: 35}
+  - when: [data.closure_percent=0]
+    overrides: &longer [data.batch_size=20000, data.min_batches=1, data.negatives=1, objective.negative_weight=0.2,
+                        volume.volume_temperature=1, parameterization.beta=1, initializer.maximum=1,
+                        "optimizer.betas=[0.9,0.999]", schedule.validate_every=50, trainer.max_epochs=1500]
+    seconds: 80
+  - {when: [data.closure_percent=10, regularizer=none], overrides: *longer}
+  - {when: [data.closure_percent=10, regularizer=none], overrides: [trainer.max_epochs=600], seconds: 50}
   - {budgets: [paper], seeds: [0, 1, 2, 3, 4]}
   - budgets: [smoke]
     overrides: [data.subtree=mammal, trainer.max_epochs=2]
