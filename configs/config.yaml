@@ -25,30 +25,32 @@ defaults:
   # A run folder holds only what boxexp writes there.
   - override hydra/job_logging: none
 
-seed: 0
-dim: 5  # of the geometry: a box has 2 * dim parameters
-engine: auto  # auto, autograd, hybrid or fused
-threads: null  # all cores
-start_from: null  # a run folder whose embeddings to start from, matched by name; or exact, for nested boxes
-monitor: auto  # the validation metric that chooses the epoch, such as val/auc; auto is the task's own
-testing: end  # or never, as in a search; or always, which adds test metrics to the history for display
+seed: 0  # decides the initial weights and every batch
+dim: 5  # the geometry's dimensions; a box has 2 * dim parameters
+engine: auto  # how a graph is trained: auto, autograd, hybrid or fused
+threads: null  # how many CPU threads to use; null uses every core
+start_from: null  # a run folder whose embeddings to start from, matched by name; or exact, to start from exact boxes
+monitor: auto  # the validation metric that chooses the best epoch, such as val/auc; auto uses the task's own
+testing: end  # when to score the test data: at the end, never (for tuning), or always (to draw a graph's test curves)
 
 schedule:
   _target_: boxexp.training.Schedule
+  # The share of the run that trains on the link or prototype loss alone, before the objective starts. It does not touch
+  # the learning rate.
   warmup_share: 0.0
-  settle_share: 0.0
-  ramp_share: 0.0
-  decay_share: 0.5
-  step_every: null
+  settle_share: 0.0  # the share after the warm-up in which no epoch may be chosen as the best
+  ramp_share: 0.0  # the share at the start in which the learning rate rises from zero
+  decay_share: 0.5  # the share at the end in which the learning rate falls to zero
+  step_every: null  # after each so many epochs, the learning rate is multiplied by step_factor
   step_factor: 1.0
-  validate_every: 10
+  validate_every: 10  # epochs between validations
 
-# The Fermi-Dirac loss of points: the task's own without directions, and the warm-up with them.
+# The link loss, for points. It is the main loss on a graph without directions, and the warm-up on one with them.
 link:
   _target_: boxexp.objectives.Link
-  radius: 2.0
+  radius: 2.0  # the squared distance at which a link has probability one half
   temperature: 1.0
-  negative_weight: 1.0
+  negative_weight: 1.0  # the weight of a negative in the loss, where an edge has 1
 
 hydra:
   callbacks:

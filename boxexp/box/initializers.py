@@ -10,6 +10,8 @@ from boxexp.errors import require
 
 
 class BoxInitializer(ABC):
+    """The base class of initializers. A subclass is called with (count, dim, rng), and gives boxes in NumPy."""
+
     @abstractmethod
     def __call__(self, count: int, dim: int, rng: np.random.Generator) -> BoxTensor:
         """`count` boxes of NumPy corners, which any parameterization can then take over."""

@@ -57,6 +57,7 @@ class BoxEmbedding(keras.layers.Layer):  # type: ignore[name-defined]
 
     @property
     def all_boxes(self) -> BoxTensor:
+        """The boxes of all the rows."""
         return self._boxes(self.theta.value)
 
     def get_config(self) -> dict[str, Any]:

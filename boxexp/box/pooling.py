@@ -29,7 +29,9 @@ class _Pooler:
 
 
 class HardIntersectionBoxPooler(_Pooler):
-    """The intersection of the boxes along `dim`."""
+    """The intersection of the boxes along `dim`. It is called with (box, mask=None), where true marks those that
+    count.
+    """
 
     def __call__(self, box: BoxTensor, mask: Array | None = None) -> BoxTensor:
         (z, Z), counted = box.zZ, self._counted(box, mask)
@@ -41,7 +43,9 @@ class HardIntersectionBoxPooler(_Pooler):
 
 
 class MeanBoxPooler(_Pooler):
-    """The mean of each corner along `dim`."""
+    """The mean of each corner along `dim`. It is called with (box, mask=None), where true marks the boxes that
+    count.
+    """
 
     def __call__(self, box: BoxTensor, mask: Array | None = None) -> BoxTensor:
         (z, Z), counted = box.zZ, self._counted(box, mask)

@@ -14,7 +14,7 @@ LOG_VOLUME_CEILING = 20.0
 
 @dataclass(frozen=True, kw_only=True)
 class BoxRegularizer(ABC):
-    """`weight` times the sum, or the mean, of a penalty on each box."""
+    """The base class of regularisers. It gives `weight` times the sum, or the mean, of `penalty(box)`."""
 
     weight: float = 1.0
     reduction: str = "sum"

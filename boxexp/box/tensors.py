@@ -49,16 +49,18 @@ class BoxTensor:
 
     @property
     def zZ(self) -> tuple[Array, Array]:
-        """Both corners, for the price of one."""
+        """Both corners, which is faster than reading each."""
         data: Any = self._data
         return data if self._holds_corners else self.corners(data[..., 0, :], data[..., 1, :])
 
     @property
     def z(self) -> Array:
+        """The lower corners, of shape (..., dim)."""
         return self.zZ[0]
 
     @property
     def Z(self) -> Array:
+        """The upper corners."""
         return self.zZ[1]
 
     @property
@@ -70,6 +72,7 @@ class BoxTensor:
 
     @property
     def centre(self) -> Array:
+        """The midpoints of the corners."""
         z, Z = self.zZ
         return (z + Z) / 2
 

@@ -16,7 +16,7 @@ def main(arguments: list[str]) -> None:
     add_out(parser)
     add_trust(parser)
     asked = parser.parse_args(arguments)
-    require(asked.top >= 1, "--top is 1 or more.")
+    require(asked.top >= 1, "--top must be at least 1.")
     check_out(asked.out)
 
     model = load_placement(asked.run, asked.trust)

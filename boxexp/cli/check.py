@@ -14,7 +14,7 @@ def main(arguments: list[str]) -> None:
         metavar="GROUP=NAME",
         help="a geometry, parameterization, intersection, volume, regularizer, encoder or objective",
     )
-    add("overrides", metavar="KEY=VALUE", nargs="*", help="its settings")
+    add("overrides", metavar="KEY=VALUE", nargs="*", help="the component's settings")
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
     add("--tensorflow", action="store_true", help="check a part of a box model on TensorFlow's tensors, not torch's")
     asked = parser.parse_intermixed_args(arguments)

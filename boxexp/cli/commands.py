@@ -7,16 +7,16 @@ COMMANDS = {
     "train": "run an experiment, or a sweep of them",
     "resume": "carry on a run that was stopped",
     "reproduce": "make the papers' tables and figures",
-    "embed": "build boxes that are exactly a hierarchy",
-    "inspect": "say how a hierarchy file is read",
-    "query": "ask a trained model about names",
+    "embed": "build boxes that nest exactly as a hierarchy does",
+    "inspect": "show how a hierarchy file is read",
+    "query": "ask a model for a node's relatives, or whether pairs hold",
     "place": "rank the parents of new terms in a taxonomy",
     "audit": "list a taxonomy's suspect, missing and redundant edges",
     "export": "write a run's embeddings to a file",
-    "plot": "draw a run",
+    "plot": "draw a run's model or its learning curves, or a sweep's results",
     "evaluate": "judge a run against a hierarchy or labelled pairs",
     "compare": "give the paired differences between two runs, or two sets of seeds",
-    "check": "hold a component to the laws of its kind",
+    "check": "test a geometry, objective or other component against the laws that it must obey",
 }
 
 

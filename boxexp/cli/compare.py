@@ -49,7 +49,7 @@ def main(arguments: list[str]) -> None:
         notes = [f"The interval is Student's, over the paired seeds {', '.join(map(str, seeds))}."]
     else:
         notes = [f"The interval is Student's, over disjoint parts of the test. {_NO_SEEDS}"]
-        notes += ["A metric with none was not stored part by part. Compare several seeds to get one."] * any(
+        notes += ["Some metrics have no interval in a single run. Compare several seeds to get one."] * any(
             one.interval is None for one in found
         )
     if alone := sorted(first.keys() ^ second.keys()) if len(first) + len(second) > 2 else []:

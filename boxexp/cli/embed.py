@@ -12,7 +12,9 @@ def main(arguments: list[str]) -> None:
     parser = command_parser("embed", "taxonomy.csv --out my-run", "taxonomy.csv --out flat-run --dim 2")
     parser.add_argument("file", metavar="FILE", help="a hierarchy, in any format that `boxexp inspect` reads")
     parser.add_argument("--out", metavar="RUN", type=Path, required=True, help="the run folder to make")
-    parser.add_argument("--dim", metavar="N", type=int, help="exactly N dimensions (default: until exact, up to 128)")
+    parser.add_argument(
+        "--dim", metavar="N", type=int, help="use N dimensions (default: add them until no pair is wrong, up to 128)"
+    )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="breaks ties in the search (default: 0)")
     add_reader_flags(parser)
     asked = parser.parse_args(arguments)

@@ -61,11 +61,8 @@ def _on_hierarchy(model: Any, asked: argparse.Namespace) -> dict[str, Any]:
         measured["unknown_in_truth"] = len(unknown)
         _report_unknown(unknown, asked.truth)
     if measured["children"] < measured["nodes"]:
-        log.info(
-            "These are of a fixed sample of {children:,} children of {nodes:,}. --all scores every one.".format_map(
-                measured
-            )
-        )
+        sample = f"a fixed sample of {measured['children']:,} children of {measured['nodes']:,}"
+        log.info(f"These figures are from {sample}. --all scores every one.")
     return measured
 
 

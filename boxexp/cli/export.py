@@ -11,7 +11,9 @@ from boxexp.tasks.graph.model import GraphModel
 def main(arguments: list[str]) -> None:
     parser = command_parser("export", "RUN --out boxes.npz", "RUN --out boxes.tsv")
     parser.add_argument("run", metavar="RUN", help="a run folder")
-    parser.add_argument("--out", metavar="FILE", type=Path, required=True, help=".npz, .tsv or .parquet")
+    parser.add_argument(
+        "--out", metavar="FILE", type=Path, required=True, help="the file to write, ending in .npz, .tsv or .parquet"
+    )
     add_trust(parser)
     asked = parser.parse_args(arguments)
     export(GraphModel.load(asked.run, asked.trust), asked.out)

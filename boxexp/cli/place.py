@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> None:
     add_trust(parser)
     asked = parser.parse_intermixed_args(arguments)
     require((asked.text is None) != (asked.terms is None), "Give either a TEXT to place, or --terms FILE.")
-    require(asked.top >= 1, "--top is 1 or more.")
+    require(asked.top >= 1, "--top must be at least 1.")
     check_out(asked.out)
     terms = [parse_term(asked.text, "TEXT")] if asked.terms is None else read_terms(asked.terms)
 

@@ -56,8 +56,10 @@ def main(arguments: list[str]) -> None:
     add("--under", metavar="NAME", help="draw only this node and what lies in it")
     add("--view", help="nested, for the hierarchy alone; or dimensions counted from 0, as in 0 or 2,3")
     add("--curves", action="store_true", help="draw the loss and metrics by epoch")
-    add("--x", metavar="KEY", help="of a sweep: the number along the axis (default: the first that it varied)")
-    add("--metric", metavar="NAME", help="of a sweep: what to draw, such as test/map (default: the monitored one)")
+    add("--x", metavar="KEY", help="the swept key for the x axis (default: the first numeric one)")
+    add(
+        "--metric", metavar="NAME", help="the metric to draw for a sweep, such as test/map (default: the monitored one)"
+    )
     add_trust(parser)
     asked = parser.parse_args(arguments)
 
@@ -65,7 +67,7 @@ def main(arguments: list[str]) -> None:
     require(out.suffix.lower() in _FORMATS, f"Cannot draw to {out}: its name must end in {', '.join(_FORMATS)}.")
     require(asked.run.is_dir(), f"There is no run folder {asked.run}.")
     is_sweep = (asked.run / "multirun.yaml").is_file()
-    require(is_sweep or not (asked.x or asked.metric), f"--x and --metric are for a sweep, and {asked.run} is none.")
+    require(is_sweep or not (asked.x or asked.metric), f"--x and --metric are for a sweep, and {asked.run} is not one.")
     if is_sweep:
         of_one = asked.curves or asked.under or asked.view or out.suffix.lower() == ".html"
         require(not of_one, f"--curves, --under, --view and pages are for one run, such as {asked.run / '0'}.")

@@ -21,9 +21,9 @@ _LISTS = {
     "children": (1, "the nodes directly below it"),
     "siblings": (1, "the other children of its parents"),
     "common": (2, "their lowest common ancestors"),
-    "ancestors": (1, "all that it lies in"),
-    "descendants": (1, "all that lies in it"),
-    "both": (2, "all that lies in both"),
+    "ancestors": (1, "every node that it lies in"),
+    "descendants": (1, "every node that lies in it"),
+    "both": (2, "every node that lies in both"),
 }
 
 
@@ -82,13 +82,18 @@ def main(arguments: list[str]) -> None:
         ask(f"--{question}", metavar="NAME", nargs=names, help=meaning)
     ask("--nearest", metavar="NAME", help="the closest nodes of a learned model")
     parser.add_argument("--top", metavar="N", type=int, help="list only the best N (default: all, or the 10 nearest)")
-    parser.add_argument("--threshold", metavar="T", type=float, help="the least score that holds or is listed")
+    parser.add_argument(
+        "--threshold", metavar="T", type=float, help="the lowest score at which a pair holds or a node is listed"
+    )
     parser._negative_number_matcher = re.compile(r"-\.?\d")  # or -1e-3 would be taken for a flag
     add_trust(parser)
     asked = parser.parse_args(arguments)
-    require(asked.top is None or (asked.top >= 1 and not asked.pairs), "--top is 1 or more, and not for --pairs.")
+    require(
+        asked.top is None or (asked.top >= 1 and not asked.pairs),
+        "--top must be at least 1, and does not apply to --pairs.",
+    )
     usable = asked.threshold is None or (asked.nearest is None and not np.isnan(asked.threshold))
-    require(usable, "--threshold is a number, and not for --nearest.")
+    require(usable, "--threshold must be a number, and does not apply to --nearest.")
 
     if asked.pairs is not None:
         return _answer_pairs(asked.run, asked.pairs, asked.threshold, asked.trust)

@@ -7,14 +7,20 @@ from boxexp.hierarchy.readers.options import FORMATS, ReaderOptions
 
 
 def add_reader_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading the file", "Needed only where the file leaves a doubt.").add_argument
+    add = parser.add_argument_group(
+        "reading the file", "You need these only if boxexp cannot tell from the file itself."
+    ).add_argument
     add("--format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
-    add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1251")
+    add("--encoding", metavar="NAME", help="the text encoding, such as utf-8, utf-16 or cp1251")
     add("--header", metavar="yes|no", help="whether a row names the columns")
-    add("--child", metavar="COLUMN", help="a header name, or a number from 1")
-    add("--parent", metavar="COLUMN", help="likewise")
+    add("--child", metavar="COLUMN", help="the column of children, by its name or its number from 1")
+    add("--parent", metavar="COLUMN", help="the column of parents, by its name or its number from 1")
     add("--path", metavar="COLUMN", dest="path_column", help="the column of paths such as 'A > B > C'")
-    add("--separator", metavar="TEXT", help="what splits a path; without --path, also , ; | tab or a space")
+    add(
+        "--separator",
+        metavar="TEXT",
+        help="what splits a path; without --path, one of , ; | tab or a space splits columns",
+    )
     add("--levels", metavar="A,B,C", help="a column for each level or rank, the broadest first")
     add("--code", metavar="COLUMN", help="the column of codes that nest by prefix, such as 11, 111 and 1111")
     add("--relation", metavar="TEXT", help="the relations to follow in triples or an ontology, as in is_a+part_of")
@@ -23,7 +29,12 @@ def add_reader_flags(parser: argparse.ArgumentParser) -> None:
     add("--label", metavar="COLUMN", help="the column of readable names")
     add("--definition", metavar="COLUMN", help="the column of definitions")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--cycles", metavar="merge|error", default="merge", help="make a cycle one node (default), or stop")
+    add(
+        "--cycles",
+        metavar="merge|error",
+        default="merge",
+        help="merge each cycle into one node (default), or stop with an error",
+    )
     add("--undirected", action="store_true", help="edges have no direction")
 
 

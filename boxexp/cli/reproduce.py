@@ -33,13 +33,28 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         "--budget paper hydra/launcher=submitit_slurm hydra.launcher.partition=gpu hydra.launcher.gpus_per_node=1",
     )
     add = parser.add_argument
-    add("words", metavar="TABLE", nargs="*", help="a table's name or yaml (default: all); or key=value, for every run")
-    add("--budget", choices=BUDGETS, default="laptop", help="default: laptop")
-    add("--out", metavar="DIR", type=Path, help="for the report and its runs (default: outputs/reproduce/BUDGET)")
     add(
-        "--data", metavar="DIR", type=Path, help="holds wordnet-split, mnli, cub and placement (default: download them)"
+        "words",
+        metavar="TABLE",
+        nargs="*",
+        help="a table's name or yaml file (default: all); a key=value applies to every run",
     )
-    add("--jobs", metavar="N", type=int, help="runs at once here (default: one a core, or 1 at the paper budget)")
+    add("--budget", choices=BUDGETS, default="laptop", help="how much training to do (default: laptop)")
+    add(
+        "--out", metavar="DIR", type=Path, help="where to write the report and runs (default: outputs/reproduce/BUDGET)"
+    )
+    add(
+        "--data",
+        metavar="DIR",
+        type=Path,
+        help="the folder with wordnet-split, mnli, cub and placement (default: download them)",
+    )
+    add(
+        "--jobs",
+        metavar="N",
+        type=int,
+        help="how many runs to make at once (default: one per core, or 1 at the paper budget)",
+    )
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
     add("--plan", action="store_true", help="print the plan, and stop")
     asked = parser.parse_intermixed_args(arguments)

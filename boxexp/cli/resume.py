@@ -11,8 +11,8 @@ def main(arguments: list[str]) -> None:
     parser = command_parser("resume", "RUN", "RUN --data moved/taxonomy.csv")
     parser.add_argument("run", metavar="RUN", type=Path, help="the folder of a run that was stopped")
     parser.add_argument("--data", metavar="PATH", help="where the run's data is now, if it has moved")
-    parser.add_argument("--accelerator", metavar="NAME", help="to carry on with, such as cpu, gpu or auto")
-    parser.add_argument("--precision", metavar="NAME", help="to carry on in, such as 32-true or auto")
+    parser.add_argument("--accelerator", metavar="NAME", help="the device to carry on with, such as cpu, gpu or auto")
+    parser.add_argument("--precision", metavar="NAME", help="the precision to carry on in, such as 32-true or auto")
     add_trust(parser)
     asked = parser.parse_args(arguments)
 

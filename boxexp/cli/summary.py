@@ -43,7 +43,7 @@ def _print_embedding(result: Result, folder: Path) -> None:
     verdict = "Not exact" if wrong else "Exact"
     print(f"{verdict} at dim {result['config']['dim']}: {wrong:,} wrong of {nodes * (nodes - 1):,} ordered pairs.")
     print(f"Precision {metrics['test/all_pairs_precision']:.8g}, recall {metrics['test/all_pairs_recall']:.8g}.")
-    print(f"{nodes:,} nodes in {result['seconds']['train']:.1f} s; structure-aware, unlike a learned model.")
+    print(f"{nodes:,} nodes in {result['seconds']['train']:.1f} s. The boxes are built, not learned.")
     print(f"Run folder: {folder}")
 
 

@@ -48,7 +48,7 @@ def read_terms(file: str) -> list[tuple[str, str]]:
     for row in _ROW.finditer(text.content):
         where = f"{path}, line {line}"
         if _is_header(row[0], where):
-            require(not terms, f"{where}: this is a header. Remove it or, if they are no terms, the lines above it.")
+            require(not terms, f"{where}: this is a header. Remove it or, if they are not terms, the lines above it.")
         elif row[0].strip():
             terms.append(parse_term(row[0], where))
         line += row[0].count("\n")

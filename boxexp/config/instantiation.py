@@ -105,6 +105,6 @@ def _plain(part: Any) -> Any:
 
 
 def instantiate(config: Config, key: str, *given: Any, **named: Any) -> Any:
-    """The component that `config[key]` describes, built with these further arguments."""
+    """Builds the component that `config[key]` describes, as Hydra's function does, but explains mistakes in words."""
     make = factory(config, key)
     return make.__wrapped__ if config[key].get("_partial_") else make(*given, **named)

@@ -9,7 +9,10 @@ from boxexp.encoders.transformer import TransformerEncoder
 
 
 class FrozenEncoder(TransformerEncoder):
-    """`name` is a hub name or a folder. With `layers`, those above are left out."""
+    """A pretrained transformer that does not train, under a linear head that does.
+
+    `name` is a hub name or a folder. With `layers`, those above are left out.
+    """
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ from boxexp.errors import require
 
 
 class ImageEncoder(nn.Module, ABC):
-    """Is built from a width."""
+    """The base class of encoders of images. A subclass is built from a width."""
 
     @abstractmethod
     def forward(self, images: Tensor) -> Tensor:

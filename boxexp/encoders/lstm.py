@@ -28,7 +28,9 @@ def _words(sentence: str, most: int | None = None) -> list[str]:
 
 
 class LSTMEncoder(SentenceEncoder):
-    """Its vocabulary is the words seen `min_count` times in `sentences`, or once if they have a pretrained vector.
+    """A bidirectional LSTM over words.
+
+    Its vocabulary is the words seen `min_count` times in `sentences`, or once if they have a pretrained vector.
 
     `vectors` is a GloVe or word2vec text file, or a hub model or folder whose input embeddings to use.
     Vectors wider than `embedding_dim` keep their principal components.

@@ -13,9 +13,10 @@ from boxexp.hierarchy.edges import Adjacency, Edges, both_ways
 
 
 class NodeEncoder(nn.Module, ABC):
-    """Is built from `initial`, the (nodes, width) vectors to start near, and the training `edges`.
+    """The base class of encoders of a graph's nodes.
 
-    If its constructor also takes `texts`, it is given the label of each node, or its name where it has no label.
+    A subclass is built from `initial`, the (nodes, width) vectors to start near, and the training `edges`. If its
+    constructor also takes `texts`, it is given the label of each node, or its name where it has no label.
     """
 
     structure_aware = False  # does it walk the graph?

@@ -15,10 +15,11 @@ _WORTH_A_CALL = 100  # tokens of padding
 
 
 class SentenceEncoder(nn.Module, ABC):
-    """Is built from a width and the training sentences. Pools a sentence's tokens, then has a head.
+    """The base class of encoders of text. It pools a sentence's tokens, and passes the result through a head.
 
-    The head has a layer of `hidden` units, or none if that is 0.
-    `body` is what may be pretrained; its learning rate is `lr_factor` times the optimiser's.
+    A subclass is built from a width and the training sentences. The head has a layer of `hidden` units, or none
+    if that is 0. `body` is the part that may be pretrained, and its learning rate is `lr_factor` times the
+    optimiser's.
     """
 
     body: nn.Module

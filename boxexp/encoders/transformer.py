@@ -13,7 +13,9 @@ _CHARACTERS_A_TOKEN = 100  # bounds the work on a huge input, of which only the 
 
 
 class TransformerEncoder(SentenceEncoder):
-    """`name` is a hub name or a folder. With `layers`, those above are left out.
+    """A pretrained transformer, such as RoBERTa, that is fine-tuned.
+
+    `name` is a hub name or a folder. With `layers`, those above are left out.
 
     With `frozen_layers`, the embeddings and that many layers stay as they are.
     """

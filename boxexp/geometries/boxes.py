@@ -13,6 +13,8 @@ from boxexp.geometries.geometry import Drawing, Geometry, dimensions_in_words
 
 @dataclass(frozen=True)
 class Boxes(Geometry):
+    """A node is a box with `2 * dim` parameters. `parameterization` is a `BoxTensor` class, or a partial of one."""
+
     parameterization: Callable[..., BoxTensor] = BoxTensor
 
     @property

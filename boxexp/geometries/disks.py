@@ -16,6 +16,8 @@ class Disk(NamedTuple):
 
 @dataclass(frozen=True)
 class Disks(Geometry):
+    """A node is a Euclidean disk (Suzuki et al. 2019), with a centre of `dim` numbers and a radius."""
+
     @property
     def name(self) -> str:
         return "disk"

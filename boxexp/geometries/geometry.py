@@ -16,7 +16,9 @@ MAX_DIM = 4096
 
 
 class Drawing(NamedTuple):
-    """`coordinates` has a row for each region, whose form depends on `kind`.
+    """What a geometry's `draw` gives to `boxexp plot`.
+
+    `coordinates` has a row for each region, whose form depends on `kind`.
 
     For "points" it is (x, y), and for "disk" the same within the unit circle. For "intervals" it is (low, high), and
     for "boxes" ((left, right), (bottom, top)).
@@ -33,7 +35,11 @@ def dimensions_in_words(dimensions: list[int], dim: int) -> str:
 
 @dataclass(frozen=True)
 class Geometry(ABC):
-    """Turns vectors into regions. `__call__` takes torch tensors and NumPy arrays alike, and the rest NumPy alone."""
+    """The base class of geometries, which turn an encoder's vectors into regions such as boxes or points.
+
+    `__call__`, `arrays`, `from_arrays` and `energy` take torch tensors and NumPy arrays alike. The other methods
+    take NumPy alone.
+    """
 
     dim: int
 

@@ -16,7 +16,10 @@ def time_of(x: Array) -> Array:
 
 @dataclass(frozen=True)
 class Lorentz(Points):
-    """Every vector is a point, so an ordinary optimiser stays on the manifold."""
+    """A node is a point in the Lorentz model of hyperbolic space (Nickel and Kiela 2018).
+
+    Every vector is a point, so an ordinary optimiser stays on the manifold.
+    """
 
     def __call__(self, vectors: Array) -> Array:
         return vectors

@@ -10,7 +10,10 @@ from boxexp.geometries.geometry import Geometry
 
 @dataclass(frozen=True)
 class Order(Geometry):
-    """The paper keeps coordinates positive. The energy depends on their differences alone, so they are free here."""
+    """Order embeddings (Vendrov et al. 2016): a child is at least as large as its parent in every coordinate.
+
+    The paper keeps coordinates positive. The energy depends on their differences alone, so they are free here.
+    """
 
     def __call__(self, vectors: Array) -> Array:
         return vectors

@@ -22,7 +22,10 @@ class UniformPoints:
 
 
 class Points(Geometry):
-    """The link and prototype losses train any such geometry, so `distance` and `midpoint` take tensors too."""
+    """The base class of geometries in which a node is a point.
+
+    The link and prototype losses train any such geometry, so `distance` and `midpoint` take tensors too.
+    """
 
     symmetric = True  # its energy is its distance
 
@@ -53,6 +56,8 @@ class Points(Geometry):
 
 @dataclass(frozen=True)
 class Euclidean(Points):
+    """A node is a point in Euclidean space."""
+
     @property
     def constants(self) -> dict[str, float]:
         return {"curvature": 0.0}
@@ -72,14 +77,20 @@ class Euclidean(Points):
 
 @dataclass(frozen=True)
 class Poincare(Points):
-    """Vectors are tangent at the origin, so any encoder and any ordinary optimiser will do."""
+    """A node is a point in the Poincaré ball, whose curvature is minus `curvature`.
+
+    Vectors are tangent at the origin, so any encoder and any ordinary optimiser will do.
+    """
 
     curvature: float = 1.0
     margin: float = 1e-4
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.ball.margin and self.margin >= 1e-5, "margin must be at least 1e-5, for float32's sake.")
+        require(
+            self.ball.margin and self.margin >= 1e-5,
+            "margin must be at least 1e-5, or float32 would round points onto the boundary.",
+        )
 
     @property
     def ball(self) -> PoincareBall:

@@ -53,7 +53,7 @@ class FermiDirac:
 
 @dataclass(frozen=True)
 class Nearness:
-    """-d / temperature, or -d² / temperature."""
+    """A score that falls with the distance d: -d / temperature, or with `squared`, -d² / temperature."""
 
     geometry: Points
     temperature: float = 1.0
@@ -70,7 +70,7 @@ class Nearness:
 
 @dataclass(frozen=True)
 class NegativeEnergy:
-    """Minus `geometry.energy(child, parent)`."""
+    """The score of a geometry that has an energy: minus `geometry.energy(child, parent)`."""
 
     geometry: Geometry
 

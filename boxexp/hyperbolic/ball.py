@@ -16,7 +16,9 @@ _TINY = 1e-12  # a length below which tanh(r) / r and atanh(r) / r are 1
 
 @dataclass(frozen=True)
 class PoincareBall:
-    """`curvature` is c > 0. Maps keep their results within (1 - margin) of the radius.
+    """The Poincaré ball of curvature -c, where c is `curvature`.
+
+    `curvature` is c > 0. Maps keep their results within (1 - margin) of the radius.
 
     The default margin is as small as the dtype bears: 1e-5 in float32 and 1e-10 in float64.
     A curvature that is a scalar tensor gets a gradient, and the ball follows it as an optimiser changes it.
@@ -26,12 +28,13 @@ class PoincareBall:
     margin: float | None = None
 
     def __post_init__(self) -> None:
-        require(math.prod(getattr(self.curvature, "shape", ())) == 1, "curvature is one number.")
-        require(self.curvature > 0, f"curvature is the c of -c, and must be positive, not {self.curvature}.")
+        require(math.prod(getattr(self.curvature, "shape", ())) == 1, "curvature must be a single number.")
+        require(self.curvature > 0, f"curvature must be positive (the ball's own is minus this), not {self.curvature}.")
         require(self.margin is None or 0 < self.margin < 1, f"margin is between 0 and 1, not {self.margin}.")
 
     @property
     def radius(self) -> float | Array:
+        """1 / √c."""
         xp = namespace(self.curvature)
         return 1 / math.sqrt(self.curvature) if xp is np else xp.reshape(self.curvature, ()) ** -0.5
 

@@ -16,7 +16,11 @@ COINCIDENT = 1e-30  # a squared length below which a child has no bearing from i
 
 @dataclass(frozen=True)
 class EntailmentCones:
-    """`K` sets the apertures. Nesting is transitive outside the radius, about K, at which they saturate."""
+    """The cones of Ganea et al. 2018: each point of the ball has one, which opens away from the origin.
+
+    A larger `K` gives wider cones. Nesting is transitive outside the radius, about K, at which they become half-
+    spaces.
+    """
 
     ball: PoincareBall = field(default_factory=PoincareBall)
     K: float = 0.1

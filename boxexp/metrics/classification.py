@@ -45,11 +45,15 @@ def _said_to_hold(predictions: Predictions) -> tuple[int, int]:
 
 
 class F1(Share):
+    """The F1 of the pairs that reach the threshold."""
+
     def __call__(self, predictions: Predictions) -> float:
         return f1_of_counts(*_said_to_hold(predictions), predictions.positives.size)
 
 
 class Accuracy(Share):
+    """The share of the pairs that lie on the right side of the threshold."""
+
     def __call__(self, predictions: Predictions) -> float:
         (found, false), negatives = _said_to_hold(predictions), predictions.negatives.size
         return (found + negatives - false) / (predictions.positives.size + negatives)

@@ -24,6 +24,8 @@ class Predictions:
 
 
 class Metric(ABC):
+    """The base class of metrics. A subclass sets `unit` and `higher_is_better`, and is called with `Predictions`."""
+
     unit: str  # "fraction", another word such as "nats", or "" for a plain number
     higher_is_better: bool
     costly = False  # if so, it is measured during training only while something monitors it

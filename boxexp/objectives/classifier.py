@@ -21,6 +21,8 @@ class PairNetwork(nn.Module):
 
 
 class Classifier(Objective):
+    """Cross-entropy of an ordinary classifier over two vectors. It is the control for boxes on sentences."""
+
     def __init__(self, geometry: Geometry, hidden: int = 256) -> None:
         require(isinstance(geometry, Euclidean), "a classifier reads plain vectors, so it needs geometry=euclidean.")
         super().__init__(PairNetwork(geometry.dim, hidden))

@@ -19,6 +19,7 @@ class Containment(Objective):
     """Cross-entropy on P(parent | child): -log P for an edge, and -log(1 - P / (1 + cap)) for a negative.
 
     The paper has none of these:
+
     - `negative_cap` bounds a negative's gradient in log P, which is P / (1 + cap - P).
     - `stiffness` adds stiffness (log P)² / 2 for an edge, so that its pull grows with the gap as a spring's does.
     - `early_pull` multiplies an edge's gradient at its parent in the first epoch, and goes geometrically to 1 by the
@@ -38,7 +39,7 @@ class Containment(Objective):
         early_pull: float = 1.0,
     ) -> None:
         require(isinstance(geometry, Boxes), "containment needs geometry=box. For points, try objective=hcone.")
-        require(getattr(volume, "log_scale", True), "containment needs volumes in logs.")
+        require(getattr(volume, "log_scale", True), "containment needs a volume with log_scale=true.")
         beta = getattr(intersection, "intersection_temperature", 0.0)
         require(
             getattr(volume, "intersection_temperature", beta) == beta,

@@ -45,7 +45,11 @@ class ConeObjective(Objective):
 
 
 class HCone(ConeObjective):
-    """Takes each pair's order as its direction. Given both orders, it asks the impossible."""
+    """A loss that pulls each child into its parent's cone (Ganea et al. 2018).
+
+    It takes the order of a pair as its direction. Data without directions has both orders, which cannot both
+    hold.
+    """
 
     loss: HConeLoss
 
@@ -57,7 +61,7 @@ class HCone(ConeObjective):
 
 
 class GHCone(ConeObjective):
-    """Learns a gate that chooses each pair's direction."""
+    """The cone loss, with a small network that learns to choose each pair's direction (Yang et al. 2024)."""
 
     with_directions = False
 
@@ -75,7 +79,11 @@ class GHCone(ConeObjective):
 
 
 class UHCone(ConeObjective):
-    """Reads each pair's direction from its levels: the paper's norms, or training degrees (our addition)."""
+    """The cone loss, with each pair's direction read from the levels of its ends (Yang et al. 2024).
+
+    With `level="norm"` they come from the norms, as in the paper. With "degree", which is our addition, they come
+    from the training degrees.
+    """
 
     loss: UHConeLoss
     levels: Tensor  # of each item, from 0 at the most general to 1

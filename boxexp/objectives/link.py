@@ -19,7 +19,7 @@ class Link(Objective):
         self, geometry: Geometry, radius: float = 2.0, temperature: float = 1.0, negative_weight: float = 1.0
     ) -> None:
         if not isinstance(geometry, Points):
-            raise UserError("the link loss needs distances, so geometry=poincare or geometry=euclidean.")
+            raise UserError("the link loss needs distances. Use geometry=poincare or geometry=euclidean.")
         require(negative_weight >= 0, f"negative_weight cannot be negative, as {negative_weight} is.")
         super().__init__(FermiDirac(geometry, radius, temperature))
         self.negative_weight = negative_weight

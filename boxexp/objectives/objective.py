@@ -20,7 +20,7 @@ class _Fields(NamedTuple):
 
 
 class Pairs(_Fields):
-    """A batch. It unpacks into its four fields, and the two attributes below are given by keyword."""
+    """A batch of labelled pairs. It unpacks into its four fields; `positive` and `items` are given by keyword."""
 
     positive: Tensor | None  # for each pair, the place in the batch of the positive that it belongs to
     items: Tensor | None  # (2, pairs): the numbers of the children and the parents, as in `Items`
@@ -45,7 +45,10 @@ class Items(NamedTuple):
 
 
 class Objective(nn.Module, ABC):
-    """Scores (child, parent), and gives a loss. Its constructor takes the geometry, or refuses it."""
+    """The base class of objectives. It has a `score` of (child, parent), and `forward` gives the loss of `Pairs`.
+
+    A subclass is built with the geometry, and raises a ValueError if it cannot train that one.
+    """
 
     with_directions = True  # can it learn from pairs whose parent is known?
     without_directions = False  # and from pairs in no order?

@@ -14,7 +14,7 @@ class Prototype(Objective):
 
     def __init__(self, geometry: Geometry, temperature: float = 1.0, squared: bool = False) -> None:
         if not isinstance(geometry, Points):
-            raise UserError("prototypes need distances, so geometry=poincare or geometry=euclidean.")
+            raise UserError("prototypes need distances. Use geometry=poincare or geometry=euclidean.")
         super().__init__(Nearness(geometry, temperature, squared))
 
     def forward(self, pairs: Pairs) -> Tensor:

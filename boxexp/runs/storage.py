@@ -25,7 +25,7 @@ Arrays = dict[str, np.ndarray]
 
 
 class SavedModel(ABC):
-    """What `boxexp.load` gives. A task's model says how it becomes JSON and arrays, and how it comes back."""
+    """The base class of what `boxexp.load` returns. A subclass says how it becomes JSON and arrays, and comes back."""
 
     usage = "This model has no fixed set of names. Use it from Python, through boxexp.load(RUN)."
     pair_columns = ("child", "parent")  # for `query --pairs`, which a model answers if it has `score` and `threshold`
@@ -109,8 +109,9 @@ def opened(run: str | PathLike[str]) -> Iterator[Description]:
 
 
 def load(run: str | PathLike[str], *, trust: bool = False) -> Any:
-    """The trained model in a run folder. It needs neither the training data nor a network.
+    """Returns the trained model in a run folder. It needs neither the training data nor a network.
 
-    With `trust`, classes that the folder names and that are not boxexp's own are imported and run.
+    With `trust`, classes that the folder names and that are not boxexp's own are imported and run. A damaged
+    folder raises a ValueError.
     """
     return SavedModel.load(run, trust)

@@ -45,7 +45,7 @@ def standing(filled: Filled) -> Verdict:
     found += [_figures(gaps, len(quoted))] if gaps else []
     found += [_claims(outcomes)] if outcomes and filled.budget != "smoke" else []
     if not (bool(quoted) if table.reproduces is None else table.reproduces):
-        return Verdict("Not a reproduction", " ".join(["This table is no paper's.", *found]))
+        return Verdict("Not a reproduction", " ".join(["This table is our own.", *found]))
     if not failed and not any(filled.is_comparable(*place) for place in quoted or places):
         return Verdict("Not comparable", " ".join(obstacles))
     refuted = failed or CONTRADICTED in outcomes or min(gaps, default=0) < -_TOLERANCE

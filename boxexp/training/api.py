@@ -37,13 +37,17 @@ def _compose(overrides: tuple[str, ...], config_dir: Folder | None) -> tuple[Con
 
 
 def train(*overrides: str, out: Folder | None = None, config_dir: Folder | None = None) -> Result:
-    """Runs what `boxexp train` would with these overrides, in the run folder `out`. Gives the dict in result.json."""
+    """Trains as `boxexp train` would with these Hydra overrides, and returns the dict in result.json.
+
+    `out` is the run folder, by default a new one under outputs/. `config_dir` is a folder of your own configs. A
+    mistake in the overrides or the data raises a ValueError.
+    """
     started, (config, usual) = time.monotonic(), _compose(overrides, config_dir)
     return as_one_job(lambda: start(config, Path(out or usual).expanduser().absolute(), started), (overrides, out))
 
 
 def build(*overrides: str, config_dir: Folder | None = None) -> tuple["TaskModule", Any]:
-    """The LightningModule and the LightningDataModule of these overrides, for a Trainer of your own."""
+    """Returns the LightningModule and the LightningDataModule that these overrides describe, for your own Trainer."""
     config, _ = _compose(overrides, config_dir)
     import torch
 

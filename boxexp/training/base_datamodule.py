@@ -16,6 +16,8 @@ from boxexp.training.machine import end_with
 
 
 class TaskDataModule(pl.LightningDataModule, ABC):
+    """The base class of datamodules. A batch from its `train_loader` depends on the epoch and its number alone."""
+
     @abstractmethod
     def summary(self) -> dict[str, Any]:
         """What a result records about the data. Its `fingerprint` is text that changes whenever they do."""

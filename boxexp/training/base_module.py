@@ -30,10 +30,12 @@ _BATCHES_UNSEEN = 50  # how long a GPU, or several processes, go before their lo
 
 
 class TaskModule(pl.LightningModule, ABC):
-    """`own_metrics` are the task's, and `metrics` a user's further ones. Both are logged as val/NAME and test/NAME.
+    """The base class of LightningModules. It logs the metrics, chooses a threshold and follows the schedule.
 
-    `optimizer` is called with the parameters. `monitor` chooses the best epoch, and "auto" is the task's `main_metric`,
-    or else its first. Without `held_out` data, validation is on the training data and is logged under train/.
+    `own_metrics` are the task's, and `metrics` are a user's further ones, by name. Both are logged as val/NAME
+    and test/NAME. `optimizer` is a function from the parameters to an optimiser. `monitor` names the metric that
+    chooses the best epoch; "auto" is `main_metric`, or else the task's first. `seed` decides the initial weights
+    and dropout. Without `held_out` data, validation is on the training data and is logged under train/.
     """
 
     validates_start = False  # is the untrained model a candidate for the best?

@@ -13,7 +13,9 @@ _PRECISIONS = {"32-true": "float32", "16-mixed": "mixed float16", "bf16-mixed": 
 
 
 class Task(ABC):
-    """Makes a datamodule and a module from a config, and says what a run saves and shows."""
+    """The base class of tasks. It makes a datamodule and a module from a config, and says what a run saves and
+    shows.
+    """
 
     datamodule_type: type = TaskDataModule
 

@@ -30,7 +30,7 @@ def _snapshot(module: pl.LightningModule) -> dict[str, Any]:
 
 
 class EarlyStopping(pl.callbacks.EarlyStopping):
-    """Lightning's, except that its patience starts only when the schedule lets an epoch be chosen."""
+    """Lightning's EarlyStopping, except that it starts to count only when the schedule lets an epoch be chosen."""
 
     def _run_early_stopping_check(self, trainer: pl.Trainer) -> None:
         module: Any = trainer.lightning_module

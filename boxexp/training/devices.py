@@ -14,7 +14,7 @@ from boxexp.errors import require
 from boxexp.training.base_module import TaskModule
 from boxexp.training.launch import Launch
 
-_ONE_DEVICE = "This task trains on one device, so it cannot be spread."
+_ONE_DEVICE = "This task trains on one device, so it cannot be spread over several."
 
 
 def _accelerator(asked: Any, module: TaskModule) -> Any:

@@ -118,7 +118,7 @@ def _already_finished(folder: Path) -> Result:
         raise UserError(f"{error} Delete {RESULT}, and `boxexp resume` ends the run again.") from error
     log.warning(
         "That run had already finished, so there is nothing to resume. To train for longer, start a new run with a "
-        f"larger trainer.max_epochs. A graph's can begin where this one ended, with start_from={folder}."
+        f"larger trainer.max_epochs. A run on a graph can begin where this one ended, with start_from={folder}."
     )
     return result
 

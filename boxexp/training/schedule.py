@@ -7,7 +7,10 @@ from boxexp.errors import require
 
 @dataclass(frozen=True)
 class Schedule:
-    """Shares are of the whole run, so a schedule keeps its shape when the epochs change."""
+    """When a run warms up, validates and lowers its learning rate. The arguments are the keys under `schedule`.
+
+    Shares are of the whole run, so a schedule keeps its shape when the epochs change.
+    """
 
     warmup_share: float = 0.0  # the link loss alone
     settle_share: float = 0.0  # after the warm-up, until an epoch may be chosen
@@ -22,7 +25,10 @@ class Schedule:
         require(self.step_every is None or self.step_every >= 1, "step_every must be at least 1, or null.")
         require(0 < self.step_factor <= 1, f"step_factor is above 0 and at most 1, not {self.step_factor}.")
         shares = *self.shares, self.warmup_share + self.settle_share
-        require(0 <= min(shares) <= max(shares) <= 1, "shares are from 0 to 1, and warm-up plus settling is too.")
+        require(
+            0 <= min(shares) <= max(shares) <= 1,
+            "each share must be from 0 to 1, and so must warmup_share plus settle_share.",
+        )
         require(self.warmup_share < 1, "warmup_share must be below 1, or the objective never starts.")
 
     @property

@@ -4,4 +4,4 @@ model_checkpoint:
   monitor: auto
   mode: auto
   save_top_k: 1
-  save_on_train_epoch_end: false  # but after each validation
+  save_on_train_epoch_end: false  # false saves after each validation instead

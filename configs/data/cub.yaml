@@ -4,14 +4,14 @@ defaults:
 
 data:
   _target_: boxexp.tasks.fewshot.FewShotDataModule
-  path: null  # CUB's folder or archive, or your own with a subfolder a class; with none, CUB is downloaded once
-  classes: null  # keep only the first so many
-  ways: 5
-  shots: 1
-  queries: 15  # of each class
-  train_ways: 10
+  path: null  # CUB's folder or archive, or your own with a subfolder for each class; null downloads CUB
+  classes: null  # keep only this many classes, from the first
+  ways: 5  # classes in a validation or test episode
+  shots: 1  # labelled examples of each class
+  queries: 15  # images of each class to classify
+  train_ways: 10  # the same three, for a training episode
   train_shots: 2
   train_queries: 2
-  stored_size: 160  # the short side of an image in the cache
+  stored_size: 160  # the short side of an image in the cache, in pixels
   num_workers: 1  # processes that augment the training images; their number cannot change a result
-  split_seed: null  # draws the split; by default it follows seed
+  split_seed: null  # the seed that draws the split; null uses the run's seed

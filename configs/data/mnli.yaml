@@ -4,10 +4,10 @@ defaults:
 
 data:
   _target_: boxexp.tasks.entailment.EntailmentDataModule
-  path: null  # a folder, archive or table; with none, the official archive is downloaded once
-  max_pairs: null  # train on no more than this
-  validation_pairs: 5000  # held out of the training file by premise; at most a tenth of it
+  path: null  # a folder, archive or table of sentence pairs; null downloads MNLI
+  max_pairs: null  # the most pairs to train on
+  validation_pairs: 5000  # how many training pairs to hold out, by premise; never more than a tenth
   batch_size: 128
-  entails: null  # the number that means entailment, where the labels are 0 and 1
+  entails: null  # the label that means entailment, if the labels are 0 and 1
   encoding: null
-  split_seed: null  # draws the split; by default it follows seed
+  split_seed: null  # the seed that draws the split; null uses the run's seed

@@ -4,14 +4,14 @@ defaults:
 
 data:
   _target_: boxexp.tasks.placement.PlacementDataModule
-  path: null  # your own hierarchy file, in place of WordNet
-  split_dir: null  # a benchmark's folder; or, with data.subtree, a folder of them or published, to download it
-  subtree: null  # a part of WordNet, such as mammal or travel.v.01; null is food. Or the benchmark in data.split_dir
-  split_seed: null  # draws the held-out terms; by default it follows seed
-  max_terms: 12000  # nodes that training leaves out and places again; all the nodes are candidates
+  path: null  # your own hierarchy file; null uses a part of WordNet
+  split_dir: null  # the folder of a fixed split, or of several, or published to download a benchmark
+  subtree: null  # the part of WordNet, such as mammal (null is food); or which benchmark in data.split_dir to use
+  split_seed: null  # the seed that draws the split; null uses the run's seed
+  max_terms: 12000  # the most nodes that training takes out and places again; every node is still a candidate
   batch_size: 32
 
-  # How to read data.path, where the file leaves a doubt.
+  # How to read data.path, if boxexp cannot tell from the file. `boxexp inspect --help` describes these as flags.
   format: null
   encoding: null
   header: null

@@ -1,22 +1,22 @@
 _target_: boxexp.tasks.graph.GraphDataModule
-path: null  # your own hierarchy file, in place of WordNet
-val_path: null  # your own held-out edges; data.path then holds the training edges, which are taken as they are
-test_path: null
-split_seed: null  # draws the split; by default it follows seed
-split_dir: null  # published, to download the split of Ganea et al. 2018, or a folder of it; else drawn from the seed
-subtree: null  # a part of WordNet, such as mammal
-closure_percent: 10  # of the indirect edges, given to training beside the basic ones; 100 holds nothing out
-hide_directions: false  # true: predict links in the closure, with no directions in training
-train_percent: 90  # of the closure's edges, given to training when directions are hidden
-direct_edges: false  # true, with directions hidden: train on the direct edges alone, and test on indirect ones
+path: null  # your own hierarchy file; null uses WordNet's nouns
+val_path: null  # a file of your own validation edges; data.path then holds just the training edges
+test_path: null  # the same, for test edges
+split_seed: null  # the seed that draws the split; null uses the run's seed
+split_dir: null  # a folder with the split of Ganea et al. 2018, or published to download it; null draws a split
+subtree: null  # train on the part of WordNet below this noun, such as mammal
+closure_percent: 10  # the share of the indirect edges that training also sees; 100 holds nothing out
+hide_directions: false  # if true, training is not told which end of an edge is the parent
+train_percent: 90  # with hidden directions, the share of the closure's edges that training sees
+direct_edges: false  # with hidden directions, train on the direct edges alone and test on indirect ones
 
-batch_size: 5000  # edges, at most
-min_batches: 25  # an epoch; a small graph gets smaller batches
-negatives: 2  # for each edge
-filter_negatives: true  # a negative is never a training edge
-replace: both  # a negative replaces the edge's parent and its child in turn; or parent
+batch_size: 5000  # the most edges in a batch
+min_batches: 25  # the fewest batches in an epoch, so a small graph gets smaller batches
+negatives: 2  # how many negatives to draw for each edge
+filter_negatives: true  # if true, a negative is never a training edge
+replace: both  # which end of an edge a negative replaces: parent, or both in turn
 
-# How to read data.path, where the file leaves a doubt.
+# How to read data.path, if boxexp cannot tell from the file. `boxexp inspect --help` describes these as flags.
 format: null
 encoding: null
 header: null

@@ -1,4 +1,4 @@
 _target_: boxexp.encoders.FrozenEncoder
-name: sentence-transformers/all-MiniLM-L6-v2  # any hub name or local folder; only a linear head trains
-layers: null  # use only the lowest so many
-max_length: 64
+name: sentence-transformers/all-MiniLM-L6-v2  # a hub name or a local folder; only a linear head on it trains
+layers: null  # if set, use only this many of the lowest layers
+max_length: 64  # a longer text is cut to this many tokens

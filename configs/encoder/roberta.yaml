@@ -1,7 +1,7 @@
 _target_: boxexp.encoders.TransformerEncoder
-name: FacebookAI/roberta-base  # any hub name or local folder
-layers: null  # use only the lowest so many
-frozen_layers: 0
+name: FacebookAI/roberta-base  # a hub name or a local folder
+layers: null  # if set, use only this many of the lowest layers
+frozen_layers: 0  # if above 0, the embeddings and this many layers do not train
 keep_dropout: true
 lr_factor: 0.02  # the transformer's learning rate, as a share of optimizer.lr
-max_length: 128
+max_length: 128  # a longer text is cut to this many tokens

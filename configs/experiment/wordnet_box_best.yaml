@@ -1,7 +1,7 @@
 # @package _global_
 # The best boxes that we can learn at ten parameters a node, under the learned protocol. docs/boxes.md says why.
 #
-# Beside wordnet_box it has Gumbel boxes and two changes to the loss that are not in the paper:
+# It differs from wordnet_box in having Gumbel boxes, and two changes to the loss that are not in the paper:
 # stiffness and early_pull. A setting that depends on data.closure_percent takes the nearest of the four
 # that were tuned, all on validation data.
 defaults:

@@ -5,7 +5,7 @@ defaults:
   - override /geometry: disk
   - override /objective: margin
 
-dim: 9  # and a radius, which makes ten numbers a node
+dim: 9  # with the radius, a node has ten parameters
 data:
   negatives: 4
 objective:

@@ -1,4 +1,5 @@
 # @package _global_
-# The structure-aware ceiling: no embedding, but a search of the training edges for a path from child to parent.
+# A baseline with no embedding, which searches the training edges for a path from child to parent.
+# It shows what knowing the graph's structure is worth, and is labelled structure-aware.
 solver:
   _target_: boxexp.tasks.graph.solvers.search_graph

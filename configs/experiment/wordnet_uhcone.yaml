@@ -1,6 +1,7 @@
 # @package _global_
-# Yang et al. 2024, Table 1: link prediction on WordNet's closure with the directions hidden.
-# Its other rows are objective=link, hcone or ghcone, and geometry=euclidean objective=link,
+# Yang et al. 2024: link prediction on WordNet with the directions hidden. By default training sees most of the
+# closure, which is an easier task than the paper's. For its Table 1, add recipe=published.
+# That table's other rows are objective=link, hcone or ghcone, and geometry=euclidean objective=link,
 # each also with encoder=gnn. All nouns are data.subtree=null.
 #
 # Departures and readings:

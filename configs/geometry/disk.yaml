@@ -1,2 +1,2 @@
 _target_: boxexp.geometries.Disks
-dim: ${dim}  # of the centre; the radius is one number more
+dim: ${dim}  # the dimensions of the centre; the radius is one more parameter

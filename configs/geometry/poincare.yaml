@@ -1,4 +1,4 @@
 _target_: boxexp.geometries.Poincare
 dim: ${dim}
-curvature: 1.0  # the c of -c
-margin: 1.0e-4  # points stay within 1 - margin of the radius
+curvature: 1.0  # the ball's curvature is minus this
+margin: 1.0e-4  # points stay this share of the radius away from the boundary

@@ -1,3 +1,3 @@
-# The control for sentences. It needs geometry=euclidean.
+# An ordinary classifier of two vectors, to compare with boxes on sentences. It needs geometry=euclidean.
 _target_: boxexp.objectives.Classifier
 hidden: 256

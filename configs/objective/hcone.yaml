@@ -1,5 +1,5 @@
 _target_: boxexp.objectives.HCone
-weight: 0.1
-K: 0.1  # sets the apertures
+weight: 0.1  # the weight of the cone term in the loss
+K: 0.1  # a larger K gives wider cones
 margin: 0.5  # the energy that a negative should reach
 negative_weight: 1.0

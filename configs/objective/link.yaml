@@ -1,4 +1,4 @@
-# The task's own loss and nothing more. Its keys are under `link`.
+# The link loss with no cone term. Set its keys under `link`.
 _target_: boxexp.objectives.Link
 radius: ${link.radius}
 temperature: ${link.temperature}

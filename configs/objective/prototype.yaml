@@ -1,4 +1,4 @@
-# The few-shot task's own loss and nothing more. Its keys are under `prototype`.
+# The prototype loss with no cone term. Set its keys under `prototype`.
 _target_: boxexp.objectives.Prototype
 temperature: ${oc.select:prototype.temperature,1.0}
 squared: ${oc.select:prototype.squared,false}

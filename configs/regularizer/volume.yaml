@@ -4,6 +4,6 @@ _target_: boxexp.box.VolumeBoxRegularizer
 weight: 0.12
 reduction: mean
 relative: true
-threshold: 0.0  # a volume below this goes unpunished
+threshold: 0.0  # a volume below this is not penalised
 volume_temperature: ${oc.select:volume.volume_temperature,0.4}
-lazy: true  # a box pays when a batch touches it, for all the steps since the last time
+lazy: true  # if true, a box is penalised only when a batch touches it, for all the steps since the last time

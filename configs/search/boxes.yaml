@@ -1,5 +1,6 @@
 # @package _global_
-# For wordnet_box_best. The volume's temperature only sets the unit of length, so it is not searched.
+# The search space for wordnet_box_best.
+# The volume's temperature only sets the unit of length, so it is not searched.
 defaults:
   - common/optuna
 

@@ -1,5 +1,5 @@
 # @package _global_
-# For wordnet_hcone.
+# The search space for wordnet_hcone.
 defaults:
   - common/optuna
 

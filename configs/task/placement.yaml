@@ -3,5 +3,5 @@ task:
   _target_: boxexp.tasks.placement.PlacementTask
 
 placement:
-  scorer: both  # the ranker with the geometry's score as a feature; or ranker, or geometry, for one of them alone
-  negatives: 256  # random candidates in each batch, for scorer=geometry
+  scorer: both  # ranker, geometry, or both, which gives the ranker the geometry's score as a feature
+  negatives: 256  # with scorer=geometry, how many random candidates a batch has

@@ -1,5 +1,5 @@
 # @package _global_
-# The schedule of Khrulkov et al. 2020, which Yang et al. 2024 follow. It wants a GPU.
+# The schedule of Khrulkov et al. 2020, which Yang et al. 2024 follow. On a CPU it takes many hours.
 dim: 1600
 data:
   train_ways: 5

@@ -71,7 +71,7 @@ def test_a_sweep_under_torchrun_goes_on_after_failures_and_takes_the_launchers_l
 def test_a_graph_refuses_a_launchers_processes(tmp_path):
     statuses, _, said = two_agents("train", "experiment=toy_box", "hydra.run.dir=run")
     assert all(statuses)
-    assert "cannot be spread. Have torchrun start one process, not 2." in said[0]
+    assert "cannot be spread over several. Have torchrun start one process, not 2." in said[0]
     assert not (tmp_path / "run").exists()
 
 

@@ -46,6 +46,8 @@ class Roles:
 
 
 class SentenceModel(NetworkModel):
+    """A trained model of entailment between sentences, as `boxexp.load` returns it."""
+
     usage = (
         "This model encodes any sentence, so it has no fixed set of names to list, export, draw or start from. "
         "It answers `boxexp query RUN --pairs FILE`, and boxexp.load(RUN).embed(sentences) gives their embeddings."
@@ -97,6 +99,7 @@ class SentenceModel(NetworkModel):
         return scores
 
     def holds(self, premise: str | Iterable[str], hypothesis: str | Iterable[str]) -> NDArray[np.bool_]:
+        """Whether each premise entails its hypothesis, by the model's `threshold`."""
         return self.score(premise, hypothesis) >= self.threshold
 
     def child_and_parent(self, premises: Tensor, hypotheses: Tensor) -> tuple[Regions, Regions]:

@@ -22,7 +22,11 @@ from boxexp.training.base_module import TaskModule
 
 
 class EntailmentModule(TaskModule):
-    """The encoder's width is `roles.width(geometry)`. `options` are those of `TaskModule`."""
+    """Trains an encoder of sentences. `split` is that of an `EntailmentDataModule`.
+
+    Build the encoder with the width `roles.width(geometry)` and the datamodule's `sentences`. `options` are those
+    of `TaskModule`.
+    """
 
     def __init__(
         self,

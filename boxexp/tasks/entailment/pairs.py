@@ -111,7 +111,7 @@ def read_pairs(path: Path, data: bytes, entails: int | None = None, encoding: st
         word = label.lower().replace("-", "_").replace(" ", "_").removesuffix(".0")
         if word not in _ENTAILS and word not in _NUMBERS:
             raise UserError(
-                f"{path}, line {line}: {label!r} is no label. Use one of {', '.join(_ENTAILS)}, 0, 1, 2 or -."
+                f"{path}, line {line}: {label!r} is not a label. Use one of {', '.join(_ENTAILS)}, 0, 1, 2 or -."
             )
         numbers |= {word} & set(_NUMBERS)
         premises.append(premise)

@@ -12,6 +12,8 @@ from boxexp.training.base_task import Task
 
 
 class EntailmentTask(Task):
+    """The task of learning which sentences entail which, chosen by `task=entailment`."""
+
     datamodule_type = EntailmentDataModule
 
     def module(self, config: Config, datamodule: EntailmentDataModule, **options: Any) -> EntailmentModule:

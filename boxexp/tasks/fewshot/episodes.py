@@ -26,9 +26,15 @@ class Episodes:
 
     def __post_init__(self) -> None:
         counts = self.per_epoch, self.validation, self.test, self.cone_pairs
-        require(1 <= min(counts) <= max(counts) <= 1_000_000, "counts are from 1 to a million.")
-        require(all(16 <= size <= 1024 for size in (self.size, self.train_size)), "sizes are from 16 to 1024.")
-        require(0 < self.least_area <= 1 and 0 <= self.jitter <= 1, "least_area and jitter are shares, up to 1.")
+        require(
+            1 <= min(counts) <= max(counts) <= 1_000_000,
+            "every count of episodes or pairs must be from 1 to a million.",
+        )
+        require(
+            all(16 <= size <= 1024 for size in (self.size, self.train_size)),
+            "size and train_size must be from 16 to 1024.",
+        )
+        require(0 < self.least_area <= 1 and 0 <= self.jitter <= 1, "least_area and jitter must be shares, up to 1.")
 
 
 class Shape(NamedTuple):

@@ -28,7 +28,10 @@ _IMAGES_AT_ONCE = 16
 
 
 class ImageModel(NetworkModel):
-    """An image is shrunk to a short side of `stored_size`, as in training, and its middle is scaled to `size`."""
+    """A trained model of images, as `boxexp.load` returns it.
+
+    An image is shrunk to a short side of `stored_size`, as in training, and its middle is scaled to `size`.
+    """
 
     usage = (
         "This model encodes any image, so it has no fixed set of names to query, export, draw or start from. "

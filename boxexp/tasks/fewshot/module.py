@@ -37,7 +37,10 @@ class EpisodeAccuracy(Share):
 
 
 class FewShotModule(TaskModule):
-    """`cone` joins the task's own loss, `prototype`, after the warm-up. `options` are those of `TaskModule`."""
+    """Trains an encoder of images on episodes. `split` is that of a `FewShotDataModule`.
+
+    `cone` joins the task's own loss, `prototype`, after the warm-up. `options` are those of `TaskModule`.
+    """
 
     def __init__(
         self,

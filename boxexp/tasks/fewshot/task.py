@@ -15,6 +15,8 @@ from boxexp.training.machine import reuse_freed_memory
 
 
 class FewShotTask(Task):
+    """The task of classifying images from a few examples, chosen by `task=fewshot`."""
+
     datamodule_type = FewShotDataModule
 
     def datamodule(self, config: Config, **more: Any) -> FewShotDataModule:

@@ -87,6 +87,6 @@ def against_own_data(model: GraphModel, run: Path, every: bool, trust: bool) -> 
     same = not (run / RESULT).exists() or read_result(run)["data"]["fingerprint"] == fingerprint
     require(
         same and graph.names == model.names,
-        f"The data has changed since {run} was made. To judge it on the new, use --truth.",
+        f"The data has changed since {run} was made. To judge it on the new data, use --truth.",
     )
     return _measure(model, truth, every, True)

@@ -40,9 +40,11 @@ def _clear_unfinished(folder: Path) -> None:
 def embed(
     hierarchy: Source, out: str | PathLike[str], *, dim: int | None = None, seed: int = 0, **reader: Any
 ) -> GraphModel:
-    """Exact boxes for a file, a networkx graph with edges from child to parent, or (child, parent) pairs.
+    """Builds exact boxes as `boxexp embed` does, saves them as the run folder `out`, and returns the `GraphModel`.
 
-    They are saved as the run folder `out`. `reader` takes the reader's keys, such as `child` and `cycles`.
+    The hierarchy is a file, a networkx graph whose edges run from child to parent, or (child, parent) pairs.
+    Nodes become text, so 7 is "7". `reader` takes the keys that say how to read a file, such as `child` and
+    `cycles`. Bad data raises a ValueError.
     """
     write_exact_run(hierarchy, ReaderOptions(**reader), dim, seed, Path(out), time.monotonic())
     return GraphModel.load(out)

@@ -50,7 +50,11 @@ class Lists(NamedTuple):
 
 @dataclass(frozen=True)
 class GraphModel(SavedModel):
-    """Wherever a name is asked for, a label will do."""
+    """A trained model of a fixed set of names, as `boxexp.load` returns for a graph.
+
+    Wherever a name is asked for, a label will do. `model[name]` is its box or point in NumPy, and `name in model`
+    works. Each list has tuples (name, score). A pair holds if it scores at least `threshold`.
+    """
 
     index: Names = field(repr=False)
     geometry: Geometry
@@ -65,7 +69,7 @@ class GraphModel(SavedModel):
     def of(
         cls, names: Names | Iterable[str], geometry: Geometry, regions: Regions, score: Score, threshold: float
     ) -> Self:
-        """`regions` are in NumPy, with a row for each name."""
+        """Makes a model from `regions` in NumPy, with a row for each name."""
         arrays = {name: np.asarray(array, np.float32) for name, array in geometry.arrays(regions).items()}
         index = names if isinstance(names, Names) else Names(list(names))
         return cls(index, geometry, arrays, score, threshold, geometry.constants)
@@ -101,7 +105,7 @@ class GraphModel(SavedModel):
 
     @property
     def list_threshold(self) -> float:
-        """A list has what scores at least this. Nearly every node is false there, so it is stricter."""
+        """The lowest score that a list includes by default. It is stricter than `threshold`."""
         return self.lists.threshold if self.lists else self.threshold
 
     @property
@@ -116,7 +120,7 @@ class GraphModel(SavedModel):
 
     @property
     def embeddings(self) -> Regions:
-        """In NumPy and float32, with a row for each name."""
+        """The regions of all the nodes, in NumPy and float32, with a row for each name."""
         return self.geometry.from_arrays(self.arrays)
 
     @property
@@ -125,10 +129,12 @@ class GraphModel(SavedModel):
 
     @property
     def names(self) -> list[str]:
+        """The names of all the nodes."""
         return self.index.ids
 
     @property
     def labels(self) -> dict[str, str]:
+        """The readable label of each name that has one."""
         return self.index.labels
 
     def __getitem__(self, names: str | Iterable[str]) -> Regions:
@@ -150,6 +156,7 @@ class GraphModel(SavedModel):
         return self.score_rows(children, parents)[()]
 
     def holds(self, child: str | Iterable[str], parent: str | Iterable[str]) -> NDArray[np.bool_]:
+        """Whether each child lies under its parent, by the model's `threshold`."""
         return self.score(child, parent) >= self.threshold
 
     def ancestors(self, name: str, threshold: float | None = None) -> list[Match]:

@@ -41,9 +41,11 @@ _BATCHES_A_STEP = 1000  # a step of Lightning costs about as much as a fused bat
 
 
 class GraphModule(TaskModule):
-    """`encoder` is called with the initial vectors and the training edges. `options` are those of `TaskModule`.
+    """Trains embeddings of a graph's nodes. `split` is that of a `GraphDataModule`.
 
-    With `log_test`, each validation logs the test metrics too, for display. They choose nothing.
+    `encoder` is a class, which is called with the initial vectors and the training edges. `start_from` is a
+    loaded model. With `log_test`, each validation logs the test metrics too, for display; they choose nothing.
+    `options` are those of `TaskModule`.
     """
 
     validates_start, distributable = True, False

@@ -20,6 +20,8 @@ from boxexp.training.base_task import Task
 
 
 class GraphTask(Task):
+    """The task of learning a graph from its edges, chosen by `task=graph`."""
+
     datamodule_type = GraphDataModule
 
     def check(self, config: Config) -> None:
@@ -76,5 +78,5 @@ class GraphTask(Task):
         lines = [] if module.fused else super().summary(module, config)
         if module.split.directed and (truth := module.truth).sample_size < truth.nodes:
             sample = f"a fixed sample of {truth.sample_size:,} children"
-            lines.append(f"Ranks and lists are of {sample}; `boxexp evaluate RUN --all` scores every one.")
+            lines.append(f"Ranks and lists are measured on {sample}; `boxexp evaluate RUN --all` scores every one.")
         return lines + module.to_model().defects

@@ -57,6 +57,8 @@ def calibrated(ranking: Ranking, terms: Iterable[Term], lines: np.ndarray) -> np
 
 
 class PlacementModel(SavedModel):
+    """A trained model that places new terms in a taxonomy, as `boxexp.load` returns it."""
+
     usage = "This model places new terms. It answers `boxexp place RUN TEXT` and `boxexp audit RUN`."
 
     def __init__(self, kind: str, scorer: Scorer, index: Index, lines: np.ndarray) -> None:
@@ -92,11 +94,11 @@ class PlacementModel(SavedModel):
         return cls(description["scorer"], scorer, index, lines)
 
     def place(self, name: str, definition: str = "", top: int = 5) -> list[Placement]:
-        """The likeliest parents of one term, best first."""
+        """The likeliest parents of one term, best first, as named tuples (parent, probability, path)."""
         return next(self.place_all([(name, definition)], top))
 
     def place_all(self, terms: Iterable[str | tuple[str, str]], top: int = 5) -> Iterator[list[Placement]]:
-        """Those of each name, or (name, definition), in turn. The terms are not candidates for each other."""
+        """Such a list for each name, or (name, definition), in turn. The terms are not candidates for each other."""
         require(top >= 1, f"top must be at least 1, not {top}.")
         require(not isinstance(terms, str), "place_all takes a list of terms. For one term, use place.")
         given = [_checked(term) for term in terms]
@@ -106,7 +108,10 @@ class PlacementModel(SavedModel):
         return self._place(given, top)
 
     def audit(self, top: int | None = None) -> list[Finding]:
-        """Suspect edges, then missing parents, then redundant edges: the `top` likeliest of each, or all."""
+        """Suspect edges, then missing parents, then redundant edges: the `top` likeliest of each kind, or all.
+
+        Each is a named tuple (finding, child, parent, score, alternative).
+        """
         require(top is None or top >= 1, f"top must be at least 1, not {top}.")
         findings = find(self._index, self._rank)
         return [one for kind in KINDS for one in [one for one in findings if one.finding == kind][:top]]

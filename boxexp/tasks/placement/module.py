@@ -31,9 +31,10 @@ def require_suited(objective: Objective) -> None:
 
 
 class PlacementModule(TaskModule):
-    """The encoder's width is the geometry's. `options` are those of `TaskModule`.
+    """Trains a model that ranks the parents of a term. `split` is that of a `PlacementDataModule`.
 
-    The objective gives only the score of two regions. The loss is a softmax over a term's candidates.
+    Build the encoder with the geometry's width and the datamodule's `texts`. The objective gives only the score
+    of two regions, and the loss is a softmax over a term's candidates. `options` are those of `TaskModule`.
     """
 
     distributable = False

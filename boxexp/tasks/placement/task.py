@@ -13,6 +13,8 @@ _KEYS = {"scorer": str, "negatives": int}
 
 
 class PlacementTask(Task):
+    """The task of finding the parent of a new term, chosen by `task=placement`."""
+
     datamodule_type = PlacementDataModule
 
     def check(self, config: Config) -> None:

@@ -4,7 +4,7 @@
 defaults:
   - override /hydra/sweeper: optuna
 
-seed: 100  # apart from the seeds that are reported
+seed: 100  # a seed that no reported result uses
 testing: never
 data:
   split_seed: 0  # the winner keeps it, so that no trial trained on an edge that the winner is tested on

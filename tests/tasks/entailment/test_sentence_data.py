@@ -70,8 +70,8 @@ def test_every_layout_gives_the_same_pairs(layout):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("premise,hypothesis,label\na,b,neutral\nc,d,maybe\n", "line 3: 'maybe' is no label"),
-        ("premise,hypothesis,label\na,b,yes\nc,d,\ne,f,no\n", "line 3: '' is no label"),
+        ("premise,hypothesis,label\na,b,neutral\nc,d,maybe\n", "line 3: 'maybe' is not a label"),
+        ("premise,hypothesis,label\na,b,yes\nc,d,\ne,f,no\n", "line 3: '' is not a label"),
         ("premise,hypothesis,label\na,b,yes\nwell,c,d,no\ne,f,no\n", "line 3: there are 4 cells"),
         ("premise,hypothesis,label\na,b,0\nc,d,1\n", "data.entails=0 or data.entails=1"),
         ("premise,hypothesis\na,b\n", "no column 'label'"),

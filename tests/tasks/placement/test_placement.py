@@ -90,7 +90,7 @@ def test_a_file_for_a_spreadsheet_keeps_text_as_text(boxexp_says, run, tmp_path)
     [
         (["place", " "], "the name is empty"),
         (["place"], "either a TEXT"),
-        (["place", "dog", "--top", 0], "--top is 1 or more"),
+        (["place", "dog", "--top", 0], "--top must be at least 1"),
         (["place", "--terms", "no-such-file"], "Cannot read no-such-file"),
         (["audit", "--out", "findings.xlsx"], "must end in .csv"),
         (["query", "--ancestors", "dog"], "boxexp place RUN TEXT"),
