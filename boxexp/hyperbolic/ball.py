@@ -16,11 +16,11 @@ _TINY = 1e-12  # a length below which tanh(r) / r and atanh(r) / r are 1
 
 @dataclass(frozen=True)
 class PoincareBall:
-    """The Poincaré ball of curvature -c, where c is `curvature`.
+    """The Poincaré ball of curvature -c, where c > 0 is `curvature`.
 
-    `curvature` is c > 0. Maps keep their results within (1 - margin) of the radius.
+    Maps keep their results within (1 - margin) of the radius. The default margin is as small as the dtype bears:
+    1e-5 in float32 and 1e-10 in float64.
 
-    The default margin is as small as the dtype bears: 1e-5 in float32 and 1e-10 in float64.
     A curvature that is a scalar tensor gets a gradient, and the ball follows it as an optimiser changes it.
     """
 

@@ -18,8 +18,8 @@ COINCIDENT = 1e-30  # a squared length below which a child has no bearing from i
 class EntailmentCones:
     """The cones of Ganea et al. 2018: each point of the ball has one, which opens away from the origin.
 
-    A larger `K` gives wider cones. Nesting is transitive outside the radius, about K, at which they become half-
-    spaces.
+    A larger `K` gives wider cones. Within a radius of about K a cone is a half-space, and outside that radius
+    nesting is transitive.
     """
 
     ball: PoincareBall = field(default_factory=PoincareBall)

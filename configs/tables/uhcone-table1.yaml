@@ -7,11 +7,11 @@ caveat: The protocol is our inference, since the paper has no code and its appen
 protocol: >-
   Training has the direct edges both ways. Validation and test are the held-out indirect edges of Ganea et al. 2018, with
   their negatives, so a seed changes only training. A run has 200 epochs on mammals and 100 on nouns. The cone terms start
-  half way, and every method's epoch is chosen on validation AUC from the last 40% of the run. On mammals every cell had
-  ten trials on the validation pairs at another seed, the untuned recipe among them. On nouns every cell has the untuned
-  recipe. An improvement is UHCone's over hyperbolic, relative and paired by seed.
+  half way, and every method's epoch is chosen on validation AUC from the last 40% of the run. Every cell was tuned on
+  the validation pairs at another seed, in ten trials on mammals and four on nouns, the untuned recipe among them.
+  An improvement is UHCone's over hyperbolic, relative and paired by seed.
 departures:
-  - On mammals the decoder's radius and the learning rate are tuned, and that lifts every row far more than any cone term does.
+  - The decoder's radius and the learning rate are tuned, and that lifts every row far more than any cone term does.
   - Points are trained by Adam, as vectors tangent at the origin.
 overrides: [experiment=wordnet_uhcone, recipe=published]
 columns:
@@ -118,7 +118,6 @@ rules:
   - {when: [data.subtree=null], overrides: [trainer.max_epochs=100, data.min_batches=1, schedule.validate_every=20], seconds: 7}
   - {when: [data.subtree=null, encoder=gnn], seconds: 15}
   - {when: [data.subtree=null, objective=ghcone], seconds: 35}
-  - {budgets: [laptop], when: [data.subtree=null], seeds: [0]}
   - {budgets: [paper], seeds: [0, 1, 2, 3, 4]}
   - budgets: [smoke]
     overrides: [data.subtree=mammal, trainer.max_epochs=2, data.min_batches=1]

@@ -220,7 +220,7 @@ def test_the_laptop_budget_shortens_no_cell_of_wordnet_and_tunes_the_cells_of_a_
     for cell in table.cells("laptop").values():
         epochs = [int(word.split("=")[1]) for word in cell.overrides if word.startswith("trainer.max_epochs=")]
         assert (cell.notes, min(epochs, default=200) >= 100) == ({}, True)
-        assert len(cell.seeds) >= 3 or "data.subtree=null" in cell.overrides
+        assert len(cell.seeds) >= 3
     for row, column in table.cells("laptop"):
         own = {*table.overrides, *next(r for r in table.rows if r.name == row).overrides, *table.columns[column]}
         trials.setdefault(column, set()).add(sum(len(step.choose) - 1 for step in table.tune if set(step.when) <= own))
