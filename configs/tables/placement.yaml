@@ -4,7 +4,7 @@ source: >-
   score the predictions that the FoodTaxo repository released of its reruns, and ignore the child that they also predict.
 data: placement
 metric: test/hits1
-also: [test/hits10]
+also: [test/hits10, test/name_alone_hits1, test/sure_share, test/sure_hits1]
 protocol: >-
   The splits are FoodTaxo's, so a seed changes only training. Settings, epochs and each baseline's variant are chosen on the
   validation terms. The pretrained encoders may have read WordNet and MeSH.

@@ -12,7 +12,8 @@ protocol: >-
   The columns give the share of the indirect edges that training sees. Settings were tuned on validation pairs at another seed.
   Only the learned rows compare with published figures, since every test edge follows from the training edges.
   Ranks and lists are of a fixed sample of children, and all-pairs F1 is estimated from a sample where there is training.
-  Order embeddings and disks were tuned at 10% alone, with fewer trials than boxes and cones.
+  The quick boxes, order embeddings and disks were tuned only at 10%, the last two in about ten trials each. Most of the cones'
+  epochs use the link loss.
 columns:
   0%: [data.closure_percent=0]
   10%: [data.closure_percent=10]
@@ -21,6 +22,7 @@ columns:
 rows:
   - {name: Best published, published: [62.6, 90.3, 95.7, 97.0]}
   - {name: "Learned: boxes, dim 5", overrides: [experiment=wordnet_box_best], published: "${published:wordnet_box,volume}"}
+  - {name: "Learned: quick boxes, dim 5", overrides: [experiment=wordnet_box]}
   - {name: "Learned: cones, dim 10", overrides: [experiment=wordnet_hcone], published: "${published:wordnet_hcone,hcone}"}
   - {name: "Learned: order, dim 10", overrides: [experiment=wordnet_order], published: "${published:wordnet_order,order}"}
   - {name: "Learned: disks, dim 9", overrides: [experiment=wordnet_disk], published: "${published:wordnet_disk,disk}"}
@@ -33,6 +35,7 @@ claims:
   - {says: Boxes beat cones of the same size., row: "Learned: boxes, dim 5", above: ["Learned: cones, dim 10"], subject: Boxes}
 rules:
   - {seconds: 35}
+  - {when: [experiment=wordnet_box], seconds: 8}
   - {when: [experiment=wordnet_reachability], seeds: [0], seconds: 1}
   - {when: [experiment=wordnet_exact], seconds: 4}
   - {when: [start_from=exact], seconds: 9}
