@@ -4,7 +4,8 @@ strict: true
 theme: {name: readthedocs, highlightjs: false}
 validation: {omitted_files: warn, anchors: warn, unrecognized_links: warn}
 nav:
-  - Start: [index.md, concepts.md, tutorial.md, placement-tutorial.md, migrating.md]
-  - Use: [training.md, python.md, evaluation.md, components.md, files.md, runs.md, plots.md, placement.md, sentences.md, images.md, sweeps.md, clusters.md, extending.md]
-  - Results: [reproduce.md, results.md, boxes.md, uhcone.md, departures.md]
-  - Reference: [config.md, library.md, architecture.md]
+  - Tutorials: [index.md, concepts.md, experiment-tutorial.md, tutorial.md, placement-tutorial.md]
+  - How-to guides: [training.md, python.md, sweeps.md, clusters.md, evaluation.md, reproduce.md, extending.md, library.md,
+                    runs.md, plots.md, placement.md, sentences.md, images.md, migrating.md]
+  - Reference: [components.md, config.md, api.md, files.md, departures.md, architecture.md]
+  - Results: [results.md, boxes.md, uhcone.md, placement-results.md, speed.md]

@@ -10,8 +10,8 @@ from typing import Any
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 INTRODUCTION = """# Python API
 
-This page lists the public Python names, which keep working in later releases. [Your own idea](extending.md) describes the
-members of the base classes. The page is generated from the docstrings by `python -m scripts.write_api_page`.
+This page lists the public Python names, which keep working in later releases. [Your own idea](extending.md) describes
+the members of the base classes. The page is generated from the docstrings by `python -m scripts.write_api_page`.
 """
 PACKAGES = """box box.keras hyperbolic geometries objectives encoders metrics tasks tasks.graph tasks.entailment
     tasks.fewshot tasks.placement training config arrays"""
@@ -28,15 +28,23 @@ MEMBERS = {
     "boxexp.tasks.fewshot.model.ImageModel": "embed classify",
     "boxexp.tasks.placement.model.PlacementModel": "place place_all audit label",
 }
+UNLISTED = {"self", "url", "checksum"}  # the last two are for tests of the downloads
+NOT_CONSTRUCTED = {"GraphModel", "SentenceModel", "ImageModel", "PlacementModel"}
+
+
+def _shown(parameter: inspect.Parameter) -> inspect.Parameter:
+    """With no annotation, and with `...` for a default that is an object."""
+    plain = isinstance(parameter.default, type | str | int | float | tuple | None)
+    return parameter.replace(annotation=parameter.empty, default=parameter.default if plain else ...)
 
 
 def _call(name: str, thing: Any) -> str:
-    """Its signature, without the annotations."""
     if isinstance(thing, property):
         return name
-    given = (one for one in inspect.signature(thing).parameters.values() if one.name != "self")
-    signature = inspect.Signature([one.replace(annotation=one.empty) for one in given])
-    return name + re.sub(r"<class '[\w.]*\.(\w+)'>", r"\1", str(signature))
+    given = inspect.signature(thing).parameters.values()
+    signature = str(inspect.Signature([_shown(one) for one in given if one.name not in UNLISTED]))
+    signature = signature.replace("Ellipsis", "...").replace("(*args, **kwargs)", "()")
+    return name + re.sub(r"<class '[\w.]*\.(\w+)'>", r"\1", signature)
 
 
 def _text(thing: Any) -> str:
@@ -45,9 +53,9 @@ def _text(thing: Any) -> str:
     return inspect.cleandoc(thing.__doc__)
 
 
-def _entry(thing: Any, constructed: bool = True) -> Iterator[str]:
+def _entry(thing: Any) -> Iterator[str]:
     yield f"### {thing.__name__}"
-    if constructed:
+    if thing.__name__ not in NOT_CONSTRUCTED:
         yield f"    {_call(thing.__name__, thing)}"
     yield _text(thing)
     names = MEMBERS.get(f"{thing.__module__}.{thing.__name__}", "").split()
@@ -63,9 +71,9 @@ def page() -> str:
             if (thing := getattr(package, name)).__name__ == name:  # and not an alias
                 parts += _entry(thing)
                 shown.add(f"{thing.__module__}.{name}")
-    parts.append("## Models that only load returns")
+    parts.append("## Other models that load returns")
     for home, _, name in (path.rpartition(".") for path in MEMBERS if path not in shown):
-        parts += _entry(getattr(import_module(home), name), constructed=False)
+        parts += _entry(getattr(import_module(home), name))
     return "\n\n".join(parts) + "\n"
 
 

@@ -1,4 +1,4 @@
-"""Copies a finished reproduction into docs/results.md, so that no measured figure there is typed by hand.
+"""Copies the tables of a finished reproduction into the manual, so that none of their figures is typed by hand.
 
 python -m scripts.write_results_page outputs/reproduce/laptop
 
@@ -27,10 +27,9 @@ def main(out: Path) -> None:
         return f"<!-- {name} -->\n\n{table}\n{files}\n\n<!-- end -->"
 
     (DOCS / "tables").mkdir(exist_ok=True)
-    page = (DOCS / "results.md").read_text("utf-8")
-    (DOCS / "results.md").write_text(
-        re.sub(r"<!-- ([\w-]+) -->.*?<!-- end -->", filled, page, flags=re.DOTALL), "utf-8"
-    )
+    for page in DOCS.glob("*.md"):
+        text = re.sub(r"<!-- ([\w-]+) -->.*?<!-- end -->", filled, page.read_text("utf-8"), flags=re.DOTALL)
+        page.write_text(text, "utf-8")
 
 
 if __name__ == "__main__":

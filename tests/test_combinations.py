@@ -47,7 +47,7 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds, few_terms):
     frozen, terms = {"frozen": words["roberta"][:1]}, [word for word in few_terms if not word.startswith("encoder.")]
     return {
         "graph with directions": (graph, nodes),
-        "graph without": ((*graph, "data.hide_directions=true"), nodes),
+        "graph without directions": ((*graph, "data.hide_directions=true"), nodes),
         "sentences": (("experiment=mnli_lstm", *text, "dim=4", "trainer.accelerator=cpu"), words | frozen),
         "terms to place": (terms, words | frozen),
         "images": (("experiment=cub_protonet", *few_birds, "episodes.per_epoch=5"), {"conv4": ()}),

@@ -19,7 +19,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
     [
         "library.md",
         "python.md",
-        *(pytest.param(page, marks=pytest.mark.slow) for page in ("tutorial.md", "extending.md", "reproduce.md")),
+        *(
+            pytest.param(page, marks=pytest.mark.slow)
+            for page in ("tutorial.md", "experiment-tutorial.md", "extending.md", "reproduce.md")
+        ),
         pytest.param("placement-tutorial.md", marks=[pytest.mark.slow, pytest.mark.hub]),
     ],
 )
@@ -43,6 +46,11 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
     if page == "tutorial.md":
         assert {line.split()[0] for line in printed.partition("name\tscore\n")[2].splitlines()} == {"herb", "plant"}
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
+    if page == "experiment-tutorial.md":
+        table = (tmp_path / "comparison" / "table.tex").read_text()
+        assert all(words in table for words in ("WordNet cube & 10 & 3", "WordNet box best & 10 & 3"))
+        assert "\ndog.n.01\t" in printed
+        assert "\t-0\n" not in printed
     if page == "extending.md":
         table = (tmp_path / "sweep" / "table.tex").read_text()
         assert "Test errors is in pairs, and lower is better" in table
@@ -54,8 +62,9 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         assert "Gain" in printed
 
 
-def test_the_config_page_is_up_to_date(python):
-    check = "from scripts.write_config_page import PAGE, page; assert PAGE.read_text('utf-8') == page()"
+@pytest.mark.parametrize("name", ["config", pytest.param("api", marks=pytest.mark.slow)])
+def test_a_generated_page_is_up_to_date(name, python):
+    check = f"from scripts.write_{name}_page import PAGE, page; assert PAGE.read_text('utf-8') == page()"
     assert python("-c", f"{check}; print('current')", cwd=ROOT) == "current\n"
 
 

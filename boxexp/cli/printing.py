@@ -25,11 +25,14 @@ def _shown(cell: str | float) -> str | float:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], cell) if isinstance(cell, str) else cell
 
 
+def print_row(*cells: str | float) -> None:
+    print(*map(_shown, cells), sep="\t")
+
+
 def print_table(rows: Iterable[Sequence[str | float]], out: Path | None) -> None:
-    shown = ([*map(_shown, row)] for row in rows)
     if out is None:
-        for row in shown:
-            print(*row, sep="\t")
+        for row in rows:
+            print_row(*row)
         return
     with atomic(out) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
-        file.writelines(as_csv([row]) for row in shown)
+        file.writelines(as_csv([[*map(_shown, row)]]) for row in rows)

@@ -8,6 +8,7 @@ import numpy as np
 
 from boxexp.cli.commands import add_trust, command_parser
 from boxexp.cli.pair_lines import read_pair_lines
+from boxexp.cli.printing import print_row
 from boxexp.errors import UserError, require
 from boxexp.runs.storage import load
 from boxexp.tasks.graph.caveats import inexact_warning, prediction_notice
@@ -25,11 +26,6 @@ _LISTS = {
     "descendants": (1, "every node that lies in it"),
     "both": (2, "every node that lies in both"),
 }
-
-
-def _print(*cells: str) -> None:
-    """A control character in a name would break the table or drive the terminal, so it is shown escaped."""
-    print("\t".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell) for cell in cells))
 
 
 def _score_names(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]]]) -> np.ndarray:
@@ -56,15 +52,15 @@ def _answer_pairs(run: str, file: str, threshold: float | None, trust: bool) -> 
         scores = _score_names(model, path, pairs)
     else:
         scores = np.asarray(model.score(*([cells[side] for _, cells in pairs] for side in (0, 1))))
-    _print(*model.pair_columns, "score", "holds")
+    print_row(*model.pair_columns, "score", "holds")
     for (_, cells), score in zip(pairs, scores.tolist(), strict=True):
-        _print(*cells, repr(score), str(int(score >= (model.threshold if threshold is None else threshold))))
+        print_row(*cells, repr(score), str(int(score >= (model.threshold if threshold is None else threshold))))
 
 
 def _print_matches(model: GraphModel, matches: list[Match]) -> None:
-    _print("name", "score", *(["label"] if model.labels else []))
+    print_row("name", "score", *(["label"] if model.labels else []))
     for name, score in matches:
-        _print(name, f"{score:.6g}", *([model.labels.get(name, "")] if model.labels else []))
+        print_row(name, f"{score:z.6g}", *([model.labels.get(name, "")] if model.labels else []))
 
 
 def main(arguments: list[str]) -> None:
