@@ -8,7 +8,7 @@ protocol: >-
   Training has the direct edges both ways. Validation and test are the held-out indirect edges of Ganea et al. 2018, with
   their negatives, so a seed changes only training. A run has 200 epochs on mammals and 100 on nouns. The cone terms start
   half way, and every method's epoch is chosen on validation AUC from the last 40% of the run. Every cell was tuned on
-  the validation pairs at another seed, in ten trials on mammals and four on nouns, the untuned recipe among them.
+  the validation pairs at another seed, in ten trials on mammals and five on nouns, the untuned recipe among them.
   An improvement is UHCone's over hyperbolic, relative and paired by seed.
 departures:
   - The decoder's radius and the learning rate are tuned, and that lifts every row far more than any cone term does.
@@ -112,6 +112,11 @@ tune:
   - {when: [data.subtree=mammal, objective=hcone], choose: ["", objective.weight=0.2, objective.weight=0.5]}
   - {when: [data.subtree=mammal, objective=ghcone], choose: ["", objective.weight=0.2, objective.weight=0.5]}
   - {when: [data.subtree=mammal, objective=uhcone], choose: ["", objective.weight=0.2, objective.weight=0.5]}
+  # On nouns the negatives' weight moves AUC more than a cone term does, so the cone rows try the baseline's value too.
+  - {when: [data.subtree=null, objective=link], choose: ["", link.negative_weight=2]}
+  - {when: [data.subtree=null, objective=hcone], choose: ["", link.negative_weight=0.5]}
+  - {when: [data.subtree=null, objective=ghcone], choose: ["", link.negative_weight=0.5]}
+  - {when: [data.subtree=null, objective=uhcone], choose: ["", link.negative_weight=0.5]}
 rules:
   - {seconds: 1}
   - {when: [objective=ghcone], seconds: 5}
