@@ -12,6 +12,14 @@ import boxexp
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FIGURE = r"\d+\.\d+(?: ± \d+\.\d+)?"
+
+
+def sections(page):
+    """The text under each heading, by its anchor."""
+    _, *parts = re.split(r"^#+ (.*)", page.read_text("utf-8"), flags=re.MULTILINE)
+    anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in parts[::2]]
+    return dict(zip(anchors, parts[1::2], strict=True))
 
 
 @pytest.mark.parametrize(
@@ -21,7 +29,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
         "python.md",
         *(
             pytest.param(page, marks=pytest.mark.slow)
-            for page in ("tutorial.md", "experiment-tutorial.md", "extending.md", "reproduce.md")
+            for page in ("../README.md", "tutorial.md", "experiment-tutorial.md", "extending.md", "reproduce.md")
         ),
         pytest.param("placement-tutorial.md", marks=[pytest.mark.slow, pytest.mark.hub]),
     ],
@@ -43,6 +51,9 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
             printed = done.stdout
         else:
             assert printed == code
+    if page == "../README.md":
+        assert "banana\t0" in printed
+        assert "WordNet order" in (tmp_path / "sweep" / "table.tex").read_text()
     if page == "tutorial.md":
         assert {line.split()[0] for line in printed.partition("name\tscore\n")[2].splitlines()} == {"herb", "plant"}
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
@@ -79,5 +90,18 @@ def test_links(page):
         linked = page.parent / path if path else page
         assert linked.exists(), path
         if anchor:
-            titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert anchor in sections(linked)
+
+
+def test_the_readme_lists_every_page():
+    manual = sections(PAGES[0])["manual"]
+    assert set(re.findall(r"\(docs/([\w-]+\.md)\)", manual)) == {page.name for page in PAGES[1:]}
+
+
+def test_each_figure_in_the_readme_is_in_the_section_that_its_row_links_to():
+    rows = re.findall(r"^\|.*?\]\((\S+)#(\S+)\)[^|]*\|(.*)", PAGES[0].read_text("utf-8"), re.MULTILINE)
+    assert len(rows) >= 10
+    for path, anchor, cells in rows:
+        figures = re.findall(FIGURE, cells)
+        assert figures
+        assert set(figures) <= set(re.findall(FIGURE, sections(ROOT / path)[anchor])), (path, anchor)
