@@ -88,7 +88,7 @@ class Table:
     digits: int = 1
     source: str | None = None  # of the published figures
     published_on: dict[str, int] = field(default_factory=dict)  # counts of the data behind them
-    tolerates: list[str] = field(default_factory=list)  # caveats of a run's data that leave it comparable
+    tolerates: dict[str, str] = field(default_factory=dict)  # harmless caveats of a run's data, and how to word them
     caveat: str | None = None  # said beside the verdict and under the table
     reproduces: bool | None = None  # is it a paper's table? By default, if a measured row has published figures
     protocol: str = ""

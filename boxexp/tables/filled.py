@@ -82,7 +82,8 @@ class Filled:
         return [run["data"]["caveat"] for run in self.runs(row, column) if run["data"].get("caveat")]
 
     def tolerated(self) -> list[str]:
-        return [text for text in self.table.tolerates if any(r["data"].get("caveat") == text for r in self.all_runs())]
+        caveats = {run["data"].get("caveat") for run in self.all_runs()}
+        return [words for caveat, words in self.table.tolerates.items() if caveat in caveats]
 
     def obstacles(self, row: Row, column: str) -> list[str]:
         """Why a cell is not comparable with the published one: other data, another protocol, or a shorter run."""
@@ -108,7 +109,8 @@ class Filled:
         if not (cell := self.cells.get((row.name, column))):
             return []
         failures = [f"Failed: {reason}" for reason in self.failures(row, column)]
-        return list(dict.fromkeys([*self.obstacles(row, column), *cell.notes, *self._caveats(row, column), *failures]))
+        caveats = (self.table.tolerates.get(caveat, caveat) for caveat in self._caveats(row, column))
+        return list(dict.fromkeys([*self.obstacles(row, column), *cell.notes, *caveats, *failures]))
 
     def difference(self, row: Row, column: str) -> float | None:
         """Ours less the published figure, if they are comparable."""

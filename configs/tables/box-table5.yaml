@@ -2,7 +2,8 @@ title: "Box paper, Table 5: WordNet's transitive closure"
 source: Chheda et al. 2021, Table 5.
 data: wordnet-split
 metric: test/f1
-tolerates: ["Not the published file: train_50percent."]
+tolerates:
+  "Not the published file: train_50percent.": The training edges at 50% are a new draw, and not the published file.
 also: [test/all_pairs_f1]
 protocol: >-
   The learned protocol, with min-delta boxes at dim 5, the hard intersection, the soft volume and cross-entropy. The columns

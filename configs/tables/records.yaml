@@ -6,7 +6,8 @@ source: >-
 data: wordnet-split
 metric: test/f1
 reproduces: false
-tolerates: ["Not the published file: train_50percent."]
+tolerates:
+  "Not the published file: train_50percent.": The training edges at 50% are a new draw, and not the published file.
 also: [test/map, test/mean_rank, test/sibling_f1, test/ancestors_f1, test/all_pairs_f1]
 protocol: >-
   The columns give the share of the indirect edges that training sees. Settings were tuned on validation pairs at another seed.

@@ -90,7 +90,7 @@ CAVEAT = {"data": {"caveat": "Another file."}}
         (44.1, SHORTENED, "Not comparable. Shortened.", None),
         (43, {"rules": [Rule(note="Harmless.", comparable=True)]}, "Reproduced", 0),
         (43, CAVEAT, "Not comparable. Another file.", None),
-        (43, CAVEAT | {"tolerates": ["Another file."]}, "Reproduced.*Another file.", 0),
+        (43, CAVEAT | {"tolerates": {"Another file.": "It was redrawn."}}, "Reproduced.*It was redrawn.", 0),
         (43, {"data": {"available": 5}, "published_on": {"available": 2000}}, ".*had 2,000 training pairs", None),
         (43, {"budget": "smoke"}, "Not comparable.*meaningless", None),
         (43, {"reproduces": False}, "Not a reproduction", 0),
