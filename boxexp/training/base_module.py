@@ -99,10 +99,10 @@ class TaskModule(pl.LightningModule, ABC):
         return state | {"scales": {name: tuple(scale) for name, scale in self.scales.items()}}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
-        """Going back to the best epoch forgets no scale and no warning."""
+        """Going back to the best epoch brings back the notes of its metrics, and forgets no scale and no warning."""
         state, explosion = deepcopy(state), self.explosion or state.get("explosion", "")
         self._means.sums, scales = state.pop("_sums"), {name: Scale(*s) for name, s in state["scales"].items()}
-        vars(self).update(state, scales=scales | self.scales, explosion=explosion)
+        vars(self).update(state, scales=self.scales | scales, explosion=explosion)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self._collect()

@@ -10,6 +10,7 @@ import pytest
 import torch
 
 import boxexp
+from boxexp.metrics.metric import Scale
 
 TOY = "experiment=toy_box", "trainer.max_epochs=2", "~figure"
 
@@ -69,3 +70,15 @@ def test_a_mistake_is_a_value_error(call, words, tmp_path):
     with pytest.raises(ValueError, match=words):
         call()
     assert not list(tmp_path.rglob("*.*"))
+
+
+def test_going_back_to_an_epoch_brings_back_the_notes_of_its_metrics():
+    module, _ = boxexp.build(*TOY)
+    module.scales["val/f1"] = Scale(note="of no terms")
+    best = module.get_extra_state()
+    module.scales = {"val/f1": Scale(), "val/map": Scale(note="sampled")}
+    module.set_extra_state(best)
+    assert {name: scale.note for name, scale in module.scales.items()} == {
+        "val/f1": "of no terms",
+        "val/map": "sampled",
+    }
