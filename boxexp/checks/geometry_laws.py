@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from numpy.testing import assert_allclose
 
-from boxexp.checks.frameworks import saved_and_rebuilt
+from boxexp.checks.frameworks import in_torch, saved_and_rebuilt
 from boxexp.errors import require
 from boxexp.geometries.geometry import Geometry, Regions
 
@@ -42,6 +42,18 @@ def _runs_in_torch(geometry: Geometry) -> None:
     require(
         total.isfinite() and torch.autograd.grad(total, awkward)[0].isfinite().all(), "There is a NaN or an infinity."
     )
+
+
+def _has_energy(geometry: Geometry) -> None:
+    """If it has an energy, that is one number for each pair, the same in torch as in NumPy, with a finite gradient."""
+    if not (energy := getattr(geometry, "energy", None)):
+        return
+    pairs = np.stack([vectors := _vectors(geometry), vectors[[0, 2, 3, 4, 5, 1]]])  # the first pair coincides
+    expected = energy(*map(geometry, pairs))
+    require(expected.shape == (_COUNT,), f"Six pairs gave the shape {expected.shape}.")
+    value, gradient = in_torch(lambda x: energy(*map(geometry, x)), pairs)
+    assert_allclose(value, expected, atol=1e-7, equal_nan=False)
+    require(np.isfinite(gradient).all(), "There is a NaN or an infinity.")
 
 
 def _inverts(geometry: Geometry) -> None:
@@ -82,4 +94,4 @@ def _draws(geometry: Geometry) -> None:
         require(np.isfinite(drawing.coordinates).all(), "There is a NaN or an infinity.")
 
 
-LAWS = _has_arrays, _runs_in_torch, _inverts, _measures, _places_children, _is_saved, _draws
+LAWS = _has_arrays, _runs_in_torch, _has_energy, _inverts, _measures, _places_children, _is_saved, _draws

@@ -1,5 +1,6 @@
 """`boxexp check`."""
 
+import logging
 from pathlib import Path
 
 from boxexp.cli.commands import command_parser
@@ -14,7 +15,7 @@ def main(arguments: list[str]) -> None:
         metavar="GROUP=NAME",
         help="a geometry, parameterization, intersection, volume, regularizer, encoder or objective",
     )
-    add("overrides", metavar="KEY=VALUE", nargs="*", help="the component's settings")
+    add("overrides", metavar="KEY=VALUE", nargs="*", help="the component's settings, and any components that it needs")
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
     add("--tensorflow", action="store_true", help="check a part of a box model on TensorFlow's tensors, not torch's")
     asked = parser.parse_intermixed_args(arguments)
@@ -26,7 +27,7 @@ def main(arguments: list[str]) -> None:
         )
         optional("tensorflow", "tensorflow")
 
-    from boxexp.checks import check
+    from boxexp.checks import GROUPS, check
     from boxexp.checks.frameworks import in_tensorflow, in_torch
     from boxexp.config.composition import config_for
     from boxexp.config.mistakes import explained
@@ -36,6 +37,8 @@ def main(arguments: list[str]) -> None:
     overrides = ["experiment=wordnet_reachability", asked.choice, *map(quote_override, asked.overrides)]
     with explained(overrides):
         config = config_for(overrides, asked.config_dir)
+    for other in (word for word in asked.overrides if word.partition("=")[0] in GROUPS):
+        logging.getLogger(__name__).info(f"Only {asked.choice} is checked. To check {other}, name it first.")
     verdicts = list(check(asked.choice.partition("=")[0], config, in_tensorflow if asked.tensorflow else in_torch))
     for law, fault in verdicts:
         print(f"FAILS  {law}\n       {fault}" if fault else f"ok     {law}")

@@ -36,6 +36,12 @@ class OneWay(Plane):
 class Outside(Plane):
     def inside(self, parents, rng): return parents / 2
 
+class NumPyOnly(Plane):
+    def energy(self, child, parent): return namespace(child).maximum(child - parent, 0).sum(-1)
+
+class Steep(Plane):
+    def energy(self, child, parent): return ((child - parent) ** 2).sum(-1) ** 0.5
+
 class Rooted(Link):
     def forward(self, pairs): return (pairs.child - pairs.parent).square().sum(-1).sqrt().mean()
 """
@@ -60,6 +66,8 @@ def test_built_in_components(boxexp_says, request, choice):
         ("intersection", "union", "commutes"),
         ("geometry", "OneWay", "give those regions again"),
         ("geometry", "Outside", "at least as deep"),
+        ("geometry", "NumPyOnly", "an energy"),
+        ("geometry", "Steep", "an energy"),
         ("encoder", "Mixing", "rest of the batch"),
         ("objective", "Rooted", "coincide"),
     ],
@@ -72,6 +80,10 @@ def test_a_flaw_is_found(boxexp_says, tmp_path, monkeypatch, group, name, words)
     said = boxexp_says("check", f"{group}=mine", "--config-dir", tmp_path)
     assert "breaks" in said.error
     assert any(line.startswith("FAILS") and words in line for line in said.out.splitlines())
+
+
+def test_it_says_that_only_the_first_component_is_checked(boxexp_says):
+    assert "To check objective=margin, name it first" in boxexp_says("check", "geometry=disk", "objective=margin").err
 
 
 def test_a_users_file_with_a_built_in_name_is_not_ignored_in_silence(boxexp_says, tmp_path):
