@@ -59,7 +59,7 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
     if page == "experiment-tutorial.md":
         table = (tmp_path / "comparison" / "table.tex").read_text()
-        assert all(words in table for words in ("WordNet cube & 10 & 3", "WordNet box best & 10 & 3"))
+        assert all(words in table for words in ("WordNet box best & WordNet cube", "node & 10 & 10", "subtree mammal"))
         assert "\ndog.n.01\t" in printed
         assert "\t-0\n" not in printed
     if page == "extending.md":

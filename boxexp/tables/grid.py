@@ -1,7 +1,7 @@
 """A table as plain text in cells, ready for any format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import mean, stdev
 from typing import NamedTuple
 
@@ -32,6 +32,12 @@ class Grid:
         """For a format with one line of header. A span's text stands over its first column."""
         over = [text if place == 0 else "" for text, width in self.spans for place in range(width)]
         return [top or text for top, text in zip(over, self.header, strict=True)] if over else self.header
+
+    def transposed(self, labels: int) -> "Grid":
+        """Its first column becomes the header, and a break follows what were its first `labels` columns."""
+        header, *rows = zip(map(Entry, self.header), *self.rows, strict=True)
+        texts = [entry.text for entry in header]
+        return replace(self, header=texts, rows=[*map(list, rows)], labels=1, breaks=[labels - 1])
 
 
 def spread(values: Sequence[float], digits: int = 1, signed: bool = False) -> str:

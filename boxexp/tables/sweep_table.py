@@ -5,7 +5,7 @@ import re
 from pathlib import Path, PurePath
 from statistics import mean, stdev
 
-from boxexp.config.overrides import PATH_KEYS
+from boxexp.config.overrides import PATH_KEYS, is_incidental
 from boxexp.io.writing import write_text
 from boxexp.metrics.metric import FRACTION, Scale
 from boxexp.tables.grid import Entry, Grid, best, spread
@@ -78,6 +78,14 @@ def keyed_grid(sweep: Groups, ranked: bool) -> Grid:
     return _grid(sweep, names, {name: name for name in sweep.metrics}, "seeds", ranked)
 
 
+def _shared_settings(sweep: Groups) -> str:
+    """The overrides that every job had, such as its data. Without them a reader would assume the defaults."""
+    first = sweep.groups[0]
+    keys = [key for key in first.settings if key not in (*sweep.keys, "experiment") and not is_incidental(key)]
+    values = (PurePath(first.setting(key)).name if key in PATH_KEYS else first.setting(key) for key in keys)
+    return ", ".join(f"{in_words(key)} {value}" for key, value in zip(keys, values, strict=True))
+
+
 def _readable_grid(sweep: Groups, metrics: list[str], ranked: bool) -> Grid:
     names = {label(key): readable_settings(sweep, key) for key in sweep.keys}
     if any(sizes := [str(group.parameters or "") for group in sweep.groups]):
@@ -86,7 +94,16 @@ def _readable_grid(sweep: Groups, metrics: list[str], ranked: bool) -> Grid:
     experiments = listed([*dict.fromkeys(in_words(run["experiment"]) for run in sweep.runs)] or ["failed"])
     by = [in_words(key) for key in sweep.keys if key != "experiment"]
     grid.title = capitalised(f"{count(len(sweep.runs), 'run')} of {experiments}") + (f", by {listed(by)}" if by else "")
+    if shared := _shared_settings(sweep):
+        grid.title += f". They share these settings: {shared}"
     return grid
+
+
+def _for_a_paper(sweep: Groups, ranked: bool) -> Grid:
+    """So that it fits a page, it has only the test metrics if there are any, and its longer side runs downwards."""
+    metrics = [name for name in sweep.metrics if name.startswith("test/")] or sweep.metrics
+    grid = _readable_grid(sweep, metrics, ranked)
+    return grid.transposed(grid.labels + 1) if len(grid.rows) < len(metrics) else grid
 
 
 def _numbers(sweep: Groups) -> list[list[object]]:
@@ -101,13 +118,12 @@ def _numbers(sweep: Groups) -> list[list[object]]:
 
 
 def write_tables(sweep: Groups, folder: Path, ranked: bool) -> None:
-    """The LaTeX has only the test metrics, if there are any, so that it fits a page."""
-    keyed, tests = keyed_grid(sweep, ranked), [name for name in sweep.metrics if name.startswith("test/")]
+    keyed = keyed_grid(sweep, ranked)
     about = {"name": re.sub(r"[^A-Za-z0-9-]", "-", folder.name), "made_by": made_by(sweep.runs)}
     texts = {
         "table.csv": as_csv([keyed.header, *([entry.text for entry in row] for row in keyed.rows)]),
         "table.md": render("table.md", grid=_readable_grid(sweep, sweep.metrics, ranked)),
-        "table.tex": render("table.tex", grid=_readable_grid(sweep, tests or sweep.metrics, ranked), **about),
+        "table.tex": render("table.tex", grid=_for_a_paper(sweep, ranked), **about),
         "numbers.csv": as_csv(_numbers(sweep)),
     }
     for name, text in texts.items():

@@ -43,11 +43,11 @@ def test_a_sweep_gives_a_table_for_a_paper_its_numbers_and_a_plot(sweep, boxexp_
     scores = [100 * read_result(tmp_path / job)["metrics"]["test/f1"] for job in "67"]
     mean, sd = statistics.mean(scores), statistics.stdev(scores)
     latex = (tmp_path / "table.tex").read_text("utf-8")
-    assert "Data path & Dimension & Parameters per node & Seeds & Test F1 & Test MAP" in latex
-    assert rf"100\% \$mine.csv & 4 & 8 & 2 & {{\boldmath\textbf{{{mean:.2f} $\pm$ {sd:.2f}}}}}" in latex
-    assert all(
-        text in latex for text in (r"\caption{Eight runs of WordNet box, by data path and dimension.", r"\label")
-    )
+    rows = {name: cells for name, *cells in (line.removesuffix(r" \\").split(" & ") for line in latex.splitlines())}
+    last = [rows[name][-1] for name in ("Data path", "Dimension", "Parameters per node", "Seeds", "Test F1")]
+    assert last == [r"100\% \$mine.csv", "4", "8", "2", rf"{{\boldmath\textbf{{{mean:.2f} $\pm$ {sd:.2f}}}}}"]
+    title = "Eight runs of WordNet box, by data path and dimension. They share these settings: trainer max epochs 1."
+    assert all(text in latex for text in (rf"\caption{{{title}", r"\label"))
     *_, last = (row for row in csv.DictReader((tmp_path / "numbers.csv").open()) if row["metric"] == "test/f1")
     assert [float(last[key]) for key in ("dim", "mean", "sd", "seeds")] == pytest.approx([4, mean, sd, 2])
 
