@@ -6,6 +6,7 @@ import sys
 import time
 import warnings
 from contextlib import ExitStack
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 
@@ -20,12 +21,16 @@ from boxexp.config.composition import CONFIGS, config_for, options, require_expe
 from boxexp.config.mistakes import explained
 from boxexp.config.overrides import quote_override
 from boxexp.errors import UserError, require
+from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.io.messages import show_messages
 from boxexp.runs.folder import as_yaml
 from boxexp.sweeps.folders import SweepStartCallback
 from boxexp.training.lifecycle import start
 
-_NOT_FLAGS = {"--out": "hydra.run.dir", "--dim": "dim", "--seed": "seed", "--data": "data.path"}  # but other commands'
+# The flags of other commands, and the keys that `train` has in their place.
+_NOT_FLAGS = {"--out": "hydra.run.dir", "--dim": "dim", "--seed": "seed", "--data": "data.path"}
+_NOT_FLAGS |= {f"--{key.replace('_', '-')}": f"data.{key}" for key in (field.name for field in fields(ReaderOptions))}
+_NOT_FLAGS["--path"] = "data.path_column"
 _started = [time.monotonic()]  # the first job's total includes the imports
 
 

@@ -80,6 +80,8 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(boxexp_says, tmp_path, argum
         ("", "Choose an experiment"),
         ("wordnet_box", "Write experiment=wordnet_box"),
         (f"{BOX} --out run", "hydra.run.dir=VALUE"),
+        (f"{BOX} --no-parent NULL", "data.no_parent=VALUE"),
+        (f"{BOX} --path Category", "data.path_column=VALUE"),
         (f"-m {BOX} hydra.run.dir=run", "hydra.sweep.dir"),
     ],
 )

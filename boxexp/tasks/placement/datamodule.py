@@ -90,6 +90,8 @@ class PlacementDataModule(TaskDataModule):
 
     def describe(self) -> str:
         words = "Trained on {nodes:,} nodes; validated on {val:,} terms and tested on {test:,}."
+        if self.path is not None and not self.split.train.has_definitions:
+            words += " Only names were read. If your file has definitions, name their column in data.definition."
         return words.format_map(self.summary())
 
     def train_dataloader(self) -> DataLoader:

@@ -238,7 +238,9 @@ def test_a_benchmarks_test_terms_change_nothing_before_the_test(train, few_terms
 @pytest.mark.parametrize("edges", ["a,b b,c c,d", "a,r b,r c,r", "a,x b,y c,z d,x"])
 def test_the_smallest_taxonomies_train_and_answer(train, few_terms, tmp_path, edges):
     (tmp_path / "small.csv").write_text("\n".join(["child,parent", *edges.split()]))
-    small = boxexp.load(train(*few_terms, f"data.path={tmp_path / 'small.csv'}").folder)
+    run = train(*few_terms, f"data.path={tmp_path / 'small.csv'}")
+    assert "name their column in data.definition" in run.result["summary"][0]
+    small = boxexp.load(run.folder)
     assert {one.parent for one in small.place("e", top=100)} == set(edges) - {",", " "}
     assert sum(one.finding == "suspect" for one in small.audit()) == edges.count(",")
 
