@@ -18,7 +18,7 @@ def main(out: Path) -> None:
         if not (out / f"{(name := match[1])}.md").exists():  # that table was not asked for
             return match[0]
         table = (out / f"{name}.md").read_text("utf-8").partition("\n\n")[2]
-        table = re.sub(r"\[((?:\\.|[^\]\\])*)\]\(runs/[^)]*\)", r"\1", table)
+        table = re.sub(r"(?<!\\)\[((?:\\.|[^\]\\])*)\]\(runs/[^)]*\)", r"\1", table)
         for suffix in (".csv", ".tex", ".png"):
             if (out / f"{name}{suffix}").exists():
                 shutil.copyfile(out / f"{name}{suffix}", DOCS / "tables" / f"{name}{suffix}")
