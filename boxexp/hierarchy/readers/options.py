@@ -13,7 +13,7 @@ FORMAT_NAMES = (
     | dict.fromkeys(["owl", "skos", "rdfs", "rdfxml", "turtle", "ttl", "nt"], "rdf")
     | {"dmp": "ncbi", "xlsm": "xlsx", "jsonl": "json", "jsonld": "json"}
 )
-_COLUMN = "the column of children, by its name or its number from 1"
+_COLUMN = "a header name, or a number from 1"
 _FOR_ANY_FILE = ("format", "encoding", "cycles", "undirected")
 
 
