@@ -173,6 +173,15 @@ def test_terms_are_read_as_a_spreadsheet_saves_them(tmp_path, encoding):
     assert term_lines.read_terms(str(path)) == [("crêpe", 'a "thin"\npancake'), *((name, "") for name in names)]
 
 
+def test_the_columns_of_a_csv_are_not_taken_for_one_name(tmp_path):
+    (path := tmp_path / "terms.CSV").write_text('"rye, dark"\nroll\n')
+    assert term_lines.read_terms(str(path)) == [("rye, dark", ""), ("roll", "")]
+    for name, text in {"a.csv": "roll,a small loaf", "b.csv": '"rye, dark";a bread', "c.xlsx": "PK\x03\x04"}.items():
+        (tmp_path / name).write_text(text)
+        with pytest.raises(UserError, match="Save the file as tab-separated text"):
+            term_lines.read_terms(str(tmp_path / name))
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
