@@ -56,9 +56,13 @@ def main(arguments: list[str]) -> None:
     add("--under", metavar="NAME", help="draw only this node and what lies in it")
     add("--view", help="nested, for the hierarchy alone; or dimensions counted from 0, as in 0 or 2,3")
     add("--curves", action="store_true", help="draw the loss and metrics by epoch")
-    add("--x", metavar="KEY", help="the swept key for the x axis (default: the first numeric one)")
     add(
-        "--metric", metavar="NAME", help="the metric to draw for a sweep, such as test/map (default: the monitored one)"
+        "--x", metavar="KEY", help="a swept key for the x axis, or parameters_per_node (default: the first numeric key)"
+    )
+    add(
+        "--metric",
+        metavar="NAME",
+        help="the metric to draw for a sweep, such as test/map (default: the monitored one, on the test data)",
     )
     add_trust(parser)
     asked = parser.parse_args(arguments)
@@ -70,7 +74,7 @@ def main(arguments: list[str]) -> None:
     require(is_sweep or not (asked.x or asked.metric), f"--x and --metric are for a sweep, and {asked.run} is not one.")
     if is_sweep:
         of_one = asked.curves or asked.under or asked.view or out.suffix.lower() == ".html"
-        require(not of_one, f"--curves, --under, --view and pages are for one run, such as {asked.run / '0'}.")
+        require(not of_one, f"--curves, --under, --view and .html are for one run, such as {asked.run / '0'}.")
         _draw_sweep(asked.run, out, asked.x, asked.metric)
     elif asked.curves:
         require(asked.under is None and asked.view is None, "--curves takes neither --under nor --view.")

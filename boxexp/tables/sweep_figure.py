@@ -10,13 +10,17 @@ from boxexp.tables.sweep_table import readable_settings
 from boxexp.tables.wording import label
 
 _MOST_LINES, _LOG_RANGE = 10, 30
+_SIZE = "parameters_per_node"
 
 
 def _number_key(sweep: Groups, asked: str | None) -> str:
     varied = [key for key in sweep.keys if len({group.number(key) for group in sweep.groups} - {None}) > 1]
     require(varied, "That sweep varied no number but the seed, so it has nothing to draw. Try one with dim=2,5,10.")
+    if asked == _SIZE:  # a fairer axis than dim, whose cost differs between geometries
+        require("dim" in varied, f"--x {_SIZE} needs a sweep that varied dim.")
+        return "dim"
     named = [key for key in varied if asked in (None, key, key.lstrip("+"))]
-    require(named, f"--x is a number that the sweep varied: {', '.join(varied)}.")
+    require(named, f"--x must be {_SIZE}, or a number that the sweep varied: {', '.join(varied)}.")
     return named[0]
 
 
@@ -36,10 +40,11 @@ def sweep_figure(sweep: Groups, x: str | None = None, metric: str | None = None)
     others = {other: readable_settings(sweep, other) for other in sweep.keys if other != key}
     lines: dict[str, list[tuple[float, float, float]]] = {}
     for place, group in enumerate(sweep.groups):
-        if (values := group.values(metric)) and (number := group.number(key)) is not None:
+        number = group.parameters if x == _SIZE else group.number(key)
+        if (values := group.values(metric)) and number is not None:
             name = ", ".join(f"{label(other)}: {texts[place]}" for other, texts in others.items())
             lines.setdefault(name, []).append((number, mean(values), stdev(values) if values[1:] else 0))
-    require(lines, f"No finished job has both {metric} and a number for {key}.")
+    require(lines, f"No finished job has both {metric} and a number for {x or key}.")
     points = sorted(point for line in lines.values() for point in line)
     joined = len(lines) <= _MOST_LINES and len(lines) < len(points)
 
@@ -54,7 +59,7 @@ def sweep_figure(sweep: Groups, x: str | None = None, metric: str | None = None)
         axes.set_xticks(ticks, [f"{tick:.3g}" if tick % 1 else f"{tick:,.0f}" for tick in ticks])
         axes.set_xticks([], minor=True)
     unit, seeds = sweep.scales[metric].shown_unit, max(len(group.runs) for group in sweep.groups)
-    axes.set_xlabel(label(key), parse_math=False)
+    axes.set_xlabel(label(_SIZE if x == _SIZE else key), parse_math=False)
     axes.set_ylabel(label(metric) + f", in {unit}" * bool(unit), parse_math=False)
     axes.set_title("The mean over seeds, ± their standard deviation" if seeds > 1 else "One seed", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)

@@ -56,6 +56,9 @@ def test_a_sweep_gives_a_table_for_a_paper_its_numbers_and_a_plot(sweep, boxexp_
     line, _, [bars] = sweep_figure(grouped(latest_jobs(tmp_path))).axes[0].containers[1]
     assert line.get_xydata()[1] == pytest.approx([4, mean])
     assert bars.get_segments()[1][:, 1] == pytest.approx([mean - sd, mean + sd])
+    by_size = sweep_figure(grouped(latest_jobs(tmp_path)), "parameters_per_node").axes[0]
+    assert by_size.get_xlabel() == "Parameters per node"
+    assert by_size.containers[1][0].get_xydata()[1] == pytest.approx([8, mean])
     assert "varied: dim" in boxexp_says("plot", tmp_path, "--x", "seed").error
     assert "test/f1" in boxexp_says("plot", tmp_path, "--metric", "test/f").error
     assert "for a sweep" in boxexp_says("plot", tmp_path / "0", "--x", "dim").error
