@@ -112,15 +112,16 @@ class Ranking:
         return order[has][: max(has[: len(self.sample)].sum(), self.truth.sample_size // 8)]
 
     def _choose_threshold(self, children: np.ndarray) -> tuple[float, Ranks]:
-        """Tries cuts between the scores of the ancestors that validation knows."""
+        """Tries cuts between the scores of the ancestors that validation knows, and close under those that tie."""
         closure = self.truth.views["val"].closure
         pairs = closure[np.isin(closure[:, 0], children)]
         scores = np.sort(listing_scores(self.model, pairs, score_pairs(self.model, pairs)))
-        steps = np.unique(scores[np.isfinite(scores)]) if np.isfinite(scores).any() else np.zeros(1)
+        finite = scores[np.isfinite(scores)]
+        steps, counts = np.unique(finite if len(finite) else np.zeros(1), return_counts=True)
         below = np.append(steps[0] - 1e-3 * (1 + abs(steps[0])), (steps[:-1] + steps[1:]) / 2)
-        cuts = np.unique(
-            below[np.searchsorted(steps, scores[(_LEVELS * (len(scores) - 1)).astype(int)]).clip(max=len(steps) - 1)]
-        )
+        tried = np.searchsorted(steps, scores[(_LEVELS * (len(scores) - 1)).astype(int)]).clip(max=len(steps) - 1)
+        tied = steps[tried][counts[tried] > 1]  # as at log P = 0, where rivals crowd in just below
+        cuts = np.unique(np.append(below[tried], tied - 1e-7 * (1 + np.abs(tied))))
         ranks = rank(self.model, self.truth.ancestors, children, cuts)
         found = len(scores) - np.searchsorted(scores, cuts)
         return float(cuts[np.argmax(f1_of_counts(found, ranks.false.sum(0), len(scores)))]), ranks

@@ -135,6 +135,17 @@ def test_a_constant_score_ranks_half_way_and_nan_is_refused():
         Ranking(constant, Truth.of(SPLIT))
 
 
+@pytest.mark.parametrize("strays", [0, 1])
+def test_lists_are_right_when_the_ancestors_tie_and_their_rivals_score_only_just_lower(strays):
+    """A node has a small coordinate for itself and for each ancestor. A stray lies far outside them all."""
+    vectors, geometry, truth = np.eye(NODES) / 100, geometries.Order(NODES), Truth.of(SPLIT)
+    vectors[*SPLIT.graph.closure.T] = 1 / 100
+    vectors[:, 0] = 1
+    vectors[[leaf for leaf in truth.order[::2] if leaf >= NODES // 2][:strays], 0] = 0
+    model = GraphModel.of(SPLIT.graph.names, geometry, geometry(vectors), geometries.NegativeEnergy(geometry), 0.0)
+    assert Ranking(model, truth).part("test").ancestors_f1() == 1
+
+
 def test_sibling_negatives_are_ten_false_parents_with_the_siblings_first():
     truth = Truth.of(SPLIT)
     pairs = ranking._sibling_pairs(np.array([[20, 1], [21, 1]], np.int32), truth.views["val"], truth)
