@@ -27,12 +27,8 @@ def published_row(table: dict[str, Any], keys: list[Any]) -> list[float] | None:
 
 
 def published_beside(result: Result) -> float | None:
-    """That figure, unless the run had a user's own data."""
-    figure = published_figure(config := result["config"])
-    return (
-        figure
-        if figure
-        and not result["data"].get("own_data")
-        and config["published"].get("data", {}).items() <= result["data"].items()
-        else None
-    )
+    """That figure, unless the run had other data than the paper, or another protocol."""
+    figure, table, data = published_figure(result["config"]), result["config"].get("published"), result["data"]
+    if not figure or data.get("own_data") or result["protocol"] not in table.get("protocols", ["learned"]):
+        return None
+    return figure if table.get("data", {}).items() <= data.items() else None

@@ -36,7 +36,8 @@ trainer:
 published:
   source: Yang et al. 2024, Table 1, on the authors' own split
   metric: test/auc
-  when: {data.path: null, data.direct_edges: true}
+  when: {data.path: null, data.direct_edges: true, start_from: null}
+  protocols: [learned, structure-aware]  # the paper has a graph encoder too
   rows_by: [choices.encoder, choices.geometry, choices.objective]
   columns_by: [data.subtree, dim]
   columns: [[mammal, 2], [mammal, 5], [mammal, 10], [null, 2], [null, 5], [null, 10]]

@@ -16,7 +16,7 @@ from boxexp.hierarchy.edges import among, both_ways
 from boxexp.metrics import F1, Predictions
 from boxexp.objectives import Items
 from boxexp.runs.folder import read_history
-from boxexp.tables.published import published_figure
+from boxexp.tables.published import published_beside, published_figure
 from boxexp.tasks.graph import GraphDataModule
 from boxexp.tasks.graph.ranking import METRICS
 
@@ -178,6 +178,20 @@ def test_levels_from_degree_find_the_direction_that_the_usual_decoder_misses(tra
 )
 def test_a_published_figure_is_shown_only_beside_its_own_data(overrides, figure):
     assert published_figure(config_for(overrides)) == figure
+
+
+@pytest.mark.parametrize(
+    ("overrides", "protocol", "figure"),
+    [
+        ([BOX], "learned", 90.3),
+        ([BOX, "start_from=exact"], "structure-aware", None),
+        ([CONE, "encoder=gnn"], "structure-aware", None),
+        ([LINK, "recipe=published", "encoder=gnn", "dim=10"], "structure-aware", 84.51),
+        ([LINK, "recipe=published", "encoder=gnn", "dim=10", "start_from=earlier"], "structure-aware", None),
+    ],
+)
+def test_a_published_figure_is_shown_only_beside_its_own_protocol(overrides, protocol, figure):
+    assert published_beside({"config": config_for(overrides), "data": {}, "protocol": protocol}) == figure
 
 
 @pytest.mark.parametrize("percent", [0, 10, 25, 50])
