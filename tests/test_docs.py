@@ -104,4 +104,6 @@ def test_each_figure_in_the_readme_is_in_the_section_that_its_row_links_to():
     for path, anchor, cells in rows:
         figures = re.findall(FIGURE, cells)
         assert figures
-        assert set(figures) <= set(re.findall(FIGURE, sections(ROOT / path)[anchor])), (path, anchor)
+        section = sections(ROOT / path)[anchor]
+        shown = re.findall(FIGURE, section) + re.findall(r"(\d+\.\d+) ± 0\.0\b", section)  # no spread to quote
+        assert set(figures) <= set(shown), (path, anchor)
