@@ -105,7 +105,8 @@ def test_the_winner_of_a_search_composes_as_its_trial_did(overlay):
     trial = flattened(upgraded(yaml.safe_load(Path(f"own/winner_{overlay}_trial.yaml").read_text())))
     winner = flattened(config_for([f"experiment=winner_{overlay}"], Path("own/configs")))
     differing = {key for key in trial | winner if trial.get(key) != winner.get(key) and "choices." not in key}
-    assert {key for key in differing if not key.startswith("published.when.")} == {"seed", "threads", "testing"}
+    conditions = ("published.when.", "published.protocols")  # they only say when the paper's figure is shown
+    assert {key for key in differing if not key.startswith(conditions)} == {"seed", "threads", "testing"}
 
 
 def test_every_renamed_target_is_a_built_in_one():
