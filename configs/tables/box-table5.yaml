@@ -14,7 +14,7 @@ protocol: >-
 departures:
   - Adam and the regulariser update only the boxes in a batch, and the learning rate falls to zero.
   - An edge has one or two negatives, where the paper says ten, and a negative is never a training edge.
-  - In the longer recipe, a negative may weigh less than an edge.
+  - In the three longer cells a negative weighs 0.08 or 0.2 of an edge, where the paper weighs them alike.
 overrides: [experiment=wordnet_box, objective.negative_cap=0, objective.negative_weight=1, trainer.max_epochs=100]
 columns:
   0%: [data.closure_percent=0]

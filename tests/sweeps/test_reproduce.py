@@ -20,6 +20,8 @@ from boxexp.tasks.graph.datamodule import GraphDataModule
 from boxexp.training import fitting
 
 QUOTED = {"box-table5": 8, "box-table6": 2, "uhcone-table1": 60, "uhcone-table2": 6, "records": 16}
+# The only cells of Table 5 that leave the paper's unweighted loss. The table lists them among its departures.
+DECLARED_WEIGHTS = {("No regulariser", "0%"): 0.08, ("No regulariser", "10%"): 0.08, ("Regularised", "0%"): 0.2}
 AWKWARD = r"=1+1 <b>é&犬 100% $x_1$ \input{/no} |[a](b)"
 
 
@@ -209,7 +211,8 @@ def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_publish
             assert rows[row].published[list(table.columns).index(column)] == figure is not None
         if name == "box-table5":
             objective = settings["objective"]
-            assert (objective["negative_cap"], objective["negative_weight"], objective["stiffness"]) == (0, 1, 0)
+            assert (objective["negative_cap"], objective["stiffness"]) == (0, 0)
+            assert objective["negative_weight"] == DECLARED_WEIGHTS.get((row, column), 1)
             assert (settings["choices"]["intersection"], settings["choices"]["volume"]) == ("hard", "soft")
             assert bool(settings["regularizer"]) == (row == "Regularised")
 
