@@ -11,6 +11,7 @@ import torch
 
 import boxexp
 from boxexp.metrics.metric import Scale
+from boxexp.training.machine import cores
 
 TOY = "experiment=toy_box", "trainer.max_epochs=2", "~figure"
 
@@ -82,3 +83,19 @@ def test_going_back_to_an_epoch_brings_back_the_notes_of_its_metrics():
         "val/f1": "of no terms",
         "val/map": "sampled",
     }
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(cores() < 2, reason="One core is all that either library would use.")
+@pytest.mark.parametrize("engine", ["fused", "hybrid", "autograd"])
+def test_the_first_run_of_a_process_keeps_to_its_threads(engine, python, tmp_path):
+    (tmp_path / "watch.py").write_text(
+        "import numba, pytorch_lightning, torch\n"
+        "class Watch(pytorch_lightning.Callback):\n"
+        "    def on_train_end(self, trainer, module):\n"
+        "        print(torch.get_num_threads(), numba.get_num_threads())\n"
+    )
+    mammals = "experiment=wordnet_box", "data.subtree=mammal", "trainer.max_epochs=1"
+    overrides = *mammals, f"engine={engine}", "threads=1", "+callbacks.watch._target_=watch.Watch"
+    program = f"import boxexp, numba; boxexp.train(*{overrides}); print(numba.get_num_threads())"
+    assert python("-c", program, NUMBA_NUM_THREADS="2").split() == ["1", "1", "2"]

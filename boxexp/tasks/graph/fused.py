@@ -19,6 +19,7 @@ from boxexp.tasks.graph.engine_choice import box_parts, missing_kernel
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.tasks.graph.propagation import Propagation
 from boxexp.tasks.graph.sampler import Batch
+from boxexp.tasks.graph.threads import set_kernel_threads
 from boxexp.training.optimizers import MOMENTS, LazyAdam, corrected
 
 
@@ -48,7 +49,7 @@ class FusedEngine:
         self._state.setdefault("step", 0 if isinstance(self._optimizer, LazyAdam) else torch.tensor(0.0))
         for key, half in zip(MOMENTS[type(self._optimizer)], torch.from_numpy(self._moments).chunk(2, 1), strict=True):
             self._state[key] = half[:, :width].copy_(self._state.get(key, 0))
-        numba.set_num_threads(self._parts)
+        set_kernel_threads(self._parts)
 
     def read_settings(self, warming_up: bool) -> None:
         """Those of the objective, which may change from epoch to epoch."""

@@ -33,6 +33,7 @@ from boxexp.tasks.graph.ranking import METRICS, PartRanking, Ranking, Truth
 from boxexp.tasks.graph.sampler import Batch, Batches
 from boxexp.tasks.graph.splits import WHOLE, Examples, Split
 from boxexp.tasks.graph.starts import Initializer, initial_vectors
+from boxexp.tasks.graph.threads import set_kernel_threads
 from boxexp.training.base_module import TaskModule
 
 log = logging.getLogger(__name__)
@@ -93,6 +94,7 @@ class GraphModule(TaskModule):
             self.structure_aware |= len(self._implied) > len(given)  # it must walk the graph to tell what is false
         self.warmup_loss = "the link loss" if self.network.link not in (None, objective) else None
         self.fused: FusedEngine | None = None
+        self._kernel_threads_before: int | None = None
         self.fixed_vectors: Tensor | None = None  # the best epoch in a checkpoint of format 1, which lacks its weights
 
     def get_extra_state(self) -> dict[str, Any]:
@@ -100,6 +102,15 @@ class GraphModule(TaskModule):
 
     def objectives(self) -> list[Objective]:
         return [self.network.objective]
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        self._kernel_threads_before = set_kernel_threads(torch.get_num_threads())
+
+    def teardown(self, stage: str) -> None:
+        super().teardown(stage)
+        if self._kernel_threads_before:
+            set_kernel_threads(self._kernel_threads_before)
 
     def on_fit_start(self) -> None:
         rows, formula = unsupported_reason(self.network, self.trainer), missing_formula(self.network)
