@@ -1,6 +1,6 @@
 # @package _global_
 # Nickel and Kiela 2018: points in the Lorentz model reconstruct the whole closure of WordNet's mammals.
-# All nouns are data.subtree=null, for which these settings have not been tuned.
+# These settings do not suit all nouns. Those that do are in configs/tables/reconstruction.yaml.
 #
 # Departures: Adam on the coordinates of space, in place of Riemannian SGD; and the softmax has a temperature.
 defaults:

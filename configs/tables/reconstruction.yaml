@@ -6,7 +6,10 @@ metric: train/map
 also: [train/mean_rank, train/ancestors_f1]
 protocol: >-
   Learned. A model gets the whole closure from a random start, and nothing is held out. Settings were tuned on the same
-  graph at another seed. On nouns the metrics are of a fixed sample of 2,009 children.
+  graph at another seed. Lorentz points on nouns have settings of their own, from 22 trials on a subtree and 19 on all
+  nouns. On nouns the metrics are of a fixed sample of 2,009 children.
+departures:
+  - Our Lorentz points are trained by Adam on their coordinates of space, where the paper has Riemannian SGD.
 columns:
   Mammals: [data.subtree=mammal]
   Nouns: [data.subtree=null]
@@ -21,13 +24,10 @@ claims:
 rules:
   - {seconds: 10}
   - {when: [data.subtree=null], seconds: 150}
-  - {when: [data.subtree=null, experiment=wordnet_lorentz], seconds: 1200}
-  - budgets: [laptop]
-    when: [data.subtree=null, experiment=wordnet_lorentz]
-    overrides: [trainer.max_epochs=20]
-    seeds: [0]
-    seconds: 160
-    note: Shortened to 20 epochs of 150, with the settings that were tuned on mammals.
+  - when: [data.subtree=null, experiment=wordnet_lorentz]
+    overrides: [data.batch_size=20000, objective.temperature=0.6, optimizer.lr=24, "optimizer.betas=[0,0.9]",
+                schedule.ramp_share=0.8, schedule.decay_share=0.2, trainer.max_epochs=50]
+    seconds: 360
   - budgets: [smoke]
     overrides: [data.subtree=mammal, trainer.max_epochs=2]
     seeds: [0]
