@@ -31,7 +31,8 @@ class FusedEngine:
     def __init__(self, network: GraphNetwork, optimizer: torch.optim.Optimizer) -> None:
         self._network, self._optimizer, self._penalty = network, optimizer, _penalty_settings(network)
         self._every_row = not isinstance(optimizer, LazyAdam) or bool(network.penalty and not network.penalty.lazy)
-        self._parts = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+        set_kernel_threads(torch.get_num_threads())  # the benchmarks use an engine with no module to do it
+        self._parts = numba.get_num_threads()
         self._stride, self._most_pairs = padded(network.geometry.width, BLOCK), 0
 
     def adopt_state(self) -> None:
@@ -49,7 +50,6 @@ class FusedEngine:
         self._state.setdefault("step", 0 if isinstance(self._optimizer, LazyAdam) else torch.tensor(0.0))
         for key, half in zip(MOMENTS[type(self._optimizer)], torch.from_numpy(self._moments).chunk(2, 1), strict=True):
             self._state[key] = half[:, :width].copy_(self._state.get(key, 0))
-        set_kernel_threads(self._parts)
 
     def read_settings(self, warming_up: bool) -> None:
         """Those of the objective, which may change from epoch to epoch."""
