@@ -14,4 +14,4 @@ data:
   train_queries: 2
   stored_size: 160  # the short side of an image in the cache, in pixels
   num_workers: 1  # processes that augment the training images; their number cannot change a result
-  split_seed: null  # the seed that draws the split; null uses the run's seed
+  split_seed: 0  # the seed that draws the split; ${seed} draws another split for each seed

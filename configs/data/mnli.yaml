@@ -10,4 +10,4 @@ data:
   batch_size: 128
   entails: null  # the label that means entailment, if the labels are 0 and 1
   encoding: null
-  split_seed: null  # the seed that draws the split; null uses the run's seed
+  split_seed: 0  # the seed that draws the split; ${seed} draws another split for each seed

@@ -7,7 +7,7 @@ data:
   path: null  # your own hierarchy file; null uses a part of WordNet
   split_dir: null  # the folder of a fixed split, or of several, or published to download a benchmark
   subtree: null  # the part of WordNet, such as mammal (null is food); or which benchmark in data.split_dir to use
-  split_seed: null  # the seed that draws the split; null uses the run's seed
+  split_seed: 0  # the seed that draws the split; ${seed} draws another split for each seed
   max_terms: 12000  # the most nodes that training takes out and places again; every node is still a candidate
   batch_size: 32
 

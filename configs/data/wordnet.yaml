@@ -2,7 +2,7 @@ _target_: boxexp.tasks.graph.GraphDataModule
 path: null  # your own hierarchy file; null uses WordNet's nouns
 val_path: null  # a file of your own validation edges; data.path then holds just the training edges
 test_path: null  # the same, for test edges
-split_seed: null  # the seed that draws the split; null uses the run's seed
+split_seed: 0  # the seed that draws the split; ${seed} draws another split for each seed
 split_dir: null  # a folder with the split of Ganea et al. 2018, or published to download it; null draws a split
 subtree: null  # train on the part of WordNet below this noun, such as mammal
 closure_percent: 10  # the share of the indirect edges that training also sees; 100 holds nothing out
