@@ -3,8 +3,8 @@
     python -m scripts.tune_table box-table5 [key=value ...] [--data DIR] [--budget laptop]
 
 The table's `tune` lists the steps of the search, each with its alternatives. Every cell goes through the same
-steps, and keeps the best alternative of each, on a seed that is not reported. With overrides, only the cells that have
-them all are tuned, and the others keep their winners.
+steps, and keeps the best alternative of each, at a seed that is not reported and on the split that is. With overrides,
+only the cells that have them all are tuned, and the others keep their winners.
 """
 
 import argparse
@@ -13,6 +13,8 @@ from pathlib import Path
 import yaml
 from filelock import FileLock
 
+from boxexp.config.composition import config_for
+from boxexp.config.instantiation import flattened
 from boxexp.io.writing import write_text
 from boxexp.sweeps.reproduce.inputs import find_input
 from boxexp.tables.catalogue import read_table, table_file, tuned_file
@@ -32,6 +34,17 @@ def record(path: Path, when: list[str], chosen: list[str], journal: Path) -> Non
         )
 
 
+def with_values(alternative: str, overrides: list[str]) -> list[str]:
+    """Its overrides. `key*2` stands for twice the value that the key has under `overrides`."""
+    words = []
+    for word in alternative.split():
+        key, _, factor = word.partition("*")
+        if factor and "=" not in key:
+            word = f"{key}={flattened(config_for(overrides))[key] * float(factor):g}"
+        words.append(word)
+    return words
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table")
@@ -41,7 +54,9 @@ def main() -> None:
     parser.add_argument("--journal", type=Path, default=Path("outputs/tuning.jsonl"))
     asked = parser.parse_intermixed_args()
     table, journal = read_table(path := table_file(asked.table), tuned=False), Journal(asked.journal, test=False)
-    rows, data = {row.name: row for row in table.rows}, find_input(table.data, asked.data).overrides
+    rows, (data, *lacking) = {row.name: row for row in table.rows}, find_input(table.data, asked.data)
+    if any(lacking):  # on another split, the trials would train on the table's test edges
+        parser.error(f"Tuning needs the table's own data. {next(filter(None, lacking))}")
 
     for (row, column), cell in table.cells(asked.budget).items():
         steps, chosen = [step for step in table.tune if set(step.when) <= set(cell.overrides)], []
@@ -53,7 +68,8 @@ def main() -> None:
             return metrics[table.metric.replace("test/", "val/")]
 
         for step in steps:
-            chosen = max((last_of_each_key(chosen + words.split()) for words in step.choose), key=merit)
+            so_far = last_of_each_key([*cell.overrides, *chosen])
+            chosen = max((last_of_each_key(chosen + with_values(words, so_far)) for words in step.choose), key=merit)
         print(f"{100 * merit(chosen):6.2f}  {row}, {column}: {' '.join(chosen)}", flush=True)
         record(tuned_file(path), [*rows[row].overrides, *table.columns[column]], chosen, asked.journal)
 

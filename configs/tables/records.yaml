@@ -34,6 +34,22 @@ rows:
     overrides: [experiment=wordnet_box_best, start_from=exact, trainer.max_epochs=20]
 claims:
   - {says: Boxes beat cones of the same size., row: "Learned: boxes, dim 5", above: ["Learned: cones, dim 10"], subject: Boxes}
+tune:
+  - {when: [experiment=wordnet_box_best], choose: &rate ["", optimizer.lr*0.5, optimizer.lr*2]}
+  - {when: [experiment=wordnet_box_best], choose: &negatives ["", objective.negative_weight*0.5, objective.negative_weight*2]}
+  - {when: [experiment=wordnet_box_best], choose: &size ["", regularizer.weight*0.5, regularizer.weight*2]}
+  - {when: [experiment=wordnet_box], choose: *rate}
+  - {when: [experiment=wordnet_box], choose: *negatives}
+  - {when: [experiment=wordnet_box], choose: *size}
+  - {when: [experiment=wordnet_hcone], choose: *rate}
+  - {when: [experiment=wordnet_hcone], choose: ["", link.negative_weight*0.5, link.negative_weight*2]}
+  - {when: [experiment=wordnet_hcone], choose: ["", link.radius*0.5, link.radius*2]}
+  - {when: [experiment=wordnet_order], choose: *rate}
+  - {when: [experiment=wordnet_order], choose: *negatives}
+  - {when: [experiment=wordnet_order], choose: &margin ["", objective.margin*0.5, objective.margin*2]}
+  - {when: [experiment=wordnet_disk], choose: *rate}
+  - {when: [experiment=wordnet_disk], choose: *negatives}
+  - {when: [experiment=wordnet_disk], choose: *margin}
 rules:
   - {seconds: 35}
   - {when: [experiment=wordnet_box], seconds: 8}
