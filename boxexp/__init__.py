@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from boxexp.tasks.graph.exact_run import embed
     from boxexp.training.api import build, train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["build", "embed", "load", "train"]
 __getattr__ = lazy_names(
     __name__,

@@ -13,7 +13,7 @@ class UserError(ValueError):
 
 
 class Diverged(UserError):
-    """The loss or a parameter is no longer finite."""
+    """Training failed: its loss exploded, or its model degenerated."""
 
 
 class MachineError(UserError):

@@ -9,15 +9,14 @@ from tempfile import TemporaryDirectory
 
 import boxexp
 from boxexp.config.composition import config_for
-from boxexp.errors import UserError
-from boxexp.runs.folder import read_history
+from boxexp.errors import Diverged
 from boxexp.runs.source import source_digest
 
 
 def run(overrides: list[str], test: bool) -> dict:
     """The metrics of `boxexp train` with these overrides, and its seconds. Keeps no run.
 
-    Without `test` no test pair is scored. A run that diverges gives its last validation.
+    Without `test` no test pair is scored. A run that fails has no metrics.
     """
     logging.getLogger("boxexp").setLevel(logging.ERROR)
     with TemporaryDirectory() as folder:
@@ -25,10 +24,8 @@ def run(overrides: list[str], test: bool) -> dict:
             result = boxexp.train(
                 *overrides, "trainer.enable_progress_bar=false", *["testing=never"] * (not test), out=folder
             )
-        except UserError as error:
-            if "stopped being finite" not in str(error):
-                raise
-            return [row for row in read_history(Path(folder)) if any("val/" in key for key in row)][-1] | {"seconds": 0}
+        except Diverged:
+            return {}
     return result["metrics"] | {"epoch": result["best_epoch"], "seconds": result["seconds"]["train"]}
 
 

@@ -8,6 +8,7 @@ only the cells that have them all are tuned, and the others keep their winners.
 """
 
 import argparse
+import math
 from pathlib import Path
 
 import yaml
@@ -65,7 +66,7 @@ def main() -> None:
 
         def merit(words: list[str], given: tuple[str, ...] = cell.overrides) -> float:
             metrics = journal.run(sorted(last_of_each_key([*given, *words, *data, f"seed={SEED}", "threads=1"])))
-            return metrics[table.metric.replace("test/", "val/")]
+            return metrics[table.metric.replace("test/", "val/")] if metrics else -math.inf
 
         for step in steps:
             so_far = last_of_each_key([*cell.overrides, *chosen])

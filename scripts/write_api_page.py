@@ -23,7 +23,7 @@ MEMBERS = {
     "boxexp.hyperbolic.ball.PoincareBall": "radius add distance norm expmap0 logmap0 expmap logmap project midpoint",
     "boxexp.hyperbolic.cones.EntailmentCones": "aperture angle slack energy",
     "boxexp.tasks.graph.model.GraphModel": """score holds parents children siblings common ancestors descendants both
-        nearest names labels embeddings list_threshold of""",
+        nearest names labels embeddings of""",
     "boxexp.tasks.entailment.model.SentenceModel": "score holds embed",
     "boxexp.tasks.fewshot.model.ImageModel": "embed classify",
     "boxexp.tasks.placement.model.PlacementModel": "place place_all audit label",

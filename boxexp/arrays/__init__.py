@@ -4,6 +4,7 @@ A formula starts with `xp = namespace(x)` and uses only names that they all shar
 TensorFlow's AutoGraph warns of.
 """
 
+import math
 import sys
 from typing import Any
 
@@ -63,6 +64,12 @@ def clip(x: Array, low: float | None, high: float | None) -> Array:
     xp = namespace(x)
     x = x if low is None else xp.where(x < low, float(low), x)
     return x if high is None else xp.where(x > high, float(high), x)
+
+
+def log_of_number(number: float | Array) -> float | Array:
+    """The log of a setting. A tensor keeps its gradient, and a float stays one, so that it widens no array's type."""
+    xp = namespace(number)
+    return math.log(number) if xp is np else xp.log(number)
 
 
 def softplus(x: Array) -> Array:

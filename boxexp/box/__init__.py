@@ -10,7 +10,7 @@ from boxexp.box.initializers import BoxInitializer, UniformBoxInitializer
 from boxexp.box.intersection import GumbelIntersection, HardIntersection, Intersection
 from boxexp.box.pooling import HardIntersectionBoxPooler, MeanBoxPooler
 from boxexp.box.regularizers import BoxRegularizer, L2SideBoxRegularizer, VolumeBoxRegularizer
-from boxexp.box.tensors import BoxTensor, MinDeltaBoxTensor, SigmoidBoxTensor, TanhBoxTensor
+from boxexp.box.tensors import BoxTensor, MinDeltaBoxTensor, SigmoidBoxTensor, SortedBoxTensor, TanhBoxTensor
 from boxexp.box.volume import BesselApproxVolume, HardVolume, SoftVolume, Volume
 from boxexp.lazy import lazy_names
 
@@ -46,6 +46,7 @@ __all__ = [
     "MinDeltaBoxTensor",
     "SigmoidBoxTensor",
     "SoftVolume",
+    "SortedBoxTensor",
     "TFBesselApproxVolume",
     "TFBoxTensor",
     "TFGumbelIntersection",

@@ -29,12 +29,17 @@ class _Pooler:
 
 
 class HardIntersectionBoxPooler(_Pooler):
-    """The intersection of the boxes along `dim`. It is called with (box, mask=None), where true marks those that
-    count.
+    """The intersection of the boxes along `dim`. It is called with (box, keep=None), where true marks the boxes that
+    count. It refuses a `mask`, which box-embeddings reads the other way round.
     """
 
-    def __call__(self, box: BoxTensor, mask: Array | None = None) -> BoxTensor:
-        (z, Z), counted = box.zZ, self._counted(box, mask)
+    def __call__(self, box: BoxTensor, mask: Array | None = None, *, keep: Array | None = None) -> BoxTensor:
+        require(
+            mask is None,
+            "HardIntersectionBoxPooler takes keep=, which is true for the boxes that count. A mask of box-embeddings "
+            "is true for those to leave out, so for one of those pass keep=~mask.",
+        )
+        (z, Z), counted = box.zZ, self._counted(box, keep)
         xp = namespace(z)
         return BoxTensor.from_zZ(
             xp.amax(xp.where(counted, z, -xp.inf), self.dim, keepdims=self.keepdim),

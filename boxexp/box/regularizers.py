@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from boxexp.arrays import Array, clip, namespace
+from boxexp.arrays import Array, clip, log_of_number, namespace
 from boxexp.box.tensors import BoxTensor
 from boxexp.box.volume import SoftVolume
 from boxexp.errors import require
@@ -73,7 +73,7 @@ class VolumeBoxRegularizer(BoxRegularizer):
 
     def penalty(self, box: BoxTensor) -> Array:
         log_volume = SoftVolume(volume_temperature=self.volume_temperature)(box)
-        log_volume = log_volume - box.box_shape[-1] * math.log(self.unit_side)
+        log_volume = log_volume - box.box_shape[-1] * log_of_number(self.unit_side)
         xp = namespace(log_volume)
         capped = clip(log_volume, None, LOG_VOLUME_CEILING)
         return clip(xp.exp(capped) * (1 + (log_volume - capped)) - self.threshold, 0, None)

@@ -132,6 +132,14 @@ class BoxTensor:
         require(tuple(shape[-1:]) == (dim,), f"The shape {tuple(shape)} must end in the boxes' dim, {dim}.")
 
 
+class SortedBoxTensor(BoxTensor):
+    """The parameters are two opposite corners, in either order, so that training cannot turn a box inside out."""
+
+    def corners(self, first: Array, second: Array) -> tuple[Array, Array]:
+        xp, crossed = namespace(first), first > second
+        return xp.where(crossed, second, first), xp.where(crossed, first, second)
+
+
 class MinDeltaBoxTensor(BoxTensor):
     """Z = z + softplus(beta * theta) / beta: boxes anywhere, with sides that are never negative."""
 

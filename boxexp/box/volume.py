@@ -1,11 +1,10 @@
 """Volumes (Table 4). Boxes of shape (..., dim) give (...), in logs unless `log_scale` is false."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from boxexp.arrays import Array, clip, log_softplus, namespace, softplus
+from boxexp.arrays import Array, clip, log_of_number, log_softplus, namespace, softplus
 from boxexp.box.tensors import BoxTensor
 from boxexp.errors import require
 
@@ -15,7 +14,7 @@ _SHORTEST_SIDE = 1e-13
 def _soft_volume(sides: Array, temperature: float, log_scale: bool) -> Array:
     xp = namespace(sides)
     if log_scale:
-        return xp.sum(log_softplus(sides / temperature) + math.log(temperature), -1)
+        return xp.sum(log_softplus(sides / temperature) + log_of_number(temperature), -1)
     return xp.prod(temperature * softplus(sides / temperature), -1)
 
 

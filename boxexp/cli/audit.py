@@ -17,7 +17,7 @@ def main(arguments: list[str]) -> None:
     add_trust(parser)
     asked = parser.parse_args(arguments)
     require(asked.top >= 1, "--top must be at least 1.")
-    check_out(asked.out)
+    check_out(asked.out, asked.run)
 
     model = load_placement(asked.run, asked.trust)
     rows = (

@@ -4,10 +4,24 @@ from pathlib import Path
 
 from boxexp.arrays import interval_95
 from boxexp.cli.commands import command_parser
-from boxexp.errors import require
-from boxexp.runs.folder import EPISODES
+from boxexp.config.overrides import key_of
+from boxexp.errors import UserError, require
+from boxexp.runs.files import EPISODES
 
 _NO_SEEDS = "It leaves out the spread between seeds, which is usually larger."
+
+
+def _failures(side: str, folder: Path) -> list[str]:
+    from boxexp.sweeps.jobs import read_job
+    from boxexp.tables.comparison import unfinished_in
+
+    notes = []
+    for run in unfinished_in(folder):
+        job = read_job(run)
+        seeds = [word.lstrip("+") for word in job.overrides if key_of(word) == "seed"] if job else []
+        reason = job.error if job and job.error else "It was stopped."
+        notes.append(f"In {side}, the run {' '.join([str(run), *seeds])} failed, so no winner is named. {reason}")
+    return notes
 
 
 def main(arguments: list[str]) -> None:
@@ -18,9 +32,10 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("baseline", metavar="B", type=Path, help="another, of the same task and data")
     asked = parser.parse_args(arguments)
 
-    from boxexp.tables.comparison import as_table, differences, runs_in, tested_alike
+    from boxexp.tables.comparison import as_table, code_of, differences, runs_in
     from boxexp.tables.paired import episode_differences
     from boxexp.tables.rendering import as_text
+    from boxexp.tables.same_task import mismatch_among
 
     first, second = runs_in(asked.run), runs_in(asked.baseline)
     seeds = sorted(first.keys() & second.keys())
@@ -30,7 +45,15 @@ def main(arguments: list[str]) -> None:
         require(seeds, "Runs are paired by seed, and A and B have no seed in common.")
         pairs = [(first[seed], second[seed]) for seed in seeds]
     results, folders = [(a, b) for (_, a), (_, b) in pairs], [folder for folder, _ in pairs[0]]
-    caveats = [*dict.fromkeys(filter(None, (result["data"].get("caveat") for result in results[0])))]
+    unlike = mismatch_among(map(list, zip(*results, strict=True)))
+    if unlike and unlike.in_test:
+        raise UserError(f"A and B {unlike}, so they cannot be paired. Give both the same data.")
+    obstacles = _failures("A", asked.run) + _failures("B", asked.baseline)
+    if unlike:
+        obstacles.append(f"A and B {unlike}, so no winner is named.")
+    caveats = [*dict.fromkeys(filter(None, (result["data"].get("caveat") for result in results[0]))), *obstacles]
+    if len(set(map(code_of, results[0]))) > 1:
+        caveats.append("A and B were made by different code.")
 
     if len(pairs) == 1 and all((folder / EPISODES).exists() for folder in folders):
         gains = 100 * episode_differences(*folders)
@@ -39,11 +62,6 @@ def main(arguments: list[str]) -> None:
         )
         print(f"The 95% interval is over episodes. {_NO_SEEDS}", *caveats, sep="\n")
         return
-    fix = "Give both the same data, and the same seed or data.split_seed."
-    require(
-        all(tested_alike(*pair) for pair in results),
-        f"A and B were not tested on the same data, so they cannot be paired. {fix}",
-    )
     require(found := differences(results), "A and B have no metric in common.")
     if len(pairs) > 1:
         notes = [f"The interval is Student's, over the paired seeds {', '.join(map(str, seeds))}."]
@@ -54,4 +72,4 @@ def main(arguments: list[str]) -> None:
         )
     if alone := sorted(first.keys() ^ second.keys()) if len(first) + len(second) > 2 else []:
         notes.append(f"Left out, as only one side has them: seeds {', '.join(map(str, alone))}.")
-    print(as_text(as_table(found, notes + caveats)))
+    print(as_text(as_table(found, notes + caveats, with_winner=not obstacles)))

@@ -13,13 +13,17 @@ from boxexp.cli.pair_lines import read_pair_lines
 from boxexp.cli.reader_flags import add_reader_flags, reader_options
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers import ReaderOptions, read_hierarchy
-from boxexp.metrics import AUC, F1, Predictions
-from boxexp.runs.storage import load
+from boxexp.metrics import AUC, Predictions
+from boxexp.metrics.classification import f1_of_counts
+from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.runs.files import DESCRIPTION, RESULT
+from boxexp.runs.folder import read_finished, read_result
+from boxexp.runs.storage import load, opened
 from boxexp.tasks.graph.model import GraphModel
 
 log = logging.getLogger(__name__)
 
-_NOT_FRACTIONS = ("mean_rank", "ancestors_threshold")
+_UNITS = {"mean_rank": "ranks", "ancestors_threshold": ""}  # of the figures that are not fractions
 
 
 def _report_unknown(names: list[str], where: object) -> None:
@@ -41,11 +45,23 @@ def _on_pairs(model: Any, file: str) -> dict[str, Any]:
         holds.any() and not holds.all(),
         f"{path} needs a pair labelled 1 and a pair labelled 0 that the model can score.",
     )
-    scores = np.asarray(model.score(*([cells[side] for cells in kept] for side in (0, 1))))
-    require(not np.isnan(scores).any(), "The model scores some pairs as NaN.")
-    predictions = Predictions(scores[holds], scores[~holds], model.threshold)
+    children, parents = ([cells[side] for cells in kept] for side in (0, 1))
+    scores = np.asarray(model.score(children, parents))
+    auc = AUC()(Predictions(scores[holds], scores[~holds], model.threshold))
+    said = model.holds(children, parents) if isinstance(model, GraphModel) else scores >= model.threshold
+    f1 = float(f1_of_counts(said[holds].sum(), said[~holds].sum(), holds.sum()))
     counts = {"pairs": len(kept), "pairs_left_out": len(rows) - len(kept), "unknown_in_pairs": len(unknown)}
-    return {"f1": F1()(predictions), "auc": AUC()(predictions)} | counts
+    return {"f1": f1, "auc": auc} | counts
+
+
+def _reported(run: Path) -> dict[str, tuple[float, str]]:
+    """The test figures of a finished run, with their units. If nothing was held out, those of training count too."""
+    if not (run / RESULT).exists():
+        return {}
+    result = read_finished(run)
+    parts = ("train/", "test/") if result.get("chosen_on", "").startswith("train/") else ("test/",)
+    names = [name for name in result["metrics"] if name.startswith(parts) and name != "train/loss"]
+    return {name.partition("/")[2]: (result["metrics"][name], Scale.of(result, name).unit) for name in names}
 
 
 def _on_hierarchy(model: Any, asked: argparse.Namespace) -> dict[str, Any]:
@@ -60,16 +76,38 @@ def _on_hierarchy(model: Any, asked: argparse.Namespace) -> dict[str, Any]:
         measured, unknown = against_hierarchy(model, graph, asked.all)
         measured["unknown_in_truth"] = len(unknown)
         _report_unknown(unknown, asked.truth)
-    if measured["children"] < measured["nodes"]:
+    if measured.get("children", 0) < measured.get("nodes", 0):
         sample = f"a fixed sample of {measured['children']:,} children of {measured['nodes']:,}"
         log.info(f"These figures are from {sample}. --all scores every one.")
     return measured
 
 
-def _shown(name: str, value: float | None) -> str:
+def _shown(value: float | None, unit: str) -> str:
     if value is None or isinstance(value, int):
         return "none" if value is None else f"{value:,}"
-    return f"{value:.6g}" if name in _NOT_FRACTIONS else f"{value:.2%}"
+    return f"{value:.2%}" if unit == FRACTION else f"{value:.6g}"
+
+
+def _is_of_a_graph(run: Path) -> bool:
+    """Whether it has both a model of names and a hierarchy to read again."""
+    if not (run / DESCRIPTION).exists():  # a graph search saves none
+        return False
+    with opened(run) as description:
+        has_names = "names" in description
+    return has_names and "nodes" in read_result(run)["data"]
+
+
+def _measured(asked: argparse.Namespace, reported: dict[str, float]) -> dict[str, Any]:
+    """What cannot be measured again from the saved model, such as a metric of a user's own, is given as reported."""
+    if reported and not (asked.truth or asked.pairs or asked.all or _is_of_a_graph(asked.run)):
+        log.info("These are the figures that the run recorded.")
+        return reported
+    model = load(asked.run, trust=asked.trust)
+    require(hasattr(model, "score"), f"{asked.run}: {model.usage}")
+    on_pairs = _on_pairs(model, asked.pairs) if asked.pairs else {}
+    if asked.pairs and not (asked.truth or asked.all):
+        return on_pairs
+    return reported | _on_hierarchy(model, asked) | on_pairs
 
 
 def main(arguments: list[str]) -> None:
@@ -88,13 +126,9 @@ def main(arguments: list[str]) -> None:
         "The flags that say how to read a file are for --truth.",
     )
 
-    model = load(asked.run, trust=asked.trust)
-    require(hasattr(model, "score"), f"{asked.run}: {model.usage}")
-    measured = _on_pairs(model, asked.pairs) if asked.pairs else {}
-    if asked.truth or asked.all or not asked.pairs:
-        measured = _on_hierarchy(model, asked) | measured
-    print(
-        json.dumps(measured, indent=2)
-        if asked.json
-        else "\n".join(f"{key:<22}{_shown(key, value)}" for key, value in measured.items())
-    )
+    reported = {} if asked.truth else _reported(asked.run)
+    measured = _measured(asked, {name: value for name, (value, _) in reported.items()})
+    units = {name: unit for name, (_, unit) in reported.items()} | _UNITS
+    width = max(22, *(len(name) + 2 for name in measured))
+    lines = (f"{name:<{width}}{_shown(value, units.get(name, FRACTION))}" for name, value in measured.items())
+    print(json.dumps(measured, indent=2) if asked.json else "\n".join(lines))

@@ -4,6 +4,8 @@ import logging
 from pathlib import Path
 
 from boxexp.cli.commands import add_trust, command_parser
+from boxexp.runs.files import require_replaceable
+from boxexp.runs.folder import inputs_of
 from boxexp.tasks.graph.exporters import export
 from boxexp.tasks.graph.model import GraphModel
 
@@ -16,5 +18,6 @@ def main(arguments: list[str]) -> None:
     )
     add_trust(parser)
     asked = parser.parse_args(arguments)
+    require_replaceable(asked.out, inputs_of(Path(asked.run)))
     export(GraphModel.load(asked.run, asked.trust), asked.out)
     logging.getLogger(__name__).info(f"Wrote {asked.out}")

@@ -11,17 +11,20 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from boxexp.errors import MachineError, UserError, gist, optional
+from boxexp.errors import MachineError, UserError, gist, optional, require
 from boxexp.metrics.metric import merit, monitored_in_words
+from boxexp.runs.files import own_files, reserve
 from boxexp.runs.folder import hold
 from boxexp.sweeps.folders import JobFolders
 from boxexp.sweeps.jobs import attempt, prepare_launcher, read_job
-from boxexp.sweeps.sweep import asked_for, grouped, jobs_in, write_winner
+from boxexp.sweeps.sweep import WINNER, asked_for, grouped, jobs_in, write_winner
 from boxexp.tables.rendering import as_text
-from boxexp.tables.sweep_table import keyed_grid, write_tables
+from boxexp.tables.sweep_table import TABLE_FILES, keyed_grid, write_tables
 from boxexp.training.launch import launched
 
 log = logging.getLogger(__name__)
+
+_HYDRAS_FILES = ("multirun.yaml", "optimization_results.yaml")
 
 
 class Sweep:
@@ -37,9 +40,11 @@ class Sweep:
         prepare_launcher(hydra.launcher)
         _require_usable_storage(hydra.sweeper)
         held.enter_context(hold(folder))
+        self.searching = "optuna" in hydra.sweeper._target_
+        reserve(folder, [*TABLE_FILES, WINNER] if self.searching else TABLE_FILES)
+        held.enter_context(own_files(folder, _HYDRAS_FILES))
         self._asked = asked_for(hydra)
         self.folder, self._folders = folder, JobFolders(folder.resolve(), self._asked)
-        self.searching = "optuna" in hydra.sweeper._target_
 
     def job(self, config: DictConfig, started: float) -> float:
         """Gives a sweeper the monitored metric, signed so that the sweeper's direction leads to better runs."""
@@ -63,6 +68,7 @@ class Sweep:
         if self.searching and write_winner(self.folder, jobs):
             print(f"Run the winner: boxexp train --config-dir {shlex.quote(str(self.folder))} experiment=winner")
             return sum(not job.tried for job in jobs)  # a search is expected to try settings that diverge
+        require(not (self.searching and sweep.mismatch), f"The trials {sweep.mismatch}, so there is no winner.")
         return sum(bool(job.error) for job in jobs)
 
 

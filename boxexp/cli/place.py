@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     asked = parser.parse_intermixed_args(arguments)
     require((asked.text is None) != (asked.terms is None), "Give either a TEXT to place, or --terms FILE.")
     require(asked.top >= 1, "--top must be at least 1.")
-    check_out(asked.out)
+    check_out(asked.out, asked.run, asked.terms)
     terms = [parse_term(asked.text, "TEXT")] if asked.terms is None else read_terms(asked.terms)
 
     placed = load_placement(asked.run, asked.trust).place_all(terms, asked.top)

@@ -2,10 +2,14 @@
 
 import logging
 import math
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from boxexp.cli.commands import add_trust, command_parser
 from boxexp.errors import require
+from boxexp.runs.files import RESULT, own_files, require_replaceable
+from boxexp.runs.folder import inputs_of, read_history, read_result
 
 _FORMATS = (".png", ".svg", ".pdf", ".html")
 
@@ -13,7 +17,6 @@ _FORMATS = (".png", ".svg", ".pdf", ".html")
 def _draw_curves(run: Path, out: Path) -> None:
     from boxexp.io.savefig import save
     from boxexp.plots.curves import curves
-    from boxexp.runs.folder import RESULT, read_history, read_result
 
     save(curves(read_history(run), read_result(run) if (run / RESULT).exists() else {"scales": {}}), out)
 
@@ -75,11 +78,14 @@ def main(arguments: list[str]) -> None:
     if is_sweep:
         of_one = asked.curves or asked.under or asked.view or out.suffix.lower() == ".html"
         require(not of_one, f"--curves, --under, --view and .html are for one run, such as {asked.run / '0'}.")
-        _draw_sweep(asked.run, out, asked.x, asked.metric)
+        draw = partial(_draw_sweep, asked.run, out, asked.x, asked.metric)
     elif asked.curves:
         require(asked.under is None and asked.view is None, "--curves takes neither --under nor --view.")
         require(out.suffix.lower() != ".html", "--curves draws to .png, .svg or .pdf.")
-        _draw_curves(asked.run, out)
+        draw = partial(_draw_curves, asked.run, out)
     else:
-        _draw_model(asked.run, out, asked.under, asked.view, asked.trust)
+        draw = partial(_draw_model, asked.run, out, asked.under, asked.view, asked.trust)
+    require_replaceable(out, inputs_of(asked.run))
+    with nullcontext() if asked.out else own_files(out.parent, [out.name]):
+        draw()
     logging.getLogger(__name__).info(f"Drew {out}")

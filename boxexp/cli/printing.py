@@ -7,6 +7,8 @@ from pathlib import Path
 
 from boxexp.errors import require
 from boxexp.io.writing import atomic
+from boxexp.runs.files import require_replaceable
+from boxexp.runs.folder import inputs_of
 from boxexp.tables.rendering import as_csv
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -16,8 +18,12 @@ def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FILE", type=Path, help="write the table to this .csv, for a spreadsheet")
 
 
-def check_out(out: Path | None) -> None:
-    require(out is None or out.suffix.lower() == ".csv", f"--out writes CSV, so {out} must end in .csv.")
+def check_out(out: Path | None, run: str, *inputs: str | None) -> None:
+    """`inputs` are the files that the command reads, beside those of the run."""
+    if out is not None:
+        require(out.suffix.lower() == ".csv", f"--out writes CSV, so {out} must end in .csv.")
+        given = [Path("/dev/stdin" if file == "-" else file) for file in inputs if file]
+        require_replaceable(out, [*given, *inputs_of(Path(run))])
 
 
 def _shown(cell: str | float) -> str | float:

@@ -28,14 +28,12 @@ _LISTS = {
 }
 
 
-def _score_names(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]]]) -> np.ndarray:
-    rows = []
+def _require_known(model: GraphModel, path: Path, pairs: list[tuple[int, list[str]]]) -> None:
     for number, names in pairs:
         try:
-            rows.append([model.index.find(name) for name in names])
+            model.index.find_all(names)
         except UserError as error:
             raise UserError(f"{path}, line {number}: {error}") from error
-    return model.score_rows(*np.array(rows, np.int64).reshape(-1, 2).T)
 
 
 def _warn_if_inexact(model: GraphModel, run: str) -> None:
@@ -47,14 +45,19 @@ def _answer_pairs(run: str, file: str, threshold: float | None, trust: bool) -> 
     path, pairs = read_pair_lines(file)
     model = load(run, trust=trust)
     require(hasattr(model, "score"), f"{run}: {model.usage}")
+    children, parents = ([cells[side] for _, cells in pairs] for side in (0, 1))
     if isinstance(model, GraphModel):
         _warn_if_inexact(model, run)
-        scores = _score_names(model, path, pairs)
+        _require_known(model, path, pairs)
+        scores, holds = model.score(children, parents), model.holds(children, parents, threshold)
+        if not (model.is_exact or model.calibration):
+            log.info(prediction_notice(model, threshold))
     else:
-        scores = np.asarray(model.score(*([cells[side] for _, cells in pairs] for side in (0, 1))))
+        scores = np.asarray(model.score(children, parents))
+        holds = scores >= (model.threshold if threshold is None else threshold)
     print_row(*model.pair_columns, "score", "holds")
-    for (_, cells), score in zip(pairs, scores.tolist(), strict=True):
-        print_row(*cells, repr(score), str(int(score >= (model.threshold if threshold is None else threshold))))
+    for (_, cells), score, is_held in zip(pairs, scores.tolist(), holds.tolist(), strict=True):
+        print_row(*cells, repr(score), str(int(is_held)))
 
 
 def _print_matches(model: GraphModel, matches: list[Match]) -> None:

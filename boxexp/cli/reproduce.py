@@ -6,8 +6,9 @@ from pathlib import Path
 
 from boxexp.cli.commands import command_parser
 from boxexp.config.mistakes import explained
-from boxexp.config.overrides import is_for_hydra, is_incidental, quote_override
+from boxexp.config.overrides import is_for_hydra, is_incidental, key_of, quote_override
 from boxexp.errors import require
+from boxexp.runs.files import reserve
 from boxexp.runs.folder import hold
 from boxexp.sweeps.reproduce.execution import launch
 from boxexp.sweeps.reproduce.inputs import Input, find_input
@@ -100,10 +101,13 @@ def main(arguments: list[str]) -> None:
     overrides = [quote_override(word) for word in asked.words if "=" in word]
     for_hydra = [word for word in overrides if is_for_hydra(word)]
     for_runs = [word for word in overrides if is_incidental(word)]
-    if changes := [word for word in overrides if word not in for_hydra + for_runs]:
-        require(not any(word.startswith("seed=") for word in changes), "A table lists its own seeds. Leave out seed=.")
+    changes = [word for word in overrides if word not in for_hydra + for_runs]
+    require("seed" not in map(key_of, changes), "A table lists its own seeds. Leave out seed=.")
+    if changes:
+        elsewhere = all(key_of(word) == "trainer.accelerator" for word in changes)  # a paper may have used any device
+        rule = Rule(overrides=changes, note=f"Changed on the command line: {' '.join(changes)}.", comparable=elsewhere)
         for table in tables.values():
-            table.rules.append(Rule(overrides=changes, note=f"Changed on the command line: {' '.join(changes)}."))
+            table.rules.append(rule)
 
     def planned(download: bool) -> tuple[dict[str | None, Input], Plans]:
         found = {
@@ -118,12 +122,14 @@ def main(arguments: list[str]) -> None:
     if not asked.data and any(inputs):
         log.info("Downloading whatever data is not yet in the cache.")
         inputs, plans = planned(download=True)
-    from boxexp.tables.document import write_report  # matplotlib and SciPy are slow to import
+    from boxexp.tables.document import report_files, write_report  # matplotlib and SciPy are slow to import
     from boxexp.tables.filled import Filled
 
     with hold(out), explained(for_hydra):
+        reserve(out, report_files(tables))
         if waiting := _waiting(plans, out):
-            launch(list(waiting.values()), out, _launcher(for_hydra, asked.jobs), asked.config_dir)
+            launcher, for_all = _launcher(for_hydra, asked.jobs), [*map(key_of, changes)]
+            launch(list(waiting.values()), out, launcher, asked.config_dir, for_all)
         outcomes = {name: run.outcome(out) for runs in plans.values() for name, run in runs.items()}
         filled = {name: Filled(t, asked.budget, outcomes, out, inputs[t.data].remark) for name, t in tables.items()}
         report = write_report(filled, asked.budget, out)

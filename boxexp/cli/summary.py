@@ -17,8 +17,8 @@ def _print_training(result: Result, folder: Path) -> None:
     print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
     for line in result.get("summary", filter(None, [result["data"].get("caveat")])):
         print(line)
-    for line in result.get("warnings", ()):
-        print(line)
+    for warning in result["warnings"]:
+        print(f"Warning: {warning}")
 
     scales = {name: Scale.of(result, name) for name in result["metrics"] if name != "train/loss"}
     labels = {name: _label(name, scale) for name, scale in scales.items()}

@@ -91,7 +91,7 @@ def main(arguments: list[str]) -> None:
         folder = Path(own.runtime.output_dir)
         try:
             with explained(overrides):
-                result = start(resolve(config, own), folder, _clock())
+                result = start(*resolve(config, own), folder, _clock())
             print_result(
                 result, folder.relative_to(own.runtime.cwd) if folder.is_relative_to(own.runtime.cwd) else folder
             )

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra import compose, initialize_config_dir
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
@@ -23,6 +24,7 @@ from boxexp.config.own_inputs import own_inputs
 from boxexp.config.released import upgraded
 from boxexp.config.resolvers import register_resolvers
 from boxexp.config.stored import require_whole
+from boxexp.config.usage import Typed, reached_settings
 from boxexp.errors import UserError, require
 from boxexp.runs.storage import opened
 
@@ -61,30 +63,46 @@ def _require_no_namesake(choices: dict[str, str], sources: Any) -> None:
             require(not clash or same, f"{Path(source.path, file)} has the name of a built-in file. Rename it.")
 
 
-def _require_used(raw: Config, choices: dict[str, str], typed: list[str]) -> None:
-    """Refuses an override that would have no effect."""
+def _require_recipe_and_parts(raw: Config, choices: dict[str, str]) -> None:
     if choices["recipe"] == "published":
         known = [name.removesuffix("_published") for name in options("variant") if name.endswith("_published")]
         require(choices["experiment"] in known, f"recipe=published is for {', '.join(known)}.")
-        fixed = choices["data"] == "wordnet" and "optimizer" in typed
-        require(not fixed, "recipe=published fixes the optimizer. Leave out one of the two.")
     readers = str([raw[key] for key in ("geometry", "objective")])
     for group in (group for group in _BOX_GROUPS if f"${{{group}}}" in readers):
         require("_target_" in (raw.get(group) or ()), f"{group} is null or missing. Choose one of {options(group)}.")
-    for key in (key for key in typed if (group := key.split(".")[0]) in _BOX_GROUPS and f"${{{group}" not in readers):
-        require("${parameterization}" in readers, f"{key} is for boxes, and this is geometry={choices['geometry']}.")
 
 
-def _drop_leftovers(raw: Config, choices: dict[str, str], typed: list[str]) -> None:
-    """Removes what an experiment set for a component that the command line has since replaced."""
-    swapped = {*typed, *raw.pop("swapped", ())} & set(choices) - {"experiment"}  # a search's winner lists its own
+def _own_settings(group: str, name: str, sources: Any) -> Config:
+    """What the yaml of that choice says, before any experiment changes it."""
+    files = (Path(source.path, group, f"{name}.yaml") for source in sources if source.schema == "file")
+    return next((yaml.safe_load(file.read_bytes()) or {} for file in files if file.is_file()), {})
+
+
+def _drop_leftovers(raw: Config, choices: dict[str, str], typed: list[str], sources: Any) -> None:
+    """Removes what an experiment set for a component that the command line has since replaced.
+
+    A value carries over to a new component that has the same key, unless that one takes it from elsewhere.
+    """
+    swapped = set(typed) & set(choices) - {"experiment"}
     swapped |= {"initializer"} if "geometry" in swapped else set()
     for group in swapped & set(raw) - {"callbacks", "metrics"}:
         if "_target_" not in (node := raw[group]):
             node.clear()
+            continue
+        for name, value in _own_settings(group, choices[group], sources).items():
+            if (name == "_target_" or "${" in str(value)) and f"{group}.{name}" not in typed:
+                node[name] = value
         for name in list(node):
             if not (takes(target(raw, group), name) or name == "lazy" or f"{group}.{name}" in typed):
                 del node[name]
+
+
+def _drop_needless_warmup(raw: Config, typed: list[str]) -> None:
+    """An experiment's warm-up is for its own objective, and for a start at random."""
+    if not raw["schedule"].get("warmup_share") or "schedule.warmup_share" in typed:
+        return
+    if raw["start_from"] or ("objective" in typed and not getattr(target(raw, "objective"), "needs_warmup", False)):
+        raw["schedule"] |= {key: 0.0 for key in ("warmup_share", "settle_share") if f"schedule.{key}" not in typed}
 
 
 def _anchor_paths(config: Config) -> None:
@@ -95,13 +113,16 @@ def _anchor_paths(config: Config) -> None:
             node[key] = str(Path(str(node[key])).absolute())
 
 
-def resolve(composed: DictConfig, hydra: Any) -> Config:
-    """Every value resolved, with the choice of each group under `choices`. `hydra` is Hydra's own config."""
+def resolve(composed: DictConfig, hydra: Any) -> tuple[Config, Typed]:
+    """Every value resolved, with the choice of each group under `choices`; and what the user typed.
+
+    `hydra` is Hydra's own config.
+    """
     with chdir(hydra.runtime.cwd) if hydra.job.chdir else nullcontext():  # paths are from where the command was typed
         return _resolve(composed, hydra)
 
 
-def _resolve(composed: DictConfig, hydra: Any) -> Config:
+def _resolve(composed: DictConfig, hydra: Any) -> tuple[Config, Typed]:
     choices = {group: name for group, name in hydra.runtime.choices.items() if not group.startswith("hydra/")}
     require_experiment(choices["experiment"])
     _require_no_namesake(choices, hydra.runtime.config_sources)
@@ -110,8 +131,10 @@ def _resolve(composed: DictConfig, hydra: Any) -> Config:
         container: Any = OmegaConf.to_container(composed)
         container.pop("hydra", None)
         require_whole(raw := upgraded(container))
-        _drop_leftovers(raw, choices, typed)
-        _require_used(raw, choices, typed)
+        chosen = [*typed, *raw.pop("swapped", ())]  # a search's winner lists the keys that its trial was given
+        _drop_leftovers(raw, choices, chosen, hydra.runtime.config_sources)
+        _drop_needless_warmup(raw, chosen)
+        _require_recipe_and_parts(raw, choices)
         if raw["start_from"] not in (None, "exact") and "dim" not in typed:
             with opened(str(composed.start_from)) as earlier:
                 raw["dim"] = earlier.get("geometry", {}).get("dim", raw["dim"])
@@ -128,7 +151,8 @@ def _resolve(composed: DictConfig, hydra: Any) -> Config:
     if hydra.mode == RunMode.MULTIRUN and "group" in config["logger"]:
         config["logger"]["group"] = config["logger"]["group"] or Path(hydra.sweep.dir).name
     digest = own_inputs(config)
-    return config | ({"own_inputs": digest} if digest else {}) | {"choices": choices}
+    settings = reached_settings(typed, raw | {"hydra": OmegaConf.to_container(hydra)}, config)
+    return config | ({"own_inputs": digest} if digest else {}) | {"choices": choices}, settings
 
 
 @contextmanager
@@ -156,4 +180,4 @@ def compose_overrides(overrides: Sequence[str], config_dir: Path | None = None) 
 def config_for(overrides: Sequence[str], config_dir: Path | None = None) -> Config:
     """The config that `boxexp train` would run with these overrides."""
     composed = compose_overrides(overrides, config_dir)
-    return resolve(composed, composed.hydra)
+    return resolve(composed, composed.hydra)[0]

@@ -18,13 +18,21 @@ _WHOLE_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "data.levels")  # whose comma
 _OTHER_KEYS = [f"data.{key}" for key in ("subtree", "separator", "relation", "no_parent", "parent_separator")]
 _TEXT_KEYS = {*PATH_KEYS, *_COLUMN_KEYS, *_WHOLE_KEYS, *_OTHER_KEYS}
 
-# These say where a run happens, not what it is.
-_INCIDENTAL = ("threads", "data.num_workers", "trainer.enable_progress_bar", "logger.", "logger=", "published.")
-_HARDWARE = ("trainer.accelerator", "trainer.precision")
+# These change no result, apart from the rounding of a sum that threads share.
+_INCIDENTAL = ("threads", "data.num_workers", "trainer.enable_progress_bar", "logger", "published")
+
+
+def key_of(override: str) -> str:
+    """`seed`, of `seed=1` and of `++seed=1` alike."""
+    return override.partition("=")[0].lstrip("+")
+
+
+def is_under(key: str, prefix: str) -> bool:
+    return key == prefix or key.startswith(f"{prefix}.")
 
 
 def is_incidental(key_or_override: str) -> bool:
-    return key_or_override.lstrip("+").startswith(_INCIDENTAL + _HARDWARE)
+    return any(is_under(key_of(key_or_override), prefix) for prefix in _INCIDENTAL)
 
 
 def is_for_hydra(override: str) -> bool:
@@ -38,11 +46,11 @@ def quoted(text: str) -> str:
 
 def quote_override(override: str, sweeping: bool = False) -> str:
     """Makes a path, or other text, safe from Hydra's grammar. In a sweep, commas still separate values."""
-    key, _, value = override.partition("=")
+    (written, _, value), key = override.partition("="), key_of(override)
     plain = key in _TEXT_KEYS and value not in ("", "null") and value[0] not in "'\"" and "${" not in value
     if not plain or (value.isdecimal() and key in _COLUMN_KEYS) or (key == "data.levels" and value[0] == "["):
         return override
     value = os.path.expanduser(value) if value.startswith("~/") else value  # noqa: PTH111
     whole = not sweeping or key in _WHOLE_KEYS or value == "," or os.path.exists(value)  # noqa: PTH110
     values = [value] if whole else value.split(",")
-    return f"{key}={','.join(v if v == 'null' else quoted(v) for v in values)}"
+    return f"{written}={','.join(v if v == 'null' else quoted(v) for v in values)}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from boxexp.config.instantiation import Config, components, flattened
 from boxexp.errors import UserError
 from boxexp.runs.descriptions import INSTALLED, import_named
-from boxexp.runs.storage import ARRAYS
+from boxexp.runs.files import ARRAYS
 
 
 def source_files(targets: Iterable[str]) -> list[Path]:

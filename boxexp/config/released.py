@@ -1,4 +1,4 @@
-"""What configs called things in release 0.1. Stored configs and users' own yamls are read through this map."""
+"""What configs said in earlier releases. Stored configs are read through this, and users' yamls through its names."""
 
 from boxexp.config.instantiation import Config, components
 
@@ -36,3 +36,23 @@ def upgraded(config: Config) -> Config:
         config["data"] = config["data"] | {k: v for k, v in _GRAPH_DATA.items() if k not in config["data"]}
     implied = [task for key, task in _TASKS.items() if key in config]
     return config | {"task": {"_target_": implied[0]}} if implied and config["task"] == _GRAPH else config
+
+
+_DRAW_A_SPLIT = tuple(f"{name}DataModule" for name in ("Graph", "Entailment", "FewShot", "Placement"))
+_NO_WARMUP = ("objectives.Link", "objectives.Prototype", "geometries.Boxes", "geometries.Order", "geometries.Disks")
+
+
+def from_format_2(config: Config) -> Config:
+    """A stored config of release 0.2 or 0.1, with the split that it had, and the epochs that it could choose from."""
+    data, schedule, seed = dict(config["data"]), dict(config["schedule"]), config["seed"]
+    if data.get("split_seed") is None and ("split_seed" in data or data["_target_"].endswith(_DRAW_A_SPLIT)):
+        data["split_seed"] = seed
+    if data["_target_"].endswith("FewShotDataModule") and data["split_seed"] != seed:
+        data["episode_seed"] = seed
+    epochs = config["trainer"].get("max_epochs") or 0
+    warmup = int(schedule.get("warmup_share", 0) * epochs)
+    if warmup > 0 and any(config[key]["_target_"].endswith(_NO_WARMUP) for key in ("objective", "geometry")):
+        barred = warmup + max(round(schedule.get("settle_share", 0) * epochs), 1)
+        schedule |= {"warmup_share": 0.0, "settle_share": min(barred / epochs, 1.0)}
+    # Those releases showed a published figure beside runs that it does not describe.
+    return config | {"data": data, "schedule": schedule, "published": None}

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from boxexp.config.instantiation import Config
-from boxexp.config.released import upgraded
+from boxexp.config.released import from_format_2, upgraded
 from boxexp.errors import UserError, require
-from boxexp.runs.folder import CONFIG, AnotherRun, Damaged, read_config
+from boxexp.runs.files import CONFIG
+from boxexp.runs.folder import AnotherRun, Damaged, config_format, read_config
 
 _VALUES = ("seed", "dim", "engine", "threads", "start_from", "monitor", "testing")
 _COMPONENTS = ("task", "data", "geometry", "encoder", "objective", "optimizer", "schedule", "trainer")
@@ -30,4 +31,4 @@ def stored_config(folder: Path) -> Config:
         require_whole(config := upgraded(config))
     except UserError as error:
         raise Damaged(f"{folder / CONFIG} is damaged: {error}") from error
-    return config
+    return from_format_2(config) if config_format(folder) <= 2 else config

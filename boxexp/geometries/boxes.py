@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from boxexp.arrays import Array, halves
-from boxexp.box import BoxTensor, UniformBoxInitializer
+from boxexp.box import BoxTensor, SortedBoxTensor, UniformBoxInitializer
 from boxexp.geometries.geometry import Drawing, Geometry, dimensions_in_words
 
 
@@ -15,7 +15,7 @@ from boxexp.geometries.geometry import Drawing, Geometry, dimensions_in_words
 class Boxes(Geometry):
     """A node is a box with `2 * dim` parameters. `parameterization` is a `BoxTensor` class, or a partial of one."""
 
-    parameterization: Callable[..., BoxTensor] = BoxTensor
+    parameterization: Callable[..., BoxTensor] = SortedBoxTensor
 
     @property
     def name(self) -> str:
@@ -69,15 +69,18 @@ class Boxes(Geometry):
             return []
         return [
             f"{crossed:,} of the {len(z):,} boxes are crossed: in some dimension Z is below z, so as sets they are "
-            "empty. With parameterization=min_delta that cannot happen."
+            "empty, and are exported and drawn with no width there."
         ]
+
+    def exported(self, regions: BoxTensor) -> BoxTensor:
+        return BoxTensor.from_zZ(regions.z, np.maximum(*regions.zZ))
 
     def stored(self) -> Self:
         return replace(self, parameterization=BoxTensor)
 
     def draw(self, regions: BoxTensor, dimensions: list[int] | None) -> Drawing:
-        dimensions, (z, Z) = dimensions or [0, 1][: self.dim], regions.zZ
-        ends = np.stack([z, np.maximum(z, Z)], -1)[:, dimensions]  # training can turn a box inside out
+        dimensions = dimensions or [0, 1][: self.dim]
+        ends = np.stack(self.exported(regions).zZ, -1)[:, dimensions]
         where = dimensions_in_words(dimensions, self.dim)
         if len(dimensions) == 1:
             return Drawing("intervals", ends[:, 0], f"Intervals in {where}, with a column for each level")

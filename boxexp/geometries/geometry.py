@@ -111,6 +111,15 @@ class Geometry(ABC):
         """Warnings about regions that are not what their arrays seem to say, for a run's summary and for `export`."""
         return []
 
+    def exported(self, regions: Regions) -> Regions:
+        """The regions as other programs should have them."""
+        return regions
+
+    def degeneracy(self, regions: Regions) -> str | None:
+        """What has left trained regions with no hierarchy to show, if anything has. That fails the run."""
+        alike = all((array == array[0]).all() for array in self.arrays(regions).values())
+        return "Every node has the same region" if alike else None
+
     def stored(self) -> Self:
         """The geometry to save beside the arrays, which can leave out whatever only training needs."""
         return self

@@ -112,6 +112,10 @@ class Poincare(Points):
     def midpoint(self, points: Array) -> Array:
         return self.ball.midpoint(points)
 
+    def degeneracy(self, regions: Array) -> str | None:
+        at_the_edge = length(regions) / self.ball.radius > 1 - 1.1 * self.margin
+        return "Every point lies at the edge of the ball" if at_the_edge.all() else super().degeneracy(regions)
+
     def draw(self, regions: Array, dimensions: list[int] | None) -> Drawing:
         """A point's norm is its depth and sets its aperture, so a view of more dimensions keeps it."""
         points = regions / self.ball.radius

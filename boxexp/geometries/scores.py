@@ -48,7 +48,10 @@ class FermiDirac:
         require(self.temperature > 0, f"temperature must be positive, not {self.temperature}.")
 
     def __call__(self, child: Array, parent: Array) -> Array:
-        return (self.radius - self.geometry.distance(child, parent) ** 2) / self.temperature
+        return self.of_distance(self.geometry.distance(child, parent))
+
+    def of_distance(self, distance: Array) -> Array:
+        return (self.radius - distance**2) / self.temperature
 
 
 @dataclass(frozen=True)

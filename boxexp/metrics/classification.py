@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boxexp.metrics.metric import FRACTION, Metric, Predictions
+from boxexp.metrics.metric import FRACTION, Metric, Predictions, require_numbers
 
 Scores = NDArray[np.floating]
 
@@ -22,6 +22,7 @@ def margin_of_counts(found: Any, false: Any, positives: float) -> Any:
 
 def best_threshold(positives: Scores, negatives: Scores, merit: Callable[..., Any] = f1_of_counts) -> float:
     """The threshold of highest merit, put midway between two scores so that rounding cannot move a pair across."""
+    require_numbers(positives, negatives)
     positives, negatives = np.sort(positives), np.sort(negatives)
     above_all = np.concatenate([positives[-1:], negatives[-1:]]).max() + np.float64(1)
     cuts = np.append(positives, above_all)

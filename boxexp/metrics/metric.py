@@ -6,7 +6,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from boxexp.errors import require
+
 FRACTION = "fraction"  # the one unit that is converted for display: it is shown in percent
+
+
+def require_numbers(*scores: Any) -> None:
+    """NaN compares as false with everything, which would pass for a ranking."""
+    require(
+        not any(np.isnan(some).any() for some in scores), "Some scores are NaN, so no metric of them has a meaning."
+    )
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,9 @@ class Predictions:
     positives: np.ndarray  # of the pairs that hold
     negatives: np.ndarray
     threshold: float  # chosen on the validation pairs; a pair holds if it scores at least this
+
+    def __post_init__(self) -> None:
+        require_numbers(self.positives, self.negatives, self.threshold)
 
     def group(self, number: int, groups: int) -> Self:
         """One of that many disjoint parts. A metric's spread over them gives the interval of a comparison."""

@@ -1,6 +1,5 @@
 """The cone losses of `boxexp.hyperbolic`, as objectives."""
 
-import logging
 from typing import Any
 
 import torch
@@ -15,7 +14,7 @@ from boxexp.objectives.objective import Items, Objective, Pairs
 class ConeObjective(Objective):
     score: ConeSlack
     loss: nn.Module
-    without_directions = True
+    without_directions = needs_warmup = True
 
     def __init__(self, geometry: Geometry, weight: float, K: float) -> None:
         if not isinstance(geometry, Poincare):
@@ -36,12 +35,14 @@ class ConeObjective(Objective):
     def share_acted_on(self, items: Items) -> float | Tensor:
         return 1.0
 
-    def summary(self, metrics: dict[str, float]) -> list[str]:
-        if metrics.get("train/cone_share") == 0:
-            logging.getLogger(__name__).warning(
-                "The cone term acted on no pair in the chosen epoch: this is the plain hyperbolic model."
-            )
-        return []
+    def failure(self, history: list[dict[str, float]]) -> str | None:
+        shares = [row["train/cone_share"] for row in history if "train/cone_share" in row]
+        if not self.weight or not shares or any(shares):
+            return None
+        return (
+            "The cone term never acted on a pair, so this is the plain hyperbolic model. No two levels differed by "
+            "objective.level_margin, as when all points lie at the ball's edge. For images, set encoder.scale."
+        )
 
 
 class HCone(ConeObjective):
@@ -126,8 +127,7 @@ class UHCone(ConeObjective):
         return (int(acted) if acted.is_cpu else acted) / len(x)
 
     def summary(self, metrics: dict[str, float]) -> list[str]:
-        ours = ["Levels from degree are boxexp's addition, not the paper's method."] if self.level == "degree" else []
-        return super().summary(metrics) + ours
+        return ["Levels from degree are boxexp's addition, not the paper's method."] if self.level == "degree" else []
 
     def __call__(self, pairs: Pairs) -> Any:
         """The levels are looked up here, so that the `forward` of a subclass has them too."""

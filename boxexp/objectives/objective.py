@@ -53,6 +53,7 @@ class Objective(nn.Module, ABC):
     with_directions = True  # can it learn from pairs whose parent is known?
     without_directions = False  # and from pairs in no order?
     needs_own_negatives = False  # does it read `Pairs.positive`, which only graphs have?
+    needs_warmup = False  # does it keep the warm-up of an experiment whose objective it replaces?
     progress = 1.0  # from 0 in the first epoch to 1 in the last, for an objective that changes as it goes
 
     def __init__(self, score: Score, weight: float = 1.0) -> None:
@@ -75,3 +76,7 @@ class Objective(nn.Module, ABC):
     def summary(self, metrics: dict[str, float]) -> list[str]:
         """Sentences to print with the metrics of a finished run."""
         return []
+
+    def failure(self, history: list[dict[str, float]]) -> str | None:
+        """Why a run with these metrics by epoch did not train this objective, if it did not. That fails the run."""
+        return None

@@ -9,7 +9,8 @@ import numpy as np
 
 from boxexp.errors import require
 from boxexp.hierarchy.edges import Edges
-from boxexp.tasks.graph.implied import ImpliedHierarchy, TooLarge, all_ancestors, boxes_held, implied_hierarchy
+from boxexp.tasks.graph.implied import ImpliedHierarchy, all_ancestors, boxes_held, implied_hierarchy
+from boxexp.tasks.graph.listing import TooLarge
 from boxexp.tasks.graph.model import GraphModel, Rows
 
 MOST_EXACT, MOST_LEARNED = 6_000, 2_000  # nodes drawn

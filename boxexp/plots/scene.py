@@ -57,7 +57,7 @@ def _cone_hues(outline: Outline, tops: list[int]) -> list[int]:
     """Cones overlap, so a point takes the hue of the drawn one that holds it best, whatever its parent. Else -1."""
     model, rows = outline.model, outline.rows
     scores = model.listing_scores(rows[: outline.kept, None], rows[tops])
-    best = np.insert(scores, len(tops), model.list_threshold, 1).argmax(1)
+    best = np.insert(scores, len(tops), model.threshold, 1).argmax(1)
     return np.array([*tops, -1])[best].tolist()
 
 

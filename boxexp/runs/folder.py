@@ -1,7 +1,6 @@
 """The run folder, and the rule that no run writes over another."""
 
 import csv
-import itertools
 import json
 import platform
 import re
@@ -17,13 +16,12 @@ from filelock import FileLock, Timeout
 from boxexp import __version__
 from boxexp.errors import MachineError, UserError, gist, require
 from boxexp.io.writing import atomic, remove_scratch, write_json, write_text
+from boxexp.runs.files import ARRAYS, CONFIG, DESCRIPTION, EPISODES, HISTORY, RESULT, RUN_FILES
 from boxexp.runs.shapes import NUMBER, require_shape
 from boxexp.runs.source import source_commit, source_digest
-from boxexp.runs.storage import ARRAYS, DESCRIPTION, checksum, opened
+from boxexp.runs.storage import checksum, opened
 
-FORMAT, CONFIG_FORMAT = 1, 2  # the first is that of the JSON files
-CONFIG, HISTORY, CHECKPOINT, RESULT = "config.yaml", "metrics.csv", "last.ckpt", "result.json"
-PREVIOUS, EPISODES = "previous.ckpt", "episodes.json"
+FORMAT, RESULT_FORMAT, CONFIG_FORMAT = 1, 2, 3  # the first is that of the other JSON files
 
 _LIBRARIES = ("torch", "pytorch-lightning", "hydra-core", "numba", "numpy")
 
@@ -32,7 +30,7 @@ _RESULT = {
     **dict.fromkeys(["experiment", "engine", "protocol", "chosen_on?"], str),
     "metrics": {"*": NUMBER},
     "scales?": {"*": {"unit": str, "higher_is_better": bool}},
-    "summary?": list,
+    **dict.fromkeys(["summary?", "warnings?"], list),
     "paired?": {"fingerprint": str, "groups": {"*": list}},
     "seconds": {"train": NUMBER},
     "data": {"fingerprint": str},
@@ -78,7 +76,7 @@ def hold(folder: Path) -> Iterator[None]:
 def require_new(folder: Path) -> None:
     fix = "Choose another folder, or delete that one."
     require(not (folder / RESULT).exists(), f"{folder} holds a finished run. {fix}")
-    for name in (CONFIG, HISTORY, CHECKPOINT, DESCRIPTION, ARRAYS):
+    for name in RUN_FILES:
         require(not (folder / name).exists(), f"{folder} already holds {name}. {fix} `boxexp resume` carries a run on.")
 
 
@@ -88,11 +86,6 @@ def claim(folder: Path) -> Iterator[None]:
     with hold(folder):
         require_new(folder)
         yield
-
-
-def set_aside(folder: Path) -> Path:
-    names = (folder.with_name(f"{folder.name}.old{number}") for number in itertools.count(1))
-    return folder.rename(next(name for name in names if not name.exists()))
 
 
 def is_set_aside(folder: Path) -> bool:
@@ -121,16 +114,40 @@ def write_config(folder: Path, config: dict[str, Any]) -> None:
     write_text(folder / CONFIG, f"# format: {CONFIG_FORMAT}\n# source: {source}\n{as_yaml(config)}")
 
 
+def config_format(folder: Path) -> int:
+    mark = re.match(rb"# format: (\d+)", (folder / CONFIG).read_bytes())
+    return int(mark[1]) if mark else 1
+
+
 def read_config(folder: Path) -> dict[str, Any]:
     try:
-        config = yaml.safe_load(content := (folder / CONFIG).read_bytes())
-        version = int(mark[1]) if (mark := re.match(rb"# format: (\d+)", content)) else 1
+        config, version = yaml.safe_load((folder / CONFIG).read_bytes()), config_format(folder)
         if version <= CONFIG_FORMAT:
             require_shape(config, _CONFIG)
     except (OSError, yaml.YAMLError, TypeError) as error:
         raise Damaged(f"{folder / CONFIG} is damaged: {gist(error)}") from error
     _require_known(folder / CONFIG, version, CONFIG_FORMAT)
     return config
+
+
+def inputs_of(run: Path) -> list[Path]:
+    """The files and folders that a run was read from, and its own files."""
+    inputs = [run / name for name in RUN_FILES]
+    with suppress(UserError):  # a model may have been saved alone
+        config = read_config(run)
+        for key, value in (config["data"] | config.get("encoder", {})).items():
+            if key.endswith(("path", "_dir", "vectors")) and isinstance(value, str) and value:
+                inputs += _places_of(Path(value).expanduser(), run)
+    return inputs
+
+
+def _places_of(stored: Path, run: Path) -> list[Path]:
+    """Where an input may be now. It may have moved with the run, and `embed` of release 0.2 kept a relative path."""
+    if stored.is_absolute() and stored.exists():
+        return [stored]
+    tails = [Path(*stored.parts[first:]) for first in range(stored.is_absolute(), len(stored.parts))]
+    places = (folder / tail for folder in (Path.cwd(), run, *run.resolve().parents) for tail in tails)
+    return [place for place in places if place.is_file()]
 
 
 def write_history(folder: Path, history: History) -> None:
@@ -158,23 +175,23 @@ def write_episodes(folder: Path, accuracies: list[float]) -> None:
     write_json(folder / EPISODES, {"format": FORMAT, "accuracies": [round(a, 6) for a in accuracies]}, indent=None)
 
 
-def read_stored(path: Path, shape: dict[str, Any]) -> dict[str, Any]:
+def read_stored(path: Path, shape: dict[str, Any], newest: int = FORMAT) -> dict[str, Any]:
     """One of a run's JSON files, with at least the keys in `shape`."""
     try:
         content = json.loads(path.read_bytes())
-        if (version := int(content["format"])) <= FORMAT:
+        if (version := int(content["format"])) <= newest:
             require_shape(content, shape)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise Damaged(f"{path} is damaged: {error}.") from error
-    _require_known(path, version, FORMAT)
+    _require_known(path, version, newest)
     return content
 
 
 def read_result(folder: Path) -> Result:
     require((folder / RESULT).is_file(), f"There is no finished run in {folder}: it has no {RESULT}.")
-    return read_stored(folder / RESULT, _RESULT)
+    return {"warnings": []} | read_stored(folder / RESULT, _RESULT, RESULT_FORMAT)  # format 1 may lack them
 
 
 def read_finished(folder: Path) -> Result:
@@ -190,12 +207,13 @@ def read_finished(folder: Path) -> Result:
     return result
 
 
-def write_result(folder: Path, **content: Any) -> Result:
+def write_result(folder: Path, warnings: list[str], **content: Any) -> Result:
     """Written last: its presence marks a finished run."""
     versions = {"boxexp": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
     digests = dict.fromkeys([began_with(folder) or source_digest(), source_digest()])  # two, if it resumed on new code
     source = {"digest": "+".join(digests), "commit": source_commit()}
-    result = {"format": FORMAT, **content, "model_sha256": checksum(folder), "versions": versions, "source": source}
+    result = {"format": RESULT_FORMAT, **content, "warnings": list(dict.fromkeys(warnings))}
+    result |= {"model_sha256": checksum(folder), "versions": versions, "source": source}
     write_json(folder / RESULT, result)
     return result

@@ -1,6 +1,8 @@
-"""Reading a `model.json` of format 1, which named each component by a short kind."""
+"""Reading the models of earlier releases. Format 1 named each component by a short kind."""
 
 from typing import Any
+
+import numpy as np
 
 from boxexp.box.tensors import PARAMETERIZATIONS
 from boxexp.runs.descriptions import name_of
@@ -54,3 +56,15 @@ def _component(old: Any) -> Any:
 def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
     components = {key: _component(old[key]) for key in ("geometry", "score", "encoder") if key in old}
     return old | components | {"model": _MODELS[old["model"]]}
+
+
+def with_one_threshold(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A graph's model of format 2 had a threshold for pairs, then a better one with its precision and recall.
+
+    No rule for its parents was chosen. Below this precision, the narrowest candidate alone is usually the better one.
+    """
+    if len(arrays["threshold"]) == 1:
+        return arrays
+    _, threshold, precision, recall = arrays["threshold"]
+    calibration = [precision, recall, 0.0] if precision < 0.9 else [precision, recall]
+    return arrays | {"threshold": np.array([threshold]), "calibration": np.array(calibration)}

@@ -15,10 +15,10 @@ import safetensors.numpy
 from boxexp.errors import UserError, gist, require
 from boxexp.io.writing import atomic, write_json
 from boxexp.runs.descriptions import import_named, name_of, rebuild, require_rebuilt
+from boxexp.runs.files import ARRAYS, DESCRIPTION, is_running_in, require_absent, require_replaceable, sha256_of
 from boxexp.runs.model_migration import from_format_1
 
-FORMAT = 2
-DESCRIPTION, ARRAYS = "model.json", "model.safetensors"
+FORMAT = 3  # it differs from 2 only in the model of a graph, which reads both
 
 Description = dict[str, Any]
 Arrays = dict[str, np.ndarray]
@@ -38,7 +38,14 @@ class SavedModel(ABC):
     @abstractmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool) -> Self: ...
 
+    def sample_scores(self) -> np.ndarray:
+        """Numbers that change if saving loses anything. By default they are the first of each array."""
+        arrays = self.state()[1]
+        return np.concatenate([np.empty(0), *(np.ravel(arrays[name])[:100] for name in sorted(arrays))])
+
     def save(self, folder: str | PathLike[str]) -> None:
+        """It may replace a model that was saved there in this way, but not that of a run."""
+        _require_free(Path(folder))
         description, arrays = self.state()
         content = safetensors.numpy.save({name: np.require(array, requirements="C") for name, array in arrays.items()})
         ours, replaced = hashlib.sha256(content).hexdigest(), checksum(Path(folder))
@@ -67,10 +74,21 @@ class SavedModel(ABC):
 
 def checksum(folder: Path) -> str | None:
     """Of the arrays in a run folder, if it has any."""
-    if not (folder / ARRAYS).is_file():
-        return None
-    with (folder / ARRAYS).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_of(folder / ARRAYS)
+
+
+def _require_free(folder: Path) -> None:
+    """A user names only the folder, and other libraries give their files the same names."""
+    if is_running_in(folder):
+        return
+    try:
+        saved_before = json.loads((folder / DESCRIPTION).read_bytes()).keys() >= {"format", "model"}
+    except (OSError, ValueError, AttributeError):
+        saved_before = False
+    for name in (DESCRIPTION, ARRAYS):
+        require_replaceable(folder / name)
+        if not saved_before:
+            require_absent(folder / name)
 
 
 def _checked_arrays(folder: Path, description: Description) -> Arrays:

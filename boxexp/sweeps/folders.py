@@ -8,7 +8,7 @@ from typing import Any
 
 from hydra.experimental.callback import Callback
 
-from boxexp.config.overrides import is_incidental
+from boxexp.config.overrides import is_incidental, key_of
 from boxexp.errors import UserError
 from boxexp.sweeps.jobs import read_job
 
@@ -26,10 +26,6 @@ class SweepStartCallback(Callback):
             sys.exit(f"error: {error}")
 
 
-def _key_of(override: str) -> str:
-    return override.partition("=")[0]
-
-
 class JobFolders:
     """Hydra numbers a job by its place in the sweep, which changes when a seed or a value is added.
 
@@ -39,7 +35,7 @@ class JobFolders:
     def __init__(self, sweep: Path, asked: list[list[str]]) -> None:
         """`asked` has the overrides of each job, if they are known beforehand."""
         # These keys tell the jobs apart, even if they only say where a job runs.
-        self._swept = {_key_of(word) for job in asked for word in job if word not in asked[0]}
+        self._swept = {key_of(word) for job in asked for word in job if word not in asked[0]}
         self._sweep, taken = sweep, [path for path in sweep.glob("[0-9]*") if path.name.isdecimal()]
         self._next = max((int(path.name) + 1 for path in taken if any(path.glob("*"))), default=0)
         jobs = [job for job in map(read_job, sorted(taken)) if job]
@@ -49,7 +45,9 @@ class JobFolders:
         self._next += len(new)
 
     def _key(self, overrides: Iterable[str]) -> frozenset[str]:
-        return frozenset(word for word in overrides if not is_incidental(word) or _key_of(word) in self._swept)
+        return frozenset(
+            word.lstrip("+") for word in overrides if not is_incidental(word) or key_of(word) in self._swept
+        )
 
     def _known(self, overrides: Iterable[str]) -> Path | None:
         return self._earlier.get(frozenset(overrides)) or self._earlier.get(self._key(overrides))

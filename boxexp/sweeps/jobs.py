@@ -3,6 +3,7 @@
 import logging
 import os
 import traceback
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,14 +12,15 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig
 
 from boxexp.config.composition import resolve
+from boxexp.config.instantiation import without
 from boxexp.errors import MachineError, UserError, require
 from boxexp.io.writing import write_json
+from boxexp.runs.files import JOB
 from boxexp.runs.folder import FORMAT, read_stored
 from boxexp.training.lifecycle import as_one_job, ensure
 from boxexp.training.machine import end_with
 from boxexp.training.processes import Group
 
-RECORD = "job.json"
 UNFINISHED = "It did not run to its end. Run the command again."
 _SHAPE = {"overrides": list, "stamp": str, "error": str | None}
 
@@ -43,17 +45,26 @@ def prepare_launcher(launcher: Any) -> None:
         joblib.register_parallel_backend("loky", orphan_proof)
 
 
-def attempt(config: DictConfig, hydra: Any, folder: Path, stamp: str, started: float) -> dict[str, Any] | None:
-    """The result of the job that Hydra composed, or None if it fails. `hydra` is Hydra's own config."""
+def attempt(
+    config: DictConfig, hydra: Any, folder: Path, stamp: str, started: float, optional: Sequence[str] = ()
+) -> dict[str, Any] | None:
+    """The result of the job that Hydra composed, or None if it fails.
+
+    `hydra` is Hydra's own config. The job need not have a use for the `optional` keys.
+    """
     job = Job(folder, list(hydra.overrides.task), stamp, UNFINISHED, tried=False)
-    return as_one_job(partial(_attempt, config, hydra, job, started), job.overrides)
+    return as_one_job(partial(_attempt, config, hydra, job, started, optional), job.overrides)
 
 
-def _attempt(config: DictConfig, hydra: Any, job: Job, started: float) -> dict[str, Any] | None:
+def _attempt(
+    config: DictConfig, hydra: Any, job: Job, started: float, optional: Sequence[str]
+) -> dict[str, Any] | None:
     write_job(job)
     result = None
     try:
-        result, job = ensure(resolve(config, hydra), job.folder, started), job._replace(error=None, tried=True)
+        resolved, typed = resolve(config, hydra)
+        result = ensure(resolved, without(typed, *optional), job.folder, started)
+        job = job._replace(error=None, tried=True)
     except UserError as mistake:
         job = job._replace(error=str(mistake), tried=not isinstance(mistake, MachineError))
     except Exception as fault:
@@ -68,13 +79,13 @@ def _attempt(config: DictConfig, hydra: Any, job: Job, started: float) -> dict[s
 def write_job(job: Job) -> None:
     record = {"format": FORMAT, "overrides": job.overrides, "stamp": job.stamp, "error": job.error, "tried": job.tried}
     with suppress(UserError):  # on a full disk; a job with no record counts as unfinished
-        write_json(job.folder / RECORD, record)
+        write_json(job.folder / JOB, record)
 
 
 def read_job(folder: Path, stamp: str | None = None) -> Job | None:
     """The record in that folder, if it has one. With `stamp`, it must have that."""
     with suppress(UserError):
-        record = read_stored(folder / RECORD, _SHAPE)
+        record = read_stored(folder / JOB, _SHAPE)
         if stamp in (None, record["stamp"]):
             words = [str(word) for word in record["overrides"]]
             return Job(folder, words, record["stamp"], record.get("error"), record.get("tried", True))

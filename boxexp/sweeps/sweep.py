@@ -12,11 +12,12 @@ from boxexp.config.overrides import is_for_hydra
 from boxexp.errors import UserError
 from boxexp.io.writing import write_text
 from boxexp.metrics.metric import merit, monitored_in_words
+from boxexp.runs.files import JOB, own_files
 from boxexp.runs.folder import is_set_aside, read_result
-from boxexp.sweeps.jobs import RECORD, UNFINISHED, Job, read_job
+from boxexp.sweeps.jobs import UNFINISHED, Job, read_job
 from boxexp.tables.sweep_groups import Groups
 
-WINNER = Path("experiment", "winner.yaml")
+WINNER = "experiment/winner.yaml"
 
 
 def asked_for(hydra: Any) -> list[list[str]]:
@@ -39,9 +40,7 @@ def _checked(job: Job) -> Job:
 
 def jobs_in(folder: Path, stamp: str, asked: list[list[str]]) -> list[Job]:
     """Those of this launch that left a record, and as unfinished those that were `asked` for and left none."""
-    found = filter(
-        None, (read_job(path.parent, stamp) for path in folder.rglob(RECORD) if not is_set_aside(path.parent))
-    )
+    found = filter(None, (read_job(path.parent, stamp) for path in folder.rglob(JOB) if not is_set_aside(path.parent)))
     jobs = sorted(map(_checked, found), key=lambda job: (len(str(job.folder)), job.folder))
     recorded = {frozenset(job.overrides) for job in jobs}
     return jobs + [Job(folder, words, stamp, UNFINISHED, False) for words in asked if frozenset(words) not in recorded]
@@ -49,7 +48,7 @@ def jobs_in(folder: Path, stamp: str, asked: list[list[str]]) -> list[Job]:
 
 def latest_jobs(folder: Path) -> list[Job]:
     """Those of the sweep that last ran there, which are the ones in its table."""
-    records = sorted(folder.rglob(RECORD), key=lambda path: -path.stat().st_mtime)
+    records = sorted(folder.rglob(JOB), key=lambda path: -path.stat().st_mtime)
     latest = next(filter(None, (read_job(path.parent) for path in records if not is_set_aside(path.parent))), None)
     return jobs_in(folder, latest.stamp, []) if latest else []
 
@@ -59,9 +58,12 @@ def grouped(jobs: list[Job]) -> Groups:
 
 
 def write_winner(folder: Path, jobs: list[Job]) -> Path | None:
-    """An experiment file with the overrides of the job that did best on validation data, bar its seed."""
+    """An experiment file with the overrides of the job that did best on validation data, bar its seed.
+
+    There is none if the jobs did different tasks.
+    """
     finished = [(read_result(job.folder), job) for job in jobs if not job.error]
-    if not finished:
+    if not finished or grouped(jobs).mismatch:
         return None
     result, job = max(finished, key=lambda pair: merit(pair[0]))
     choices = result["config"]["choices"]
@@ -72,20 +74,18 @@ def write_winner(folder: Path, jobs: list[Job]) -> Path | None:
         *parents, key = (name := override.key_or_group).split(".")
         if name in ("experiment", "search", "recipe", "seed", "testing", "threads") or is_for_hydra(name):
             continue
+        settings.setdefault("swapped", []).append(name)
         if name in choices:
             defaults.append({f"override /{name}": override.value()})
-            settings.setdefault("swapped", []).append(name)
         elif not override.is_delete():
             node, found = settings, result["config"]
             for parent in parents:
                 node, found = node.setdefault(parent, {}), found[parent]
             node[key] = found[key]
-    if "split_seed" in (
-        data := result["config"]["data"]
-    ):  # on another split, it would be tested on edges that chose it
-        settings.setdefault("data", {})["split_seed"] = (
-            result["config"]["seed"] if data["split_seed"] is None else data["split_seed"]
-        )
+    data = result["config"]["data"]
+    if "split_seed" in data:  # on another split, it would be tested on edges that chose it
+        settings.setdefault("data", {})["split_seed"] = data["split_seed"]
     header = f"# @package _global_\n# The best of {len(finished)} trials, with a {monitored_in_words(result)}.\n"
-    write_text(folder / WINNER, header + yaml.safe_dump({"defaults": defaults} | settings, sort_keys=False))
+    with own_files(folder, [WINNER]):
+        write_text(folder / WINNER, header + yaml.safe_dump({"defaults": defaults} | settings, sort_keys=False))
     return folder / WINNER

@@ -73,6 +73,11 @@ def judge(filled: Filled, claim: Claim) -> Verdict:
     if not (leads := _leads(filled, claim)):
         return Verdict(UNDECIDED, "Its runs failed.")
     rows, account = (claim.row, *claim.above), _account(filled, claim, leads)
+    for column in filled.table.columns:
+        if unlike := filled.mismatch(rows, column):
+            return Verdict(UNDECIDED, f"Its rows {unlike}, so none is named the winner.")
+        if column in leads and any(filled.failures(filled.rows[row], column) for row in rows):
+            return Verdict(UNDECIDED, "Some of its runs failed.")
     fair = {column: all(filled.is_comparable(filled.rows[row], column) for row in rows) for column in leads}
     if against := [column for column, lead in leads.items() if lead.kind == _TRAILS]:
         if any(map(fair.get, against)):

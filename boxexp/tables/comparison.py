@@ -1,7 +1,7 @@
 """Paired differences between two runs, or between two sets of runs that differ only in their seed."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -10,7 +10,8 @@ from boxexp.config.instantiation import flattened, without
 from boxexp.config.overrides import is_incidental
 from boxexp.errors import require
 from boxexp.metrics.metric import Scale
-from boxexp.runs.folder import RESULT, Result, is_set_aside, read_result
+from boxexp.runs.files import CONFIG, JOB, RESULT
+from boxexp.runs.folder import Result, is_set_aside, read_result
 from boxexp.tables.grid import Entry, Grid
 
 Runs = dict[int, tuple[Path, Result]]  # by seed
@@ -24,30 +25,42 @@ class Difference(NamedTuple):
     interval: float | None  # half the width of the 95% interval of first - second
 
 
+def _settings(result: Result) -> dict[str, Any]:
+    """All that the runs of one side must share. The split may follow the seed."""
+    settings = flattened(without(result["config"], "seed", "choices"))
+    return {key: value for key, value in settings.items() if not is_incidental(key) and key != "data.split_seed"}
+
+
+def code_of(result: Result) -> tuple[str, str | None]:
+    return result["versions"]["boxexp"], result.get("source", {}).get("digest")
+
+
 def runs_in(folder: Path) -> Runs:
-    """That run, or the runs in that folder."""
+    """That run, or the finished runs in that folder."""
     inner = sorted(path.parent for path in folder.glob(f"*/{RESULT}") if not is_set_aside(path.parent))
     found = [(path, read_result(path)) for path in ([folder] if (folder / RESULT).exists() or not inner else inner)]
-    first, *others = (flattened(without(result["config"], "seed", "choices")) for _, result in found)
-    unlike = [
-        key for other in others for key in first | other if first.get(key) != other.get(key) and not is_incidental(key)
-    ]
-    require(
-        not unlike, f"The runs in {folder} must differ only in their seed, but they differ in {unlike and unlike[0]}."
-    )
+    (path, first), *others = found
+    for other_path, other in others:
+        ours, theirs = _settings(first), _settings(other)
+        for key in ours | theirs:
+            same = ours.get(key) == theirs.get(key)
+            require(same, f"The runs in {folder} must differ only in their seed, but they differ in {key}.")
+        fix = "Run their sweep again, which trains anew those that are out of date."
+        require(code_of(first) == code_of(other), f"{path} and {other_path} were made by different code. {fix}")
     runs = {result["config"]["seed"]: (path, result) for path, result in found}
     require(len(runs) == len(found), f"{folder} has two runs of one seed.")
     return runs
 
 
+def unfinished_in(folder: Path) -> list[Path]:
+    """The runs in that folder that failed, or were stopped."""
+    begun = {path.parent for name in (CONFIG, JOB) for path in folder.glob(f"*/{name}")}
+    return sorted(path for path in begun if not (path / RESULT).exists() and not is_set_aside(path))
+
+
 def t_interval(differences: list[float]) -> float | None:
     """Half the width of Student's 95% interval of their mean."""
     return float(stats.t.ppf(0.975, len(differences) - 1) * stats.sem(differences)) if len(differences) > 1 else None
-
-
-def tested_alike(first: Result, second: Result) -> bool:
-    both_say = "paired" in first and "paired" in second
-    return len({result["paired" if both_say else "data"]["fingerprint"] for result in (first, second)}) == 1
 
 
 def differences(pairs: list[tuple[Result, Result]]) -> list[Difference]:
@@ -65,7 +78,7 @@ def differences(pairs: list[tuple[Result, Result]]) -> list[Difference]:
     return tests or found
 
 
-def as_table(found: list[Difference], notes: list[str]) -> Grid:
+def as_table(found: list[Difference], notes: list[str], with_winner: bool) -> Grid:
     rows = []
     for metric, scale, first, second, interval in found:
         gap = first - second
@@ -73,5 +86,5 @@ def as_table(found: list[Difference], notes: list[str]) -> Grid:
         better = "" if interval is None else "not decided" if not decided else "A" if scale.sign * gap > 0 else "B"
         cells = [f"{scale.shown(value):.2f}" for value in (first, second)] + [f"{scale.shown(gap):+z.2f}"]
         width = "" if interval is None else f"± {scale.shown(interval):.2f}"
-        rows.append([*map(Entry, [metric, scale.shown_unit, *cells, width, better])])
-    return Grid(["metric", "unit", "A", "B", "A - B", "95%", "better"], rows, notes=notes)
+        rows.append([*map(Entry, [metric, scale.shown_unit, *cells, width, *([better] if with_winner else [])])])
+    return Grid(["metric", "unit", "A", "B", "A - B", "95%", *(["better"] if with_winner else [])], rows, notes=notes)

@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from boxexp.config.overrides import key_of
 from boxexp.errors import require
 
 BUDGETS = ("smoke", "laptop", "paper")
 
 
 def last_of_each_key(overrides: list[str]) -> list[str]:
-    return [*{word.partition("=")[0]: word for word in overrides}.values()]
+    return [*{key_of(word): word for word in overrides}.values()]
 
 
 @dataclass

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boxexp.io.writing import write_text
+from boxexp.runs.files import own_files
 from boxexp.tables.claims import Verdict, judge
+from boxexp.tables.declared import Table
 from boxexp.tables.figures import draw_figure
 from boxexp.tables.filled import Filled
 from boxexp.tables.grid import Grid
@@ -15,6 +17,7 @@ from boxexp.tables.reproduction_table import as_grid, further_metrics
 from boxexp.tables.standing import standing
 from boxexp.tables.wording import made_by
 
+_REPORTS = ("report.html", "report.md", "report.tex")
 _HOW_JUDGED = (
     "A cell is comparable if its data and protocol are the paper's and it ran at full length. A table is reproduced if "
     "no figure is more than a point below the published one and every claim is supported. A claim is supported if the "
@@ -57,14 +60,21 @@ def _section(name: str, filled: Filled) -> Section:
     return Section(name, standing(filled), as_grid(filled), claims, *about, picture)
 
 
+def report_files(tables: dict[str, Table]) -> list[str]:
+    """The names of all that `write_report` writes."""
+    each = [f"{name}{suffix}" for name in tables for suffix in (".md", ".tex", ".csv")]
+    return [*_REPORTS, *each, *(f"{name}.png" for name, table in tables.items() if table.figure)]
+
+
 def write_report(tables: dict[str, Filled], budget: str, out: Path) -> str:
     """Gives its tables and verdicts as text, with the summary last, where a terminal leaves it in view."""
-    sections = [_section(name, filled) for name, filled in tables.items()]
-    for section, filled in zip(sections, tables.values(), strict=True):
-        write_text(out / f"{section.name}.md", render("section.md", section=section))
-        write_text(out / f"{section.name}.tex", render("table.tex", **section._asdict()))
-        write_text(out / f"{section.name}.csv", as_csv(as_records(filled)))
-    for name in ("report.html", "report.md", "report.tex"):
-        write_text(out / name, render(name, sections=sections, budget=budget, how_judged=_HOW_JUDGED))
+    with own_files(out, report_files({name: filled.table for name, filled in tables.items()})):
+        sections = [_section(name, filled) for name, filled in tables.items()]
+        for section, filled in zip(sections, tables.values(), strict=True):
+            write_text(out / f"{section.name}.md", render("section.md", section=section))
+            write_text(out / f"{section.name}.tex", render("table.tex", **section._asdict()))
+            write_text(out / f"{section.name}.csv", as_csv(as_records(filled)))
+        for name in _REPORTS:
+            write_text(out / name, render(name, sections=sections, budget=budget, how_judged=_HOW_JUDGED))
     texts = [as_text(one.grid, [f'"{says}" {verdict}' for says, verdict in one.claims]) for one in sections]
     return "\n\n".join([*texts, "\n".join(f"{one.name}: {one.standing}" for one in sections)])

@@ -1,18 +1,19 @@
 """A declared table, with what its runs measured."""
 
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby, product
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 
 from boxexp.arrays import interval_95
-from boxexp.errors import UserError
 from boxexp.metrics.metric import Scale
 from boxexp.runs.folder import Result
 from boxexp.tables.declared import Row, Table
 from boxexp.tables.paired import episode_differences
+from boxexp.tables.same_task import Mismatch, mismatch_among
 from boxexp.tables.wording import in_words
 
 Outcomes = dict[str, Result | str]  # by run folder: a result, or why there is none
@@ -44,6 +45,15 @@ class Filled:
     def all_runs(self) -> list[Result]:
         return [run for place in self.cells for run in self.results(*place).values()]
 
+    def mismatch(self, rows: Iterable[str], column: str) -> Mismatch | None:
+        """How the tasks of those rows differ, if they do."""
+        return mismatch_among(self.runs(self.rows[name], column) for name in rows)
+
+    def block_of(self, row: Row) -> list[str]:
+        """The names of the rows that it is ranked among."""
+        blocks = ([one.name for one in rows] for _, rows in groupby(self.table.rows, lambda one: one.block))
+        return next(names for names in blocks if row.name in names)
+
     def is_measured(self, row: Row) -> bool:
         return row.overrides is not None or bool(row.gain)
 
@@ -57,6 +67,8 @@ class Filled:
     def values(self, row: Row, column: str, metric: str | None = None) -> dict[int, float]:
         """By seed, as they are shown: a fraction is in percent."""
         if row.gain:
+            if (unlike := self.mismatch(row.gain, column)) and unlike.in_test:
+                return {}
             new, old = (self.values(self.rows[name], column, row.metric) for name in row.gain)
             shared = (seed for seed in new if seed in old and (old[seed] or not row.relative))
             return {s: (new[s] - old[s]) * (100 / old[s] if row.relative else 1) for s in shared}
@@ -69,7 +81,8 @@ class Filled:
 
     def failures(self, row: Row, column: str) -> list[str]:
         if (cell := self.cells.get((row.name, column))) is None:
-            return []
+            unlike = self.mismatch(row.gain, column)
+            return [f"The rows of {row.name} {unlike}."] if unlike and unlike.in_test else []
         reasons = [outcome for seed in cell.seeds if isinstance(outcome := self.outcomes[cell.run_folder(seed)], str)]
         lacking = len(self.values(row, column)) < len(self.results(row.name, column))
         return reasons + [f"The runs have no metric {row.metric or self.table.metric}."] * lacking
@@ -112,6 +125,18 @@ class Filled:
         caveats = (self.table.tolerates.get(caveat, caveat) for caveat in self._caveats(row, column))
         return list(dict.fromkeys([*self.obstacles(row, column), *cell.notes, *caveats, *failures]))
 
+    def is_ranked(self, row: Row, column: str) -> bool:
+        return not (self.failures(row, column) or self.mismatch(self.block_of(row), column))
+
+    def mismatches(self) -> list[str]:
+        """A sentence for each set of rows that stand together, but did not do the same task."""
+        notes = []
+        for row, column in product(self.table.rows, self.table.columns):
+            if unlike := self.mismatch(row.gain or self.block_of(row), column):
+                subject = f"The rows of {row.name}" if row.gain else "Rows that stand together"
+                notes.append(f"{subject} {unlike}, so none of them is marked as the best.")
+        return list(dict.fromkeys(notes))
+
     def difference(self, row: Row, column: str) -> float | None:
         """Ours less the published figure, if they are comparable."""
         if (figure := self.published(row, column)) is None or not self.is_measured(row):
@@ -124,9 +149,10 @@ class Filled:
 
     def episode_interval(self, row: Row, column: str) -> str:
         results, seeds = self.results(row.gain[0], column), self.values(row, column)
-        if row.metric or not seeds or not all("episodes" in result["config"] for result in results.values()):
+        has_episodes = all(
+            "episodes" in run["config"] and "test/accuracy" in run["metrics"] for run in results.values()
+        )
+        if row.metric or not seeds or not has_episodes:
             return ""
         pairs = ((self.out / self.cells[name, column].run_folder(seed) for name in row.gain) for seed in seeds)
-        with suppress(UserError):  # they were tested on different episodes
-            return f"± {interval_95(100 * np.concatenate([episode_differences(*pair) for pair in pairs])):.2f}"
-        return ""
+        return f"± {interval_95(100 * np.concatenate([episode_differences(*pair) for pair in pairs])):.2f}"

@@ -15,8 +15,11 @@ def published_figure(config: dict[str, Any]) -> float | None:
         return node
 
     table = config.get("published")
-    if not table or any(setting(key) != value for key, value in table["when"].items()):
+    if not table:
         return None
+    for key, wanted in table["when"].items():
+        if setting(key) not in (wanted if isinstance(wanted, list) else [wanted]):
+            return None
     row, column = ([*map(setting, table[axis])] for axis in ("rows_by", "columns_by"))
     figures = published_row(table, row)
     return figures[table["columns"].index(column)] if figures and column in table["columns"] else None
@@ -27,8 +30,11 @@ def published_row(table: dict[str, Any], keys: list[Any]) -> list[float] | None:
 
 
 def published_beside(result: Result) -> float | None:
-    """That figure, unless the run had other data than the paper, or another protocol."""
-    figure, table, data = published_figure(result["config"]), result["config"].get("published"), result["data"]
-    if not figure or data.get("own_data") or result["protocol"] not in table.get("protocols", ["learned"]):
+    """That figure, unless the run had other data than the paper, a part of its test, or another protocol."""
+    config, data = result["config"], result["data"]
+    figure, table = published_figure(config), config.get("published")
+    if not figure or result["format"] == 1:  # whose conditions were too loose
         return None
-    return figure if table.get("data", {}).items() <= data.items() else None
+    whole_test = config["trainer"].keys().isdisjoint(["limit_test_batches", "fast_dev_run"])
+    same_data = not data.get("own_data") and table.get("data", {}).items() <= data.items()
+    return figure if whole_test and same_data and result["protocol"] in table.get("protocols", ["learned"]) else None

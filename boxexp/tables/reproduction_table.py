@@ -29,7 +29,11 @@ def _ours(filled: Filled, column: str, letters: dict[str, str]) -> Column:
         return Entry(text, cell.folder if cell and values else None, bold, ",".join(marks))
 
     found = [[*filled.values(row, column).values()] if filled.is_measured(row) else [] for row in filled.table.rows]
-    bold = _bold(filled, [mean(values) if values else None for values in found], filled.table.digits)
+    ranked = [
+        mean(values) if values and filled.is_ranked(row, column) else None
+        for row, values in zip(filled.table.rows, found, strict=True)
+    ]
+    bold = _bold(filled, ranked, filled.table.digits)
     return [*map(entry, filled.table.rows, found, bold)]
 
 
@@ -69,6 +73,7 @@ def as_grid(filled: Filled) -> Grid:
     general = [remark for remark in every if all(remark in some for some in remarks)]
     special = (remark for remark in every if remark not in general)
     letters = {remark: ascii_lowercase[n % 26] * (1 + n // 26) for n, remark in enumerate(special)}
+    marked = [f"[{mark}] {remark}" for remark, mark in letters.items()]
 
     sizes = _sizes(filled)
     one_size = {size for (size, row) in zip(sizes, table.rows, strict=True) if row.overrides is not None}
@@ -84,7 +89,7 @@ def as_grid(filled: Filled) -> Grid:
         [[*line] for line in zip(*names.values(), *(entries for _, entries in columns), strict=True)],
         title=table.title,
         caption=_caption(filled, None if len(one_size) > 1 else one_size.pop(), any(n == "diff." for n, _ in columns)),
-        notes=[*filter(None, [table.caveat]), *general, *(f"[{mark}] {remark}" for remark, mark in letters.items())],
+        notes=[*filter(None, [table.caveat]), *general, *filled.mismatches(), *marked],
         spans=[("", len(names)), *((name, len(part)) for name, part in parts.items())] if spanned else [],
         breaks=[n for n, row in enumerate(table.rows) if n and row.block != table.rows[n - 1].block],
     )

@@ -19,7 +19,7 @@ def _number_key(sweep: Groups, asked: str | None) -> str:
     if asked == _SIZE:  # a fairer axis than dim, whose cost differs between geometries
         require("dim" in varied, f"--x {_SIZE} needs a sweep that varied dim.")
         return "dim"
-    named = [key for key in varied if asked in (None, key, key.lstrip("+"))]
+    named = [key for key in varied if asked in (None, key, f"+{key}")]
     require(named, f"--x must be {_SIZE}, or a number that the sweep varied: {', '.join(varied)}.")
     return named[0]
 

@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass, field
 from statistics import mean
 
+from boxexp.config.overrides import key_of
 from boxexp.metrics.metric import Scale, merit
 from boxexp.runs.folder import Result
+from boxexp.tables.same_task import mismatch_among
 
 
 @dataclass
@@ -16,7 +18,8 @@ class Group:
 
     @property
     def merit(self) -> float:
-        return mean([*map(merit, self.runs)] or [-math.inf])
+        """The seeds that survived would flatter a setting that failed at others."""
+        return -math.inf if self.failures else mean(map(merit, self.runs))
 
     def values(self, metric: str) -> list[float]:
         """As they are shown: a fraction is in percent."""
@@ -42,12 +45,13 @@ class Groups:
         """A job is its overrides, with its result or the reason why it failed."""
         found: dict[frozenset[tuple[str, str]], Group] = {}
         for overrides, outcome in jobs:
-            settings = dict(override.partition("=")[::2] for override in overrides)
+            settings = {key_of(override): override.partition("=")[2] for override in overrides}
             settings.pop("seed", None)
             group = found.setdefault(frozenset(settings.items()), Group(settings))
             group.failures.append(outcome) if isinstance(outcome, str) else group.runs.append(outcome)
         self.groups = list(found.values())
         self.runs = [run for group in self.groups for run in group.runs]
+        self.mismatch = mismatch_among(group.runs for group in self.groups)
         keys = list(dict.fromkeys(key for group in self.groups for key in group.settings))
         self.keys = [key for key in keys if len({group.settings.get(key) for group in self.groups}) > 1] or keys[:1]
         self.scales = {name: Scale.of(run, name) for run in self.runs for name in run["metrics"]}

@@ -8,12 +8,14 @@ from statistics import mean, stdev
 from boxexp.config.overrides import PATH_KEYS, is_incidental
 from boxexp.io.writing import write_text
 from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.runs.files import own_files
 from boxexp.tables.grid import Entry, Grid, best, spread
 from boxexp.tables.rendering import as_csv, render
 from boxexp.tables.sweep_groups import Group, Groups
 from boxexp.tables.wording import capitalised, count, in_words, label, listed, made_by
 
 _RANKED = 20
+TABLE_FILES = ("table.csv", "table.md", "table.tex", "numbers.csv")
 
 
 def _short(group: Group, key: str) -> str:
@@ -48,17 +50,22 @@ def _column(sweep: Groups, metric: str) -> list[Entry]:
     scale, found = sweep.scales[metric], [group.values(metric) for group in sweep.groups]
     size = max(abs(value) for values in found for value in values)
     digits = 2 if scale.unit == FRACTION or not size else max(2, 2 - math.floor(math.log10(size)))
-    bold = best([mean(values) if values else None for values in found], scale.sign, digits)
+    is_ranked = [not (group.failures or sweep.mismatch) for group in sweep.groups]
+    means = [mean(values) if values and ranked else None for values, ranked in zip(found, is_ranked, strict=True)]
+    bold = best(means, scale.sign, digits)
     return [Entry(spread(values, digits) if values else "", bold=b) for values, b in zip(found, bold, strict=True)]
 
 
 def _notes(sweep: Groups) -> list[str]:
-    notes = []
+    """A warning that every run gave is shown once."""
+    notes = [f"These runs {sweep.mismatch}, so none is marked as the best."] if sweep.mismatch else []
     for group in sweep.groups:
         where = " ".join(f"{key}={_short(group, key)}" for key in sweep.keys)
         notes += [f"Failed at {where}: {reason}" for reason in group.failures]
-        notes += [f"At {where}: {warning}" for run in group.runs for warning in run.get("warnings", ())]
-    return list(dict.fromkeys(notes + [run["data"]["caveat"] for run in sweep.runs if run["data"].get("caveat")]))
+        for warning in (warning for run in group.runs for warning in run["warnings"]):
+            is_general = all(warning in run["warnings"] for run in sweep.runs)
+            notes.append(warning if is_general else f"At {where}: {warning}")
+    return list(dict.fromkeys(notes))
 
 
 def _grid(sweep: Groups, names: dict[str, list[str]], metrics: dict[str, str], seeds: str, ranked: bool) -> Grid:
@@ -66,7 +73,7 @@ def _grid(sweep: Groups, names: dict[str, list[str]], metrics: dict[str, str], s
     ends = [f"{len(g.runs)}{f', {len(g.failures)} failed' * bool(g.failures)}" for g in sweep.groups]
     columns = [[*map(Entry, texts)] for texts in (*names.values(), ends)] + [_column(sweep, name) for name in metrics]
     rows, notes = [[*line] for line in zip(*columns, strict=True)], _notes(sweep)
-    if ranked:
+    if ranked and not sweep.mismatch:
         notes.append(f"The best {min(_RANKED, len(rows))} of {len(rows)} settings, on validation data.")
         rows = [rows[n] for n in sorted(range(len(rows)), key=lambda n: -sweep.groups[n].merit)[:_RANKED]]
     units = _units({heading: sweep.scales[name] for name, heading in metrics.items()})
@@ -126,5 +133,6 @@ def write_tables(sweep: Groups, folder: Path, ranked: bool) -> None:
         "table.tex": render("table.tex", grid=_for_a_paper(sweep, ranked), **about),
         "numbers.csv": as_csv(_numbers(sweep)),
     }
-    for name, text in texts.items():
-        write_text(folder / name, text)
+    with own_files(folder, TABLE_FILES):
+        for name in TABLE_FILES:
+            write_text(folder / name, texts[name])

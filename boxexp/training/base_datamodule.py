@@ -31,9 +31,9 @@ class TaskDataModule(pl.LightningDataModule, ABC):
         return self.summary()["fingerprint"]
 
     @staticmethod
-    def seed_of_split(split_seed: int | None, seed: int) -> int:
-        require(split_seed is None or split_seed >= 0, f"data.split_seed cannot be negative, as {split_seed} is.")
-        return seed if split_seed is None else split_seed
+    def checked_split_seed(split_seed: int) -> int:
+        require(split_seed is not None and split_seed >= 0, f"data.split_seed is 0 or more, not {split_seed}.")
+        return split_seed
 
     def prepare_data(self) -> None:
         self.summary()  # reading the data downloads whatever is missing

@@ -1,6 +1,5 @@
 """The base of a task's LightningModule: it follows a schedule, chooses a threshold, and logs declared metrics."""
 
-import logging
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -20,7 +19,7 @@ from boxexp.metrics.classification import best_threshold
 from boxexp.metrics.metric import Scale
 from boxexp.objectives import Objective
 from boxexp.runs.storage import SavedModel
-from boxexp.training.divergence import has_exploded, likely_cause
+from boxexp.training.divergence import all_alike, has_exploded, likely_cause
 from boxexp.training.means import Means
 from boxexp.training.optimizers import LazyAdam
 from boxexp.training.schedule import Schedule
@@ -74,7 +73,8 @@ class TaskModule(pl.LightningModule, ABC):
         self.defer_costly = False  # leaves them out of a validation, as fitting does
         self.threshold, self.batches_done, self._validated_at, self._epochs = 0.0, 0, -1, 0
         self.first_losses: dict[bool, float] = {}  # of the first batch in the warm-up, and of the first after it
-        self.explosion, self._growing, self._means = "", False, Means()
+        self.degeneracy: str | None = None  # what the latest validation found to have collapsed
+        self.latest_loss, self._growing, self._means = 0.0, False, Means()
 
     @abstractmethod
     def score_batch(self, batch: Any) -> tuple[Any, Any]:
@@ -83,6 +83,10 @@ class TaskModule(pl.LightningModule, ABC):
     @abstractmethod
     def to_model(self) -> SavedModel:
         """The model that `boxexp.load` would give, with the threshold of the latest validation."""
+
+    def compare_scores(self, saved: Any) -> tuple[np.ndarray, np.ndarray]:
+        """A sample of this module's scores, and the same by the model that was loaded from its run's folder."""
+        return self.to_model().sample_scores(), saved.sample_scores()
 
     def run_metadata(self) -> dict[str, Any]:
         """What the result records beside the metrics."""
@@ -94,15 +98,15 @@ class TaskModule(pl.LightningModule, ABC):
         return {"engine": "autograd", "protocol": "learned", "hardware": hardware}
 
     def get_extra_state(self) -> dict[str, Any]:
-        names = "threshold", "batches_done", "_validated_at", "first_losses", "explosion"
+        names = "threshold", "batches_done", "_validated_at", "first_losses", "degeneracy"
         state = deepcopy({name: getattr(self, name) for name in names} | {"_sums": self._means.sums})
         return state | {"scales": {name: tuple(scale) for name, scale in self.scales.items()}}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
-        """Going back to the best epoch brings back the notes of its metrics, and forgets no scale and no warning."""
-        state, explosion = deepcopy(state), self.explosion or state.get("explosion", "")
+        """Going back to the best epoch brings back the notes of its metrics, and forgets no scale."""
+        state = deepcopy(state)
         self._means.sums, scales = state.pop("_sums"), {name: Scale(*s) for name, s in state["scales"].items()}
-        vars(self).update(state, scales=self.scales | scales, explosion=explosion)
+        vars(self).update(state, scales=self.scales | scales)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self._collect()
@@ -213,7 +217,7 @@ class TaskModule(pl.LightningModule, ABC):
     def check_loss(self, loss: float) -> None:
         first = self.first_losses.setdefault(self.warming_up, loss)
         self.require_finite(math.isfinite(loss), "The loss")
-        self._growing = has_exploded(loss, first)
+        self.latest_loss, self._growing = loss, has_exploded(loss, first)
 
     def on_train_epoch_end(self) -> None:
         self._collect()
@@ -221,12 +225,11 @@ class TaskModule(pl.LightningModule, ABC):
         for name in sorted(means, key=lambda name: name != "train/loss"):
             self.log_value(name, means[name], self.scales.get(name, Scale()))
         loss, first = means.get("train/loss", 0), self.first_losses.get(self.warming_up, math.inf)
-        if has_exploded(loss, first) and not self.explosion:
-            self.explosion = (
-                f"The loss grew from {first:.3g} to {loss:.3g} by epoch {self.current_epoch + 1}, so training has "
-                "probably failed. A lower optimizer.lr, or trainer.gradient_clip_val, may cure that."
+        if has_exploded(loss, first):
+            raise Diverged(
+                f"The loss exploded from {first:.3g} to {loss:.3g} by epoch {self.current_epoch + 1}. "
+                "Lower optimizer.lr, or add +trainer.gradient_clip_val=1."
             )
-            logging.getLogger(__name__).warning(self.explosion)
 
     def require_finite(self, finite: bool, what: str) -> None:
         if not finite:
@@ -245,6 +248,10 @@ class TaskModule(pl.LightningModule, ABC):
         """What the metrics are given."""
         return Predictions(positives, negatives, self.threshold)
 
+    def find_degeneracy(self) -> str | None:
+        """What has collapsed, if anything has. A run fails if its last validation finds something."""
+        return "Every validation pair has the same score" if all_alike(*self.scores()) else None
+
     def on_validation_epoch_start(self) -> None:
         self._start("val")
 
@@ -256,6 +263,7 @@ class TaskModule(pl.LightningModule, ABC):
 
     def on_validation_epoch_end(self) -> None:
         self._choose_threshold()
+        self.degeneracy = self.find_degeneracy()
         self.log_metrics(f"{self.validation_part}/", self.predictions("val", *self.scores()))
 
     def on_test_epoch_start(self) -> None:

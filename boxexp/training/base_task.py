@@ -1,6 +1,7 @@
 """The contract of a task."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ class Task(ABC):
     datamodule_type: type = TaskDataModule
 
     def check(self, config: Config) -> None:
-        """Refuses the keys that this task would ignore."""
+        """Refuses the keys that are for another task, before any data is read."""
         require(config["engine"] in ("auto", "autograd"), f"engine={config['engine']} is for graphs. Use engine=auto.")
         require(not config["mining"], "Mining is for graphs. Use mining=none.")
         require(not config["start_from"], "start_from matches nodes by name, so it is for graphs.")
@@ -30,15 +31,21 @@ class Task(ABC):
         kind, needed = target(config, "data"), self.datamodule_type
         fits = not isinstance(kind, type) or issubclass(kind, needed)
         require(fits, f"{type(self).__name__} needs data that is a {needed.__name__}, and {kind.__name__} is not.")
+        fix = "Give a number, or 'data.split_seed=${seed}' for another split at each seed."
+        require(config["data"].get("split_seed", 0) is not None, f"data.split_seed cannot be null. {fix}")
         return instantiate(config, "data", seed=config["seed"], **more)
 
     @abstractmethod
     def module(self, config: Config, datamodule: Any, **options: Any) -> TaskModule:
         """`options` are for the constructor of `TaskModule`: the optimizer, schedule, metrics, monitor and seed."""
 
-    def solve(self, config: Config, datamodule: Any, folder: Path) -> dict[str, Any] | None:
-        """A baseline that trains nothing gives its `metrics`, `chosen_on`, `engine` and `protocol` here."""
+    def solver(self, config: Config, datamodule: Any) -> Callable[[Path], dict[str, Any]] | None:
+        """For a baseline that trains nothing: a function from its folder to its `metrics`, `engine` and so on."""
         return None
+
+    def unused_keys(self, config: Config, datamodule: Any, module: Any) -> list[str]:
+        """The keys that were passed to something, although nothing that was built depends on them."""
+        return []
 
     def save(self, module: Any, folder: Path) -> None:
         """Called with the module as it was at its best epoch."""

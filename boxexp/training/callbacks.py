@@ -16,7 +16,8 @@ from torch import Tensor
 
 from boxexp.errors import UserError, require
 from boxexp.metrics.metric import Scale
-from boxexp.runs.folder import CHECKPOINT, History, write_history
+from boxexp.runs.files import CHECKPOINT
+from boxexp.runs.folder import History, write_history
 
 BETWEEN_EPOCHS, WITHIN_AN_EPOCH = 5.0, 300.0  # seconds from one checkpoint to the next
 _STEPS_A_LOOK = 20  # at the clock, by several processes, which must agree on what it says

@@ -14,7 +14,8 @@ from pytorch_lightning.plugins import CheckpointIO
 
 from boxexp.errors import require
 from boxexp.io.writing import atomic
-from boxexp.runs.folder import CHECKPOINT, PREVIOUS, AnotherRun, Damaged
+from boxexp.runs.files import CHECKPOINT, PREVIOUS
+from boxexp.runs.folder import AnotherRun, Damaged
 
 FORMAT = 2
 

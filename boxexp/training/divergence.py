@@ -3,12 +3,20 @@
 import math
 from typing import Any
 
+import numpy as np
+
 _GROWTH, _SMALL = 20, 0.5  # a loss has exploded at that many times its start, or times this if it started lower
 _INSTALLED = ("boxexp", "torch", "transformers", "builtins", "functools", "pytorch_lightning")
 
 
 def has_exploded(loss: float, start: float) -> bool:
     return abs(loss) > _GROWTH * max(abs(start), _SMALL)
+
+
+def all_alike(positives: np.ndarray, negatives: np.ndarray) -> bool:
+    """Whether the scores differ by little more than float32's rounding."""
+    scores = np.concatenate([positives.ravel(), negatives.ravel()])
+    return len(scores) > 2 and bool(np.isclose(scores, scores[0], rtol=1e-6, atol=1e-6).all())
 
 
 def _own_classes(module: Any) -> list[str]:

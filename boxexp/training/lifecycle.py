@@ -13,12 +13,10 @@ from boxexp.config.composition import built_in_targets
 from boxexp.config.instantiation import Config, components, flattened, without
 from boxexp.config.overrides import is_incidental
 from boxexp.config.stored import stored_config
+from boxexp.config.usage import Typed
 from boxexp.errors import UserError, enough_memory, require
+from boxexp.runs.files import CHECKPOINT, CONFIG, HISTORY, RESULT, set_aside
 from boxexp.runs.folder import (
-    CHECKPOINT,
-    CONFIG,
-    HISTORY,
-    RESULT,
     AnotherRun,
     Damaged,
     Result,
@@ -27,7 +25,6 @@ from boxexp.runs.folder import (
     hold,
     read_finished,
     require_new,
-    set_aside,
     write_config,
 )
 from boxexp.runs.source import source_digest
@@ -52,22 +49,22 @@ def _importing() -> Iterator[None]:
         gc.enable()
 
 
-def _carry_out(config: Config, folder: Path, started: float) -> Result:
+def _carry_out(config: Config, folder: Path, started: float, typed: Typed | None = None) -> Result:
     try:
         with enough_memory():
             with _importing():
                 from boxexp.training.fitting import complete_run
 
-            return complete_run(config, folder, started)
+            return complete_run(config, folder, started, typed)
     except (KeyboardInterrupt, SystemExit):
         log.info(f"\nStopped. To carry on: boxexp resume {folder}")
         raise
 
 
-def _begin(config: Config, folder: Path, started: float) -> Result:
+def _begin(config: Config, typed: Typed, folder: Path, started: float) -> Result:
     write_config(folder, config)
     try:
-        return _carry_out(config, folder, started)
+        return _carry_out(config, folder, started, typed)
     except UserError:
         if not any((folder / name).exists() for name in (CHECKPOINT, HISTORY)):
             (folder / CONFIG).unlink()  # a mistake, so there is nothing to resume
@@ -84,12 +81,12 @@ def _as_launched(config: Config) -> Config:
     return config | {"trainer": trainer | {"devices": launch.processes // launch.nodes, "num_nodes": launch.nodes}}
 
 
-def start(config: Config, folder: Path, started: float) -> Result:
+def start(config: Config, typed: Typed, folder: Path, started: float) -> Result:
     """A new run, unless its job is being run again. `started` is the `time.monotonic()` that its total counts from."""
     if restarts():
-        return ensure(config, folder, started)
+        return ensure(config, typed, folder, started)
     with claim(folder):
-        return _begin(_as_launched(config), folder, started)
+        return _begin(_as_launched(config), typed, folder, started)
 
 
 def require_own_components(config: Config, folder: Path) -> None:
@@ -166,11 +163,11 @@ def _fingerprint(config: Config) -> str:
     return task_and_data(config)[1].summary()["fingerprint"]
 
 
-def _reuse_resume_or_begin(config: Config, folder: Path, started: float) -> Result:
+def _reuse_resume_or_begin(config: Config, typed: Typed, folder: Path, started: float) -> Result:
     with hold(folder):
         if not (folder / CONFIG).exists():
             require_new(folder)
-            return _begin(config, folder, started)
+            return _begin(config, typed, folder, started)
         if unlike := _differences(config, stored_config(folder)):
             what = "version of your own code or files" if unlike[0] == "own_inputs" else unlike[0]
             raise AnotherRun(f"{folder} holds a run with another {what}.")
@@ -186,20 +183,22 @@ def _reuse_resume_or_begin(config: Config, folder: Path, started: float) -> Resu
             raise AnotherRun(f"{folder} holds a run of boxexp {result['versions']['boxexp']}.")
         if result.get("source", {}).get("digest") != source_digest():
             raise other_code
+        if unlike := _differences(config, result["config"]):  # `resume` may have changed its hardware
+            raise AnotherRun(f"{folder} holds a run that ended with another {unlike[0]}.")
         if result["data"]["fingerprint"] != _fingerprint(config):
             raise AnotherRun(f"{folder} holds a run on other data.")
         log.info(f"Reusing {folder}")
         return result
 
 
-def ensure(config: Config, folder: Path, started: float) -> Result:
+def ensure(config: Config, typed: Typed, folder: Path, started: float) -> Result:
     """The run of this config in that folder. One that is out of date or damaged is set aside, and never deleted."""
     config = _as_launched(config)
     try:
-        return _reuse_resume_or_begin(config, folder, started)
+        return _reuse_resume_or_begin(config, typed, folder, started)
     except (AnotherRun, Damaged) as outdated:
         log.warning(f"{outdated} It is now {set_aside(folder).name}, and a new run takes its place.")
-        return _reuse_resume_or_begin(config, folder, started)
+        return _reuse_resume_or_begin(config, typed, folder, started)
 
 
 def _follow(order: Order) -> None:

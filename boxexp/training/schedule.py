@@ -35,6 +35,11 @@ class Schedule:
     def shares(self) -> tuple[float, ...]:
         return self.warmup_share, self.settle_share, self.ramp_share, self.decay_share
 
+    def unused_keys(self, has_warmup_loss: bool) -> list[str]:
+        idle = {"warmup_share": not has_warmup_loss, "step_factor": not self.step_every}
+        idle["step_every"] = self.step_factor == 1
+        return [key for key, is_idle in idle.items() if is_idle]
+
     def warmup_epochs(self, epochs: int) -> int:
         return int(self.warmup_share * epochs)
 

@@ -34,8 +34,14 @@ trainer:
 published:
   source: Yang et al. 2024, Table 2, on all of CUB; its ProtoNet row is quoted from Khrulkov et al. 2020
   metric: test/accuracy
-  when: {data.ways: 5, encoder.radius: null, encoder.clip: null}
-  data: {split: as published}
+  when:
+    data.ways: 5
+    geometry.dim: [1600, 1024]
+    encoder._target_: boxexp.encoders.Conv4Encoder
+    encoder.scale: null
+    encoder.radius: null
+    encoder.clip: null
+  data: {split: as published, caveat: null}
   rows_by: [choices.geometry, choices.objective]
   columns_by: [data.shots]
   columns: [[1], [5]]

@@ -27,8 +27,12 @@ trainer:
 published:
   source: Chheda et al. 2021, Table 6, trained on all 392,702 pairs of MNLI
   metric: test/accuracy
-  when: {choices.objective: containment}
-  data: {test: 9815}  # MNLI is known by the size of its matched development set
+  when:
+    objective._target_: boxexp.objectives.Containment
+    data.max_pairs: null
+    encoder.layers: null
+    encoder.name: [FacebookAI/roberta-base, null]
+  data: {available: 392702, test: 9815}  # MNLI is known by its sizes
   rows_by: [choices.encoder]
   columns_by: []
   columns: [[]]

@@ -32,7 +32,16 @@ trainer:
 published:
   source: Chheda et al. 2021, Table 5, at dim 5 on the published split
   metric: test/f1
-  when: {data.path: null, data.subtree: null, data.hide_directions: false, choices.geometry: box}
+  when:
+    data.path: null
+    data.subtree: null
+    data.hide_directions: false
+    encoder._target_: boxexp.encoders.ShallowEncoder
+    geometry.dim: 5
+    geometry.parameterization._target_: boxexp.box.MinDeltaBoxTensor
+    objective._target_: boxexp.objectives.Containment
+    objective.intersection._target_: boxexp.box.HardIntersection
+    objective.volume._target_: boxexp.box.SoftVolume
   rows_by: [choices.regularizer]
   columns_by: [data.closure_percent]
   columns: [[0], [10], [25], [50]]

@@ -20,7 +20,13 @@ trainer:
 published:
   source: Suzuki et al. 2019 (as others quote it), at ten numbers a node
   metric: test/f1
-  when: {data.path: null, data.subtree: null, data.hide_directions: false}
+  when:
+    data.path: null
+    data.subtree: null
+    data.hide_directions: false
+    encoder._target_: boxexp.encoders.ShallowEncoder
+    geometry.dim: 9
+    objective._target_: boxexp.objectives.Margin
   rows_by: [choices.geometry]
   columns_by: [data.closure_percent]
   columns: [[0], [10], [25], [50]]

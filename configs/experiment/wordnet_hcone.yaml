@@ -34,7 +34,12 @@ trainer:
 published:
   source: Ganea et al. 2018 (as others quote it), at dim 10 on the published split
   metric: test/f1
-  when: {data.path: null, data.subtree: null, data.hide_directions: false}
+  when:
+    data.path: null
+    data.subtree: null
+    data.hide_directions: false
+    encoder._target_: boxexp.encoders.ShallowEncoder
+    geometry.dim: 10
   rows_by: [choices.objective]
   columns_by: [data.closure_percent]
   columns: [[0], [10], [25], [50]]

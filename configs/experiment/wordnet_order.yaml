@@ -20,7 +20,13 @@ trainer:
 published:
   source: Ganea et al. 2018 (as others quote it), at dim 10 on the published split
   metric: test/f1
-  when: {data.path: null, data.subtree: null, data.hide_directions: false}
+  when:
+    data.path: null
+    data.subtree: null
+    data.hide_directions: false
+    encoder._target_: boxexp.encoders.ShallowEncoder
+    geometry.dim: 10
+    objective._target_: boxexp.objectives.Margin
   rows_by: [choices.geometry]
   columns_by: [data.closure_percent]
   columns: [[0], [10], [25], [50]]

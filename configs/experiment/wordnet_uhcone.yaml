@@ -7,7 +7,7 @@
 # Departures and readings:
 #   - the decoder is wider than the usual link.radius=2 link.temperature=1, and negatives weigh more;
 #   - the paper's Eq. 2, 5, 8, 11 and 12 are read as docs/departures.md lists;
-#   - the cone term starts half way, and every method's epoch is chosen from the last 40% of the run.
+#   - the cone term starts half way, and its epoch is chosen from the last 40% of the run.
 defaults:
   - override /geometry: poincare
   - override /objective: uhcone
@@ -36,10 +36,14 @@ trainer:
 published:
   source: Yang et al. 2024, Table 1, on the authors' own split
   metric: test/auc
-  when: {data.path: null, data.direct_edges: true, start_from: null}
+  when:
+    data.path: null
+    data.direct_edges: true
+    start_from: null
+    objective.level: [norm, null]
   protocols: [learned, structure-aware]  # the paper has a graph encoder too
   rows_by: [choices.encoder, choices.geometry, choices.objective]
-  columns_by: [data.subtree, dim]
+  columns_by: [data.subtree, geometry.dim]
   columns: [[mammal, 2], [mammal, 5], [mammal, 10], [null, 2], [null, 5], [null, 10]]
   rows:
     - [shallow, euclidean, link, [56.45, 63.76, 65.81, 54.08, 54.82, 59.17]]

@@ -1,2 +1,2 @@
-_target_: boxexp.box.BoxTensor
+_target_: boxexp.box.SortedBoxTensor
 _partial_: true

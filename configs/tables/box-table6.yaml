@@ -9,6 +9,7 @@ departures:
   - The premise's volume is the denominator, as in the authors' code, and one head serves both sentences.
   - The LSTM's head is linear, and its words start at random unless the row says otherwise.
   - Settings were tuned on the first LSTM row, and the other rows take them over.
+overrides: ['data.split_seed=\${seed}']  # the test has a file of its own, so only the validation pairs differ
 columns: {accuracy: []}
 rows:
   - {name: RoBERTa, overrides: [experiment=mnli_roberta], published: "${published:mnli_lstm,roberta}"}

@@ -10,11 +10,11 @@ tolerates:
   "Not the published file: train_50percent.": The training edges at 50% are a new draw, and not the published file.
 also: [test/map, test/mean_rank, test/sibling_f1, test/ancestors_f1, test/all_pairs_f1]
 protocol: >-
-  The columns give the share of the indirect edges that training sees. Settings were tuned on validation pairs at another seed.
+  The columns give the share of the indirect edges that training sees. Each learned cell started from its experiment's
+  settings, and was tuned in seven trials on the published validation pairs, at a seed that is not reported.
   Only the learned rows compare with published figures, since every test edge follows from the training edges.
   Ranks and lists are of a fixed sample of children, and all-pairs F1 is estimated from a sample where there is training.
-  The quick boxes, order embeddings and disks were tuned only at 10%, the last two in about ten trials each. Most of the cones'
-  epochs use the link loss.
+  Most of the cones' epochs use the link loss.
 columns:
   0%: [data.closure_percent=0]
   10%: [data.closure_percent=10]
@@ -59,7 +59,12 @@ rules:
   - {budgets: [laptop], when: [experiment=wordnet_exact], seeds: [0]}
   - {budgets: [laptop], when: [start_from=exact], seeds: [0]}
   - budgets: [smoke]
-    overrides: [data.subtree=mammal, trainer.max_epochs=2]
+    overrides: [data.subtree=mammal]
     seeds: [0]
     seconds: 0.1
     note: Every cell used WordNet's mammals, for two epochs.
+  - {budgets: [smoke], when: [experiment=wordnet_box], overrides: [trainer.max_epochs=2]}
+  - {budgets: [smoke], when: [experiment=wordnet_box_best], overrides: [trainer.max_epochs=2]}
+  - {budgets: [smoke], when: [experiment=wordnet_hcone], overrides: [trainer.max_epochs=2]}
+  - {budgets: [smoke], when: [experiment=wordnet_order], overrides: [trainer.max_epochs=2]}
+  - {budgets: [smoke], when: [experiment=wordnet_disk], overrides: [trainer.max_epochs=2]}

@@ -37,6 +37,7 @@ tune:
   - {choose: *weight, when: [objective=uhcone]}
   - {choose: ["", data.negatives=2, data.negatives=10]}
 rules:
+  - {when: [objective=link], overrides: [schedule.settle_share=0.6]}  # so that every method chooses among the same epochs
   - {seconds: 1.5}
   - budgets: [smoke]
     overrides: [data.subtree=mammal, trainer.max_epochs=2, data.min_batches=1]

@@ -27,6 +27,7 @@ claims:
     above: [Hyperbolic, HCone, GHCone]
     subject: Against its closest rival, it
 rules:
+  - {when: [objective=link], overrides: [schedule.settle_share=0.6]}  # so that every method chooses among the same epochs
   - {seconds: 1.5}
   - {when: [objective=ghcone], seconds: 5}
   - budgets: [smoke]

@@ -69,6 +69,7 @@ tune:
   - {when: [link.radius=0, objective=link], choose: ["", initializer.scale=0.01, initializer.scale=0.3]}
   - {when: [link.radius=0, objective=link], choose: ["", link.temperature=0.5, link.temperature=2]}
 rules:
+  - {when: [objective=link], overrides: [schedule.settle_share=0.6]}  # so that every method chooses among the same epochs
   - {seconds: 1}
   - budgets: [smoke]
     overrides: [data.subtree=mammal, trainer.max_epochs=2, data.min_batches=1]

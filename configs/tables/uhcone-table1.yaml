@@ -118,6 +118,7 @@ tune:
   - {when: [data.subtree=null, objective=ghcone], choose: ["", link.negative_weight=0.5]}
   - {when: [data.subtree=null, objective=uhcone], choose: ["", link.negative_weight=0.5]}
 rules:
+  - {when: [objective=link], overrides: [schedule.settle_share=0.6]}  # so that every method chooses among the same epochs
   - {seconds: 1}
   - {when: [objective=ghcone], seconds: 5}
   - {when: [data.subtree=null], overrides: [trainer.max_epochs=100, data.min_batches=1, schedule.validate_every=20], seconds: 7}

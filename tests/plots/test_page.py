@@ -16,9 +16,9 @@ from boxexp.hierarchy.exact import exact_boxes
 from boxexp.plots import outline as limits
 from boxexp.plots import page as page_limits
 from boxexp.plots.cone_outlines import cone_outline
-from boxexp.tasks.graph import implied
+from boxexp.tasks.graph import listing
 from boxexp.tasks.graph.exact_run import nested_model
-from boxexp.tasks.graph.model import Lists
+from boxexp.tasks.graph.model import Calibration
 
 slow = pytest.mark.slow
 PHONE = {"width": 390, "height": 780}
@@ -198,7 +198,7 @@ def test_the_page_of_a_part_says_what_it_lacks(visit):
 
 @slow
 def test_the_cones_that_hold_the_chosen_node_are_drawn_as_in_pictures(visit):
-    model = replace(learned("cones"), lists=Lists(0.0, 0.83, 0.71))
+    model = replace(learned("cones"), threshold=0.0, calibration=Calibration(0.83, 0.71))
     name = max(model.names, key=lambda name: len(model.ancestors(name)))
     page = visit(model)
     search(page, name)
@@ -230,7 +230,7 @@ def test_a_model_without_directions_lists_only_ancestors(visit):
 @pytest.mark.parametrize("limit", [None, "pairs", "nodes"])
 def test_nodes_beyond_those_drawn(visit, boxexp_says, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(limits, "MOST_LEARNED", 10)
-    monkeypatch.setattr(implied, "MOST_BY_NUMPY", 300 if limit == "pairs" else 10_000)
+    monkeypatch.setattr(listing, "MOST_BY_NUMPY", 300 if limit == "pairs" else 10_000)
     monkeypatch.setattr(page_limits, "MOST_NODES", 20 if limit == "nodes" else 40)
     model = learned("cones")
     page, name = visit(model), model.names[model.depths.argmax()]

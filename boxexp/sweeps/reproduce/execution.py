@@ -18,24 +18,24 @@ from omegaconf import DictConfig
 from boxexp.config.composition import config_for, hydra_for
 from boxexp.config.overrides import is_for_hydra, quoted
 from boxexp.errors import UserError, gist
-from boxexp.sweeps.jobs import RECORD, UNFINISHED, Job, attempt, prepare_launcher, read_job, write_job
+from boxexp.io.messages import no_messages
+from boxexp.runs.files import JOB
+from boxexp.sweeps.jobs import UNFINISHED, Job, attempt, prepare_launcher, read_job, write_job
 from boxexp.sweeps.reproduce.plan import Run
 
 
 class _Job:
     """Goes to whichever process the launcher chooses."""
 
-    def __init__(self, runs: Sequence[Run], out: Path) -> None:
+    def __init__(self, runs: Sequence[Run], out: Path, for_all: Sequence[str]) -> None:
+        self._for_all = for_all
         self._stamps = {(out / run.name).resolve(): run.stamp for run in runs}
 
     def __call__(self, config: DictConfig) -> None:
         own, started = HydraConfig.get(), time.monotonic()
         folder = Path(own.runtime.output_dir).resolve()
-        logging.disable(logging.WARNING)  # the report says what there is to say
-        try:
-            attempt(config, own, folder, self._stamps[folder], started)
-        finally:
-            logging.disable(logging.NOTSET)
+        with no_messages():  # the report says what there is to say
+            attempt(config, own, folder, self._stamps[folder], started, self._for_all)
 
 
 @contextmanager
@@ -73,14 +73,19 @@ def _composing(runs: Sequence[Run], out: Path, config_dir: Path | None) -> list[
                 checked[cell] = None
             except (UserError, HydraException) as error:
                 checked[cell] = gist(error)
-        (out / run.name / RECORD).unlink(missing_ok=True)
+        (out / run.name / JOB).unlink(missing_ok=True)
         if checked[cell]:
             write_job(Job(out / run.name, list(run.overrides), run.stamp, checked[cell]))
     return [run for run in runs if not checked[run.overrides[:-1]]]
 
 
-def launch(runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: Path | None) -> None:
-    """`launcher` has the overrides that choose and set it, and defaults for each run. Long runs go first."""
+def launch(
+    runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: Path | None, for_all: Sequence[str]
+) -> None:
+    """`launcher` has the overrides that choose and set it, and defaults for each run. Long runs go first.
+
+    `for_all` has the keys that the user gave to every run, whether or not it has a use for them.
+    """
     ready = sorted(_composing(runs, out, config_dir), key=lambda run: -run.seconds)
     each = [word for word in launcher if not is_for_hydra(word)]
     jobs = [
@@ -91,7 +96,7 @@ def launch(runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: 
         config = hydra.compose_config("config", [*launcher, *own], RunMode.MULTIRUN)
         prepare_launcher(config.hydra.launcher)
         context = HydraContext(config_loader=hydra.config_loader, callbacks=Callbacks())
-        engine = Plugins.instance().instantiate_launcher(context, _Job(runs, out), config)
+        engine = Plugins.instance().instantiate_launcher(context, _Job(runs, out, for_all), config)
         try:
             if jobs:
                 engine.launch(jobs, initial_job_idx=0)

@@ -62,14 +62,14 @@ class EntailmentDataModule(TaskDataModule):
         encoding: str | None = None,
         url: str = MNLI_URL,
         checksum: str = MNLI_CHECKSUM,
-        split_seed: int | None = None,
+        split_seed: int = 0,
         seed: int = 0,
     ) -> None:
         super().__init__()
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
         self._load = partial(
             load_sentences,
-            self.seed_of_split(split_seed, seed),
+            self.checked_split_seed(split_seed),
             path,
             max_pairs,
             validation_pairs,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from boxexp.encoders import FrozenEncoder, LSTMEncoder, SentenceEncoder, TransformerEncoder
-from boxexp.errors import require
+from boxexp.errors import UserError, require
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.scores import Score
 from boxexp.io.table import tidy
@@ -90,11 +90,12 @@ class SentenceModel(NetworkModel):
         return scores[0] if isinstance(premise, str) and isinstance(hypothesis, str) else scores
 
     @torch.no_grad()
-    def score_lists(self, premises: list[str], hypotheses: list[str], warn: bool = True) -> NDArray[np.float64]:
+    def score_lists(self, premises: list[str], hypotheses: list[str], strict: bool = True) -> NDArray[np.float64]:
+        """A benchmark counts every pair, so it is not `strict` about sentences that the model cannot read."""
         scores = np.empty(len(premises))
         for start in range(0, len(premises), _PAIRS_AT_ONCE):
             part = slice(start, start + _PAIRS_AT_ONCE)
-            vectors = self._vectors(premises[part] + hypotheses[part], warn)
+            vectors = self._vectors(premises[part] + hypotheses[part], strict)
             scores[part] = self.scorer(*self.child_and_parent(*vectors.chunk(2))).cpu().numpy()
         return scores
 
@@ -112,21 +113,17 @@ class SentenceModel(NetworkModel):
         return self.geometry(vectors[..., :width] if role == "premise" else vectors[..., -width:])
 
     @torch.no_grad()
-    def _vectors(self, sentences: list[str], warn: bool = True) -> Tensor:
+    def _vectors(self, sentences: list[str], strict: bool = True) -> Tensor:
         """Encodes each distinct sentence once, among others of its length."""
         numbers = {sentence: number for number, sentence in enumerate(dict.fromkeys(sentences))}
         tokens, cut = self.encoder.tokenize(list(numbers))
-        if cut and warn:
+        if cut and strict:
             log.warning(
                 f"{cut:,} of {len(tokens):,} sentences were cut to their first {self.encoder.max_length} tokens."
             )
-        unread = sum(
-            not text or set(found) == {self.encoder.unknown} for text, found in zip(numbers, tokens, strict=True)
-        )
-        if unread and warn:
-            log.warning(
-                f"{unread:,} of {len(tokens):,} sentences have no word that the model knows; their scores mean little."
-            )
+        for text, found in zip(numbers, tokens, strict=True) if strict else ():
+            if not text or set(found) == {self.encoder.unknown}:
+                raise UserError(f"The model knows no word of {text!r:.80}, so it cannot score that. Leave it out.")
 
         vectors = torch.empty(
             len(tokens), self.encoder.width, dtype=torch.float32, device=next(self.parameters()).device

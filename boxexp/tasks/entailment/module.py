@@ -20,6 +20,8 @@ from boxexp.tasks.entailment.model import Roles, SentenceModel
 from boxexp.tasks.entailment.splits import SentenceSplit
 from boxexp.training.base_module import TaskModule
 
+_COMPARED = 16  # pairs, between the trained model and the saved one
+
 
 class EntailmentModule(TaskModule):
     """Trains an encoder of sentences. `split` is that of an `EntailmentDataModule`.
@@ -72,7 +74,7 @@ class EntailmentModule(TaskModule):
         return self.log_loss(loss)
 
     def score_batch(self, batch: TextBatch) -> tuple[np.ndarray, np.ndarray]:
-        scores = self.model.score_lists(batch.premises, batch.hypotheses, warn=False)
+        scores = self.model.score_lists(batch.premises, batch.hypotheses, strict=False)
         self.require_finite(bool(np.isfinite(scores).all()), "A score")
         return scores[batch.entails], scores[~batch.entails]
 
@@ -90,6 +92,10 @@ class EntailmentModule(TaskModule):
             coins = np.random.default_rng(self.seed).random(len(test)) < 0.5
             for name, guess in {"majority": majority, "random": coins}.items():
                 self.log_value(f"test/{name}_accuracy", (test.entails == guess).mean(), Scale(FRACTION))
+
+    def compare_scores(self, saved: SentenceModel) -> tuple[np.ndarray, np.ndarray]:
+        pairs = self.split.valid.premises[:_COMPARED], self.split.valid.hypotheses[:_COMPARED]
+        return self.model.score_lists(*pairs, strict=False), saved.score_lists(*pairs, strict=False)
 
     def to_model(self) -> SentenceModel:
         self.model.threshold = self.threshold

@@ -29,6 +29,10 @@ class EntailmentTask(Task):
             datamodule.split, encoder, geometry, objective, roles=roles, regularizer=regularizer, **options
         )
 
+    def unused_keys(self, config: Config, datamodule: EntailmentDataModule, module: EntailmentModule) -> list[str]:
+        held_out = datamodule.split.valid is not datamodule.split.train
+        return ["regularizer.lazy"] if held_out else ["regularizer.lazy", "data.validation_pairs"]
+
     def summary(self, module: EntailmentModule, config: Config) -> list[str]:
         frozen, layers = config["encoder"].get("frozen_layers"), config["encoder"].get("layers") or "all the"
         tuned = [] if frozen is None else [f"Trained through {layers} layers, {frozen} of them frozen."]

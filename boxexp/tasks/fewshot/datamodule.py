@@ -34,7 +34,10 @@ def training_episode(split: ImageSplit, looks: Episodes, seed: int, epoch: int, 
 
 
 class FewShotDataModule(TaskDataModule):
-    """CUB, or a folder in `path` with a subfolder for each class. `classes` keeps only the first so many."""
+    """CUB, or a folder in `path` with a subfolder for each class. `classes` keeps only the first so many.
+
+    `split_seed` draws the classes, and the episodes of validation and test too unless `episode_seed` is given.
+    """
 
     def __init__(
         self,
@@ -49,15 +52,17 @@ class FewShotDataModule(TaskDataModule):
         stored_size: int = 160,
         num_workers: int = 0,
         episodes: Episodes | None = None,
-        split_seed: int | None = None,
+        split_seed: int = 0,
         seed: int = 0,
+        episode_seed: int | None = None,
     ) -> None:
         super().__init__()
         shapes = ways, shots, queries, train_ways, train_shots, train_queries
         self._load: Callable[[], ImageSplit] = partial(
-            load_images, self.seed_of_split(split_seed, seed), path, classes, *shapes, stored_size
+            load_images, self.checked_split_seed(split_seed), path, classes, *shapes, stored_size
         )
         self.episodes, self.num_workers, self.seed = episodes or Episodes(), num_workers, seed
+        self.episode_seed = split_seed if episode_seed is None else episode_seed
         self.batches = self.episodes.per_epoch
 
     @cached_property
@@ -86,6 +91,6 @@ class FewShotDataModule(TaskDataModule):
         """(episodes, ways, shots + queries) of places in `split.images(part)`, so that each image is embedded once."""
         sizes = [len(images) for images in self.split.parts[part].values()]
         places = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-        rng = np.random.default_rng([self.seed, 4, PARTS.index(part)])
+        rng = np.random.default_rng([self.episode_seed, 4, PARTS.index(part)])
         episodes = torch.from_numpy(draw_episodes(places, self.split.testing, count, rng))
         return self.evaluation_loader(episodes.split(_EPISODES_A_BATCH))

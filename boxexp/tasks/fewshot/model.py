@@ -67,6 +67,10 @@ class ImageModel(NetworkModel):
         found = [labels[self.geometry.distance(point, prototypes).argmin()] for point in self.embed(_several(images))]
         return found[0] if _is_one(images) else found
 
+    def sample_scores(self) -> np.ndarray:
+        points = self.embed(np.random.default_rng(0).integers(256, size=(4, self.size, self.size, 3), dtype=np.uint8))
+        return np.append(points, self.geometry.distance(points[1:], points[:-1]))
+
     @torch.no_grad()
     def points(self, images: Iterable[Pixels]) -> Tensor:
         """Of images that are already shrunk."""

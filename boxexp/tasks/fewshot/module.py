@@ -1,6 +1,6 @@
 """Training and judging a model of images, by episodes."""
 
-import logging
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -56,8 +56,10 @@ class FewShotModule(TaskModule):
         require_undirected(cone)
         self.model = ImageModel(encoder, geometry, episodes.size, split.gallery.side)
         self.split, self.episodes, self.prototype, self.cone = split, episodes, prototype, cone
-        self.warmup_loss, self._warned = "the prototype loss" if cone else None, False
-        self._flat: Any = False  # has an episode had no levels? It stays on the device until the epoch ends
+        if cone:
+            self.warmup_loss = "the prototype loss"
+        else:
+            self.schedule = replace(self.schedule, warmup_share=0.0)
         self.test_accuracies: np.ndarray | None = None
 
     def training_step(self, batch: Episode, index: int) -> Tensor:
@@ -85,7 +87,6 @@ class FewShotModule(TaskModule):
         norms = self.model.geometry.norm(points.detach())
         self.log_mean("norm_spread", 1 - norms.min() / norms.max().clamp(min=1e-30), FRACTION)
         levels = normalize_levels(norms)
-        self._flat = self._flat | ~levels.any()
         if self.cone:
             self.cone.prepare(Items(points.detach, batch.host_pairs, False, self.warming_up))
         if not self.cone or self.warming_up:
@@ -94,15 +95,6 @@ class FewShotModule(TaskModule):
         return self.cone.weight * self.cone(
             Pairs(x, y, batch.same_class, tuple(levels[batch.pairs]), items=batch.pairs)
         )
-
-    def on_train_epoch_end(self) -> None:
-        super().on_train_epoch_end()
-        if isinstance(self.model.geometry, Poincare) and not self._warned and self._flat:
-            self._warned = True
-            logging.getLogger(__name__).warning(
-                "Every image of an episode has the same norm, as at the ball's edge, so norms carry no level and "
-                "UHCone skips such episodes. A small encoder.scale keeps them inside."
-            )
 
     def start_scoring(self, part: str) -> None:
         self._points = self.model.points(self.split.gallery[number] for number in self.split.images(part))

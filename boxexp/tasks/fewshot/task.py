@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from boxexp.config.instantiation import Config, instantiate, target
-from boxexp.encoders import ImageEncoder
+from boxexp.encoders import Conv4Encoder, ImageEncoder
 from boxexp.errors import require
+from boxexp.geometries import Poincare
 from boxexp.objectives import Prototype
 from boxexp.runs.folder import write_episodes
 from boxexp.tasks.fewshot.datamodule import FewShotDataModule
@@ -32,6 +33,18 @@ class FewShotTask(Task):
         encoder = instantiate(config, "encoder", geometry.width)
         reuse_freed_memory()
         return FewShotModule(datamodule.split, datamodule.episodes, encoder, geometry, prototype, cone, **options)
+
+    def unused_keys(self, config: Config, datamodule: FewShotDataModule, module: FewShotModule) -> list[str]:
+        encoder = module.model.encoder
+        idle = {
+            "episodes.cone_pairs": not module.cone,
+            "episodes.riemannian": not isinstance(module.model.geometry, Poincare),
+            "prototype": not module.cone,  # the objective is the prototype loss, and has its own copy of these keys
+            "data.train_ways": module.split.training.ways < config["data"].get("train_ways", 0),
+        }
+        if isinstance(encoder, Conv4Encoder):
+            idle |= {"encoder.scale": bool(encoder.radius), "encoder.power": bool(encoder.radius) or not encoder.scale}
+        return [key for key, is_idle in idle.items() if is_idle]
 
     def save(self, module: FewShotModule, folder: Path) -> None:
         super().save(module, folder)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from boxexp.runs.folder import RESULT, read_result
+from boxexp.runs.files import RESULT
+from boxexp.runs.folder import read_result
 from boxexp.tasks.graph.model import GraphModel
 
 
@@ -18,10 +19,13 @@ def prediction_notice(model: GraphModel, threshold: float | None = None, direct:
     """For a learned model. `direct` says that the answer rests on parents and children."""
     if threshold is not None:
         measured = "Their precision at your own threshold has not been measured."
-    elif not model.lists:
-        measured = "This run has no threshold for lists, so most of them may be wrong. `boxexp evaluate` measures that."
+    elif not model.calibration:
+        measured = "Its threshold was not chosen over all pairs, so most may be wrong. `boxexp evaluate` measures that."
     else:
-        _, precision, recall = model.lists
+        precision, recall, _ = model.calibration
         measured = f"Its lists of ancestors have a precision of {precision:.0%}, and a recall of {recall:.0%}."
-        measured += " Parents and children follow from those lists, and can be far less precise." * direct
+        if model.symmetric and not model.directed:
+            measured += " That leaves out mistakes of direction, which is read from the norms."
+        if direct:
+            measured += " Parents and children follow from those lists, and can be less precise."
     return f"These are a learned model's predictions. {measured}"

@@ -13,7 +13,15 @@ from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
 from boxexp.tasks.graph.own_split import own_split
 from boxexp.tasks.graph.sampler import Batches, PairSampler
 from boxexp.tasks.graph.split_files import read_split
-from boxexp.tasks.graph.splits import Examples, Split, closure_split, direct_edge_split, link_split, without_directions
+from boxexp.tasks.graph.splits import (
+    WHOLE,
+    Examples,
+    Split,
+    closure_split,
+    direct_edge_split,
+    link_split,
+    without_directions,
+)
 from boxexp.training.base_datamodule import TaskDataModule
 
 _PAIRS_A_BATCH = 1 << 17  # in validation and test
@@ -42,7 +50,7 @@ class GraphDataModule(TaskDataModule):
         replace: str = "both",
         val_path: "str | Source | None" = None,
         test_path: "str | Source | None" = None,
-        split_seed: int | None = None,
+        split_seed: int = 0,
         seed: int = 0,
         direct_edges: bool = False,
         **reader: Any,
@@ -60,13 +68,14 @@ class GraphDataModule(TaskDataModule):
         )
         require(hide_directions or not direct_edges, "data.direct_edges needs data.hide_directions=true.")
         require(not (direct_edges and (val_path or test_path)), "data.direct_edges draws its own held-out edges.")
-        self.direct_edges = direct_edges
-        self.held_out, self.split_seed = [val_path, test_path], self.seed_of_split(split_seed, seed)
+        self.direct_edges, self._consulted = direct_edges, set[str]()
+        self.held_out, self.split_seed = [val_path, test_path], self.checked_split_seed(split_seed)
 
     @cached_property
     def split(self) -> Split:
         if self.split_dir:
-            published = read_split(self.split_dir, self.subtree, 0 if self.hide_directions else self.closure_percent)
+            percent = 0 if self.hide_directions else self._setting("closure_percent")
+            published = read_split(self.split_dir, self.subtree, percent)
             if not self.hide_directions:
                 return published
             if self.direct_edges:
@@ -74,13 +83,27 @@ class GraphDataModule(TaskDataModule):
             graph = published.graph
         else:
             graph = read_hierarchy(self.path, self.options) if self.path else wordnet.benchmark(self.subtree)
+        seed = self._setting("split_seed")
         if any(self.held_out):
-            return own_split(graph, self.held_out, self.options, self.hide_directions, self.split_seed)
+            return own_split(graph, self.held_out, self.options, self.hide_directions, seed)
         if self.direct_edges:
-            return direct_edge_split(graph, self.split_seed)
+            return direct_edge_split(graph, seed)
         if self.hide_directions or not graph.directed:
-            return link_split(graph, self.train_percent, self.split_seed)
-        return closure_split(graph, self.closure_percent, self.split_seed)
+            return link_split(graph, self._setting("train_percent"), seed)
+        return closure_split(graph, self._setting("closure_percent"), seed)
+
+    def _setting(self, name: str) -> Any:
+        self._consulted.add(name)
+        return getattr(self, name)
+
+    def unused_settings(self) -> list[str]:
+        """Those that the split did not consult, and those of a sampler that was not needed."""
+        too_small = not self.split.test and self.split.origin != WHOLE
+        used = self._consulted & {"split_seed"} if too_small else self._consulted
+        unused = [name for name in ("closure_percent", "train_percent", "split_seed") if name not in used]
+        if "sampler" not in vars(self):
+            return [*unused, "batch_size", "min_batches", "negatives", "filter_negatives", "replace"]
+        return unused if self.sampler.negatives else [*unused, "filter_negatives", "replace"]
 
     @cached_property
     def sampler(self) -> PairSampler:

@@ -14,8 +14,10 @@ from boxexp.geometries import Boxes
 from boxexp.hierarchy.exact import MAX_DIM, ExactBoxes, check_size, exact_boxes
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
-from boxexp.runs.folder import CONFIG, RESULT, hold, read_config, require_new, write_config, write_result
-from boxexp.runs.storage import ARRAYS, DESCRIPTION
+from boxexp.io.messages import collected_warnings
+from boxexp.runs.files import ARRAYS, CONFIG, DESCRIPTION, RESULT, running_in
+from boxexp.runs.folder import hold, read_config, require_new, write_config, write_result
+from boxexp.tasks.graph.caveats import inexact_warning
 from boxexp.tasks.graph.model import NESTED, NESTING, GraphModel
 from boxexp.tasks.graph.names import Names
 
@@ -55,7 +57,7 @@ def write_exact_run(
 ) -> dict[str, Any]:
     require(dim is None or 1 <= dim <= MAX_DIM, f"--dim is from 1 to {MAX_DIM}, not {dim}.")
     require(seed >= 0, f"--seed cannot be negative, as {seed} is.")
-    with hold(folder):
+    with hold(folder), running_in(folder), collected_warnings() as warnings:
         _clear_unfinished(folder)
         require_new(folder)
         graph = read_hierarchy(source, options, check_size)
@@ -66,17 +68,19 @@ def write_exact_run(
         searching = time.monotonic()
         boxes = exact_boxes(graph, dim, seed, lambda done, wrong: log.info(f"dim {done}: {wrong:,} wrong pairs"))
         seconds, found, wrong = time.monotonic() - searching, boxes.z.shape[1], boxes.wrong + boxes.missed
-        if dim is None and boxes.wrong:
-            log.warning(f"Gave up at dim {found}, with {boxes.wrong:,} pairs still wrong.")
+        fix = f"To accept that, give --dim {found}."
+        require(dim or not wrong, f"No exact boxes were found: at dim {found}, {wrong:,} pairs are wrong. {fix}")
 
-        path = str(source) if isinstance(source, str | PathLike) else None
+        path = str(Path(source).expanduser().absolute()) if isinstance(source, str | PathLike) else None
         config = {"dim": found, "seed": seed, "data": {"path": path} | asdict(options)}
         write_config(folder, config)
-        nested_model(graph, boxes).save(folder)
+        model = nested_model(graph, boxes)
+        model.save(folder)
         measured = {"f1": boxes.f1, "precision": boxes.precision, "recall": boxes.recall}
         counts = {"nodes": len(graph), "edges": len(graph.edges), "closure": boxes.true}
         return write_result(
             folder,
+            [*warnings, *filter(None, [inexact_warning(model, folder)])],
             experiment="embed",
             engine="exact",
             protocol="structure-aware",

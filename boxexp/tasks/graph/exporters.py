@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from boxexp.errors import optional, require
+from boxexp.geometries import Geometry
 from boxexp.io.writing import atomic
 from boxexp.tasks.graph.model import GraphModel
 
@@ -72,7 +73,10 @@ def export(model: GraphModel, path: Path) -> None:
         for code, name in model.index.codes.items():
             codes[name].append(code)
         texts["code"] = ["|".join(codes[name]) for name in rows]
-    numbers = {key: array[list(rows.values())] for key, array in model.arrays.items()}
+    geometry, arrays = model.geometry, model.arrays
+    if isinstance(geometry, Geometry):  # one that is not trusted has only its arrays
+        arrays = geometry.arrays(geometry.exported(model.embeddings))
+    numbers = {key: array[list(rows.values())] for key, array in arrays.items()}
     numbers |= {key: np.array(value, float) for key, value in model.constants.items()}
     with atomic(path) as scratch:
         _WRITERS[path.suffix.lower()](scratch, texts, numbers)

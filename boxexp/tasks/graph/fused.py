@@ -65,6 +65,8 @@ class FusedEngine:
             self.touched, self._most_pairs = rows.Touched.empty(self._parts, room + 1, self._stride), pairs
         if self._propagation:
             self._propagation.forward(self._weights)
+            if (offset := self._network.offset) is not None:
+                self._table[:, : offset.shape[1]] += offset.numpy()
         loss = self.pair_loss(batch)
         rows.collect(*batch, self._gradients, self._marks, step, self._every_row, self.touched)
         loss += self.penalty_loss()

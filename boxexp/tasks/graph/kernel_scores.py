@@ -1,6 +1,7 @@
 """The scores of some children under every node: by a kernel. It has the built-in scores, and needs no torch."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -49,6 +50,8 @@ def _features(model: GraphModel) -> tuple[Formula, list[np.ndarray]] | None:
             return Formula(all_pairs.ORDER, dim), [x]
         case geometries.NegativeEnergy, geometries.Disks:
             return Formula(all_pairs.DISKS, dim), [*x]
+        case geometries.NegativeEnergy, geometries.Euclidean:  # disks of no radius
+            return Formula(all_pairs.DISKS, dim), [x, np.zeros(len(x))]
         case geometries.NegativeEnergy, geometries.Poincare:
             radius = space.ball.radius
             return Formula(all_pairs.BALL, dim, 2 * radius), [x, 1 / (radius * room(x / radius))]
@@ -63,8 +66,19 @@ def _by_kernel(formula: Formula, nodes: np.ndarray, count: int, children: np.nda
     return scores[:, :count]
 
 
+def _link_scorer(model: GraphModel, link: geometries.FermiDirac) -> RowScorer | None:
+    """From the kernel for the distance d. An error of e (1 + d) in that is one of 2 e (d + d²) / temperature here."""
+    if not (found := kernel_scorer(replace(model, scorer=geometries.NegativeEnergy(model.geometry)))):
+        return None
+    distances, error = found
+    growth = max(4, 2 * (1 + 2 * abs(link.radius)) / link.temperature)
+    return lambda children: link.of_distance(distances(children)), 2 * growth * error
+
+
 def kernel_scorer(model: GraphModel) -> RowScorer | None:
     """None if the kernel lacks the model's score."""
+    if type(model.scorer) is geometries.FermiDirac:
+        return _link_scorer(model, model.scorer)
     if not (found := _features(model)):
         return None
     formula, features, count = found[0], np.column_stack(found[1]), len(model.names)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -22,15 +22,21 @@ NUMBERS_AT_ONCE = 1 << 16
 
 @dataclass(frozen=True)
 class GraphPredictions(Predictions):
-    model: GraphModel
+    embeddings: GraphModel  # with no threshold of its own yet
     pairs: Examples  # the rows of (child, parent) that were scored, as positives and negatives
     split: Split
     ranking: Callable[[], Any]  # gives the `PartRanking`, which is worked out only if a metric needs it
+    calibrate: Callable[[], GraphModel]
+
+    @property
+    def model(self) -> GraphModel:
+        """As it would be saved now. `threshold` is not its own, but the one for these pairs' F1."""
+        return self.calibrate()
 
     def group(self, number: int, groups: int) -> "GraphPredictions":
         some, ranking = slice(number, None, groups), cache(lambda: self.ranking().group(number, groups))
         scores, pairs = (self.positives[some], self.negatives[some]), Examples(*(side[some] for side in self.pairs))
-        return GraphPredictions(*scores, self.threshold, self.model, pairs, self.split, ranking)
+        return replace(self, positives=scores[0], negatives=scores[1], pairs=pairs, ranking=ranking)
 
 
 @contextmanager
@@ -60,6 +66,14 @@ def score_pairs(model: GraphModel, pairs: Edges) -> np.ndarray:
         return np.concatenate([np.empty(0), *pool.map(score, range(0, len(pairs), size))])
 
 
+def listing_scores(model: GraphModel, pairs: Edges, scores: np.ndarray) -> np.ndarray:
+    """With a symmetric score, only a shallower node is listed."""
+    if not model.symmetric:
+        return scores
+    child, parent = model.depths[pairs.T]
+    return np.where(child > parent, scores, -np.inf)
+
+
 def direction_accuracy(child_depths: np.ndarray, parent_depths: np.ndarray) -> float:
     """The share of edges whose parent is the shallower end, with ties counting half."""
     return float((np.sign(child_depths - parent_depths).mean() + 1) / 2)
@@ -67,7 +81,7 @@ def direction_accuracy(child_depths: np.ndarray, parent_depths: np.ndarray) -> f
 
 class DirectionAccuracy(Share):
     def __call__(self, predictions: GraphPredictions) -> float:
-        return direction_accuracy(*predictions.model.depths[predictions.pairs.positives.T])
+        return direction_accuracy(*predictions.embeddings.depths[predictions.pairs.positives.T])
 
 
 def degree_baseline(split: Split, examples: Examples) -> dict[str, float]:
@@ -90,7 +104,7 @@ def all_pairs_f1(model: GraphModel, split: Split) -> float:
         others = rng.integers(nodes, size=(ALL_PAIRS_BUDGET, 2), dtype=np.int32)
     else:
         true, others = closure, np.indices((nodes, nodes), np.int32).reshape(2, -1).T
-    held = others[score_pairs(model, others) >= model.threshold]
+    held = others[listing_scores(model, others, score_pairs(model, others)) >= model.threshold]
     false = ((held[:, 0] != held[:, 1]) & ~among(held, closure)).sum() * nodes**2 / len(others)
-    found = (score_pairs(model, true) >= model.threshold).mean() * len(closure)
+    found = (listing_scores(model, true, score_pairs(model, true)) >= model.threshold).mean() * len(closure)
     return float(f1_of_counts(found, false, len(closure)))

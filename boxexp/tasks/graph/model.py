@@ -1,6 +1,5 @@
 """A trained model of a fixed set of names. It answers from the embeddings alone."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,9 +14,11 @@ from boxexp.geometries import Geometry, LogContainment
 from boxexp.geometries.geometry import Regions
 from boxexp.geometries.scores import Score
 from boxexp.runs.descriptions import describe, rebuild
+from boxexp.runs.model_migration import with_one_threshold
 from boxexp.runs.shapes import require_shape
 from boxexp.runs.storage import Arrays, Description, SavedModel
 from boxexp.tasks.graph.names import Names
+from boxexp.tasks.graph.provenance import Provenance
 from boxexp.tasks.graph.relatives import Relatives
 
 _NUMBERS_AT_ONCE = 1 << 18
@@ -26,7 +27,9 @@ _DESCRIPTION = {
     **{key: {"_target_": str} for key in ("geometry", "score")},
     "names": list,
     "wrong_pairs?": int | None,
+    "provenance?": {"protocol": str, "fingerprint": str},
 }
+_OWN_ARRAYS = ("threshold", "calibration", "trained_on")
 
 # How exact boxes score. Corners are integers below 2 ** 24, so a box that sticks out loses over 5e-8 of its volume.
 NESTING, NESTED = LogContainment(HardIntersection(), HardVolume()), -1e-9
@@ -40,12 +43,16 @@ class Match(NamedTuple):
     score: float
 
 
-class Lists(NamedTuple):
-    """The threshold for lists, with their precision and recall on children that did not choose it."""
+class Calibration(NamedTuple):
+    """What validation found at the model's threshold.
 
-    threshold: float
+    Precision and recall are of its lists of ancestors, on children that did not choose the threshold. With a
+    `score_weight`, a node has one parent: the candidate whose depth, plus its score times that, is the largest.
+    """
+
     precision: float
     recall: float
+    score_weight: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class GraphModel(SavedModel):
     """A trained model of a fixed set of names, as `boxexp.load` returns for a graph.
 
     Wherever a name is asked for, a label will do. `model[name]` is its box or point in NumPy, and `name in model`
-    works. Each list has tuples (name, score). A pair holds if it scores at least `threshold`.
+    works. Each list has tuples (name, score). One `threshold` decides which pairs hold and what is listed.
     """
 
     index: Names = field(repr=False)
@@ -62,8 +69,10 @@ class GraphModel(SavedModel):
     scorer: Score
     threshold: float  # a pair holds if it scores at least this
     constants: dict[str, float]  # the geometry's, which can be exported even if it is not trusted
-    lists: Lists | None = None  # an exact model needs none, and one of release 0.1 has none
+    calibration: Calibration | None = None  # an exact model needs none, and one of release 0.1 has none
     wrong_pairs: int | None = None  # how many `embed` left; None for a learned model, and in release 0.1
+    directed: bool = False  # true if it is known to have been trained with directions
+    provenance: Provenance | None = field(default=None, repr=False)
 
     @classmethod
     def of(
@@ -75,22 +84,29 @@ class GraphModel(SavedModel):
         return cls(index, geometry, arrays, score, threshold, geometry.constants)
 
     def state(self) -> tuple[Description, Arrays]:
-        require("threshold" not in self.arrays, "A geometry cannot name one of its arrays 'threshold'.")
-        parts = {
+        require(self.arrays.keys().isdisjoint(_OWN_ARRAYS), f"A geometry cannot name an array any of {_OWN_ARRAYS}.")
+        parts: Description = {
             "geometry": describe(self.geometry.stored()),
             "constants": self.constants,
             "score": describe(self.scorer),
             "wrong_pairs": self.wrong_pairs,
+            "directed": self.directed,
         }
-        thresholds = {"threshold": np.array([self.threshold, *(self.lists or ())], np.float64)}
-        return parts | {"arrays": list(self.arrays)} | self.index.as_json(), self.arrays | thresholds
+        arrays = self.arrays | {"threshold": np.array([self.threshold], np.float64)}
+        if self.calibration:
+            arrays["calibration"] = np.array([number for number in self.calibration if number is not None])
+        if self.provenance:
+            parts["provenance"] = {"protocol": self.provenance.protocol, "fingerprint": self.provenance.fingerprint}
+            arrays["trained_on"] = self.provenance.pairs
+        return parts | {"arrays": list(self.arrays)} | self.index.as_json(), arrays
 
     @classmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool, allowed: Any = ()) -> Self:
         require_shape(description, _DESCRIPTION)
         geometry, scorer = rebuild([description["geometry"], description["score"]], trust, allowed)
         names = Names.from_json(description)
-        (threshold, *lists), is_rebuilt = arrays.pop("threshold").tolist(), isinstance(geometry, Geometry)
+        arrays, is_rebuilt = with_one_threshold(arrays), isinstance(geometry, Geometry)
+        threshold, calibration, pairs = (arrays.pop(name, None) for name in _OWN_ARRAYS)
         require({len(array) for array in arrays.values()} == {len(names.ids)}, "Its files do not match.")
         if is_rebuilt:
             shapes = {
@@ -100,17 +116,29 @@ class GraphModel(SavedModel):
             require(shapes == {name: array.shape[1:] for name, array in arrays.items()}, "Its files do not match.")
         arrays = {name: arrays[name] for name in description.get("arrays") or shapes}  # the file forgets their order
         constants = geometry.constants if is_rebuilt else description["constants"]
-        calibration = Lists(*lists) if lists else None
-        return cls(names, geometry, arrays, scorer, threshold, constants, calibration, description.get("wrong_pairs"))
+        return cls(
+            names,
+            geometry,
+            arrays,
+            scorer,
+            np.asarray(threshold).item(),
+            constants,
+            None if calibration is None else Calibration(*calibration.tolist()),
+            description.get("wrong_pairs"),
+            description.get("directed", False),
+            None if pairs is None else Provenance(pairs=pairs, **description["provenance"]),
+        )
 
-    @property
-    def list_threshold(self) -> float:
-        """The lowest score that a list includes by default. It is stricter than `threshold`."""
-        return self.lists.threshold if self.lists else self.threshold
+    def sample_scores(self) -> np.ndarray:
+        return self.score_rows(*self.sample_pairs())
+
+    def sample_pairs(self) -> Rows:
+        """(2, pairs) of rows."""
+        return np.random.default_rng(0).integers(len(self.names), size=(2, 200))
 
     @property
     def symmetric(self) -> bool:
-        """Whether the score has no direction, so that a list takes it from the depths."""
+        """Whether the scorer has no direction, so that every answer takes it from the depths."""
         return getattr(self.scorer, "symmetric", False)
 
     @property
@@ -150,14 +178,20 @@ class GraphModel(SavedModel):
 
     def score(self, child: str | Iterable[str], parent: str | Iterable[str]) -> Scores:
         """How well each child fits under its parent; higher is better. One name goes with any number."""
-        children, parents = self.index.find_all(child), self.index.find_all(parent)
-        paired = 0 in (children.ndim, parents.ndim) or len(children) == len(parents)
-        require(paired, f"There are {children.size} children for {parents.size} parents.")
-        return self.score_rows(children, parents)[()]
+        score = self.listing_scores if self.directed else self.score_rows
+        return score(*self._paired(child, parent))[()]
 
-    def holds(self, child: str | Iterable[str], parent: str | Iterable[str]) -> NDArray[np.bool_]:
-        """Whether each child lies under its parent, by the model's `threshold`."""
-        return self.score(child, parent) >= self.threshold
+    def holds(
+        self, child: str | Iterable[str], parent: str | Iterable[str], threshold: float | None = None
+    ) -> NDArray[np.bool_]:
+        """Whether each parent is among the `ancestors` of its child. No node lies under itself."""
+        child, parent = (names if isinstance(names, str) else _listed(names) for names in (child, parent))
+        children, parents = self._paired(child, parent)
+        apart = children != parents
+        if self.index.aliases:  # the members of a merged cycle share a row, and do lie under each other
+            are_members = np.vectorize(lambda a, b: a != b and {a, b} <= self.index.rows.keys(), [bool])
+            apart = apart | are_members(np.array(child, object), np.array(parent, object))
+        return (apart & self._reach(self.listing_scores(children, parents), threshold))[()]
 
     def ancestors(self, name: str, threshold: float | None = None) -> list[Match]:
         """What `name` lies in: the best score first and, among equals, the narrowest."""
@@ -177,15 +211,15 @@ class GraphModel(SavedModel):
         )
 
     def parents(self, name: str, threshold: float | None = None) -> list[Match]:
-        """The ancestors with no node between them and `name`: the best score first and, among equals, by name."""
+        """The nodes directly above `name`: the best score first and, among equals, by name."""
         relatives, row = self._relatives(threshold), self.index.find(name)
-        parents = relatives.lowest(relatives.above(row))
+        parents = relatives.parents(row)
         return self._best_first(parents, self.score_rows(row, parents))
 
     def children(self, name: str, threshold: float | None = None) -> list[Match]:
         """The nodes that have `name` as a parent, in the same order."""
         relatives, row = self._relatives(threshold), self.index.find(name)
-        children = relatives.highest(relatives.below(row))
+        children = relatives.children(row)
         return self._best_first(children, self.score_rows(children, row))
 
     def siblings(self, name: str, threshold: float | None = None) -> list[Match]:
@@ -205,17 +239,19 @@ class GraphModel(SavedModel):
         rows = relatives.lowest(np.intersect1d(lineages[0], lineages[1]))
         # How well a node fits under itself says nothing, so the other's score stands for both.
         children = np.where(rows == one, other, one), np.where(rows == other, one, other)
-        return self._best_first(rows, np.minimum(*(self.score_rows(child, rows) for child in children)))
+        scores = np.minimum(*(self.score_rows(child, rows) for child in children))
+        kept = relatives.chosen(np.zeros_like(rows), rows, scores)
+        return self._best_first(rows[kept], scores[kept])
 
     def nearest(self, name: str, count: int = 10) -> list[Match]:
-        """The closest by the geometry's distance. The score is minus the distance."""
+        """The closest by the geometry's distance, which exact boxes lack. The score is minus the distance."""
         require(count >= 1, f"Ask for at least one neighbour, not {count}.")
+        require(
+            not self.is_exact,
+            "Exact boxes have no distances, so no node is nearest. Ask for its siblings, parents, children, ancestors "
+            "or descendants, as in --siblings NAME.",
+        )
         row = self.index.find(name)
-        if self.is_exact:
-            logging.getLogger(__name__).warning(
-                "Between exact boxes only containment has a meaning, and distance has none. "
-                "For related nodes, use --siblings, or the method `siblings`."
-            )
         distances = self._pairwise(self.geometry.distance, self._all, row)
         order = np.argsort(distances, kind="stable")
         return [Match(self.names[other], -float(distances[other])) for other in order[order != row][:count]]
@@ -233,8 +269,7 @@ class GraphModel(SavedModel):
         """`score_rows`, except that a score with no direction lists only the shallower node as the ancestor."""
         scores = self.score_rows(children, parents)
         if self.symmetric:
-            depths = self.depths
-            scores[depths[children] <= depths[parents]] = -np.inf
+            return np.where(self.depths[children] > self.depths[parents], scores, -np.inf)
         return scores
 
     def subset(self, rows: Rows) -> Self:
@@ -250,6 +285,15 @@ class GraphModel(SavedModel):
         """The regions of those rows, in float64."""
         return self.geometry.map(lambda array: array[rows].astype(np.float64), self.embeddings)
 
+    def _paired(self, child: str | Iterable[str], parent: str | Iterable[str]) -> tuple[Rows, Rows]:
+        children, parents = self.index.find_all(child), self.index.find_all(parent)
+        paired = 0 in (children.ndim, parents.ndim) or len(children) == len(parents)
+        require(paired, f"There are {children.size} children for {parents.size} parents.")
+        return children, parents
+
+    def _reach(self, scores: Scores, threshold: float | None) -> NDArray[np.bool_]:
+        return (scores >= (self.threshold if threshold is None else threshold)) & (scores > -np.inf)
+
     def _pairwise(self, function: Score, left: Rows | int, right: Rows | int) -> Scores:
         lefts, rights = np.broadcast_arrays(left, right)
         values, size = np.empty(lefts.size), _NUMBERS_AT_ONCE // self.geometry.dim
@@ -264,15 +308,17 @@ class GraphModel(SavedModel):
             "This model's score has no direction, so it cannot tell a parent from a child. Ask for the nearest nodes "
             "instead, or train a model with directions, such as experiment=wordnet_box.",
         )
-        return Relatives(self, self.list_threshold if threshold is None else threshold)
+        return Relatives(self, self.threshold if threshold is None else threshold)
 
     def _best_first(self, rows: Rows, scores: Scores) -> list[Match]:
         order = np.lexsort((self.index.alphabetical(rows), -scores))
         return [Match(self.names[rows[place]], float(scores[place])) for place in order]
 
     def _matches(self, scores: Scores, ties: Scores, threshold: float | None, *asked: int) -> list[Match]:
-        rows = np.setdiff1d(
-            np.flatnonzero((scores >= (self.list_threshold if threshold is None else threshold)) & (scores > -np.inf)),
-            asked,
-        )
+        rows = np.setdiff1d(np.flatnonzero(self._reach(scores, threshold)), asked)
         return [Match(self.names[row], float(scores[row])) for row in rows[np.lexsort((ties[rows], -scores[rows]))]]
+
+
+def _listed(names: Any) -> Any:
+    """An iterator can be read only once. What is no name at all is left for `find` to refuse."""
+    return list(names) if isinstance(names, Iterable) else names

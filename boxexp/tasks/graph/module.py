@@ -4,7 +4,7 @@ import inspect
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,6 @@ from boxexp.geometries import Boxes
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.hierarchy.closure import transitive_closure
 from boxexp.hierarchy.edges import distinct, to_keys
-from boxexp.metrics import AUC, F1, Metric
 from boxexp.metrics.metric import FRACTION, Scale
 from boxexp.objectives import Items, Link, Objective
 from boxexp.tasks.graph import metrics
@@ -29,16 +28,18 @@ from boxexp.tasks.graph.mining import Mining
 from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.names import Names
 from boxexp.tasks.graph.network import GraphNetwork, Penalty
-from boxexp.tasks.graph.ranking import METRICS, PartRanking, Ranking, Truth
+from boxexp.tasks.graph.provenance import LEARNED, STRUCTURE_AWARE, Provenance, pair_keys
+from boxexp.tasks.graph.ranking import QUICK_PAIRS, PartRanking, Ranking, Truth, own_metrics
 from boxexp.tasks.graph.sampler import Batch, Batches
 from boxexp.tasks.graph.splits import WHOLE, Examples, Split
-from boxexp.tasks.graph.starts import Initializer, initial_vectors
+from boxexp.tasks.graph.starts import Initializer, inherited, initial_vectors
 from boxexp.tasks.graph.threads import set_kernel_threads
 from boxexp.training.base_module import TaskModule
 
 log = logging.getLogger(__name__)
 
 _BATCHES_A_STEP = 1000  # a step of Lightning costs about as much as a fused batch
+_LARGEST_LOSS = 2**24  # beyond it, float32 cannot tell whether one more pair is right
 
 
 class GraphModule(TaskModule):
@@ -68,22 +69,24 @@ class GraphModule(TaskModule):
         log_test: bool = False,
         **options: Any,
     ) -> None:
-        own: dict[str, Metric] = {"f1": F1(), **(METRICS if split.directed else {"auc": AUC()})}
-        if not split.directed and split.graph.directed and split.test:
-            own["direction_accuracy"] = metrics.DirectionAccuracy()
-        super().__init__(own, "f1" if split.directed else "auc", bool(split.test), **options)
+        super().__init__(own_metrics(split), "f1" if split.directed else "auc", bool(split.test), **options)
         require(engine in ("auto", "autograd", "hybrid", "fused"), "engine is auto, autograd, hybrid or fused.")
         if not split.test and split.origin != WHOLE:
             log.info("The graph is too small to split, so training uses all of it and no figure is held out.")
         self.split, self.engine, self.log_test, self.names = split, engine, log_test, Names.of(split.graph)
 
         initial = torch.from_numpy(initial_vectors(split, geometry, initializer, start_from, self.seed)).float()
+        self.protocol, self._seen = inherited(start_from, split) if start_from else (LEARNED, np.empty(0, np.uint64))
+        self.draws_a_start = not (start_from and set(split.graph.names) <= start_from.index.rows.keys())
         wants_texts = "texts" in inspect.signature(encoder).parameters
         texts = {"texts": [*map(self.names.shown, range(len(initial)))]} if wants_texts else {}
         penalty = Penalty(regularizer, lazy_regularizer) if regularizer else None
-        nodes = encoder(initial, split.train, **texts)
+        nodes = encoder(initial.clone() if start_from else initial, split.train, **texts)
         self.network = GraphNetwork(len(initial), split.directed, nodes, geometry, objective, link, penalty)
-        self.structure_aware = nodes.structure_aware or bool(start_from)
+        if start_from:
+            self.network.start_at(initial)
+        if nodes.structure_aware:
+            self.protocol = STRUCTURE_AWARE
         self.mining = mining
         self._ranking: Ranking | None = None
         if mining:
@@ -91,14 +94,33 @@ class GraphModule(TaskModule):
                 isinstance(geometry, Boxes), "Mining looks for nested boxes, so it needs geometry=box. Use mining=none."
             )
             self._implied = to_keys(transitive_closure(given := distinct(split.train), len(initial)))
-            self.structure_aware |= len(self._implied) > len(given)  # it must walk the graph to tell what is false
-        self.warmup_loss = "the link loss" if self.network.link not in (None, objective) else None
+            if len(self._implied) > len(given):  # it must walk the graph to tell what is false
+                self.protocol = STRUCTURE_AWARE
+        if self.network.link in (None, objective):
+            self.schedule = replace(self.schedule, warmup_share=0.0)
+        else:
+            self.warmup_loss = "the link loss"
         self.fused: FusedEngine | None = None
         self._kernel_threads_before: int | None = None
         self.fixed_vectors: Tensor | None = None  # the best epoch in a checkpoint of format 1, which lacks its weights
 
     def get_extra_state(self) -> dict[str, Any]:
         return super().get_extra_state() | {"fixed_vectors": self.fixed_vectors}
+
+    def forget_start(self) -> None:
+        """For a run that resumes without the model that it started from. Its checkpoint may say more."""
+        self.protocol, self._seen = STRUCTURE_AWARE, None
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        seen = None if self._seen is None else torch.from_numpy(self._seen.view(np.int64).copy())
+        checkpoint["start"] = {"protocol": self.protocol, "seen": seen, "offset": self.network.offset}
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if start := checkpoint.get("start"):
+            self.protocol, self.network.offset = start["protocol"], start["offset"]
+            self._seen = None if start["seen"] is None else start["seen"].cpu().numpy().view(np.uint64)
+            self.network.to(self.device)
 
     def objectives(self) -> list[Objective]:
         return [self.network.objective]
@@ -171,9 +193,30 @@ class GraphModule(TaskModule):
             return self.network.geometry(vectors.float())
 
     def to_model(self) -> GraphModel:
-        """It has a threshold for lists if these weights have been ranked, as `validate` and `test` do."""
-        model = self._current_model()
-        return replace(model, lists=ranking.part("val").lists()) if (ranking := self._ranking_of(model)) else model
+        """Its threshold is chosen on validation data, over all pairs. During training, fewer children choose it."""
+        return self._calibrated(self._current_model())
+
+    def _calibrated(self, model: GraphModel) -> GraphModel:
+        if ranking := self._ranking_of(model):
+            return replace(ranking.calibrated, provenance=self._provenance)
+        state = self._trainer and self._trainer.state
+        if state and state.fn == "fit" and not state.finished and self.split.directed:
+            return replace(Ranking(model, self._quick_truth).calibrated, provenance=self._provenance)
+        self._ranking = Ranking(model, self.truth if self.split.directed else Truth.of_links(self.split, model.depths))
+        return replace(self._ranking.calibrated, provenance=self._provenance)
+
+    @cached_property
+    def _provenance(self) -> Provenance | None:
+        if self._seen is None:
+            return None
+        pairs = np.union1d(self._seen, pair_keys(self.split.graph.names, self.split.train))
+        return Provenance(self.protocol, self.split.summary["fingerprint"], pairs)
+
+    def compare_scores(self, saved: GraphModel) -> tuple[np.ndarray, np.ndarray]:
+        geometry, regions, rows = self.network.geometry, self._regions(), saved.sample_pairs()
+        child = geometry.map(lambda array: array.cpu()[rows[0]].double(), regions)
+        parent = geometry.map(lambda array: array.cpu()[rows[1]].double(), regions)
+        return self.network.score(child, parent).numpy(), saved.score_rows(*rows)
 
     def _ranking_of(self, model: GraphModel) -> Ranking | None:
         ranked = self._ranking and self._ranking.model.arrays
@@ -184,6 +227,10 @@ class GraphModule(TaskModule):
     @cached_property
     def truth(self) -> Truth:
         return Truth.of(self.split)
+
+    @cached_property
+    def _quick_truth(self) -> Truth:
+        return replace(self.truth, sampled_pairs=QUICK_PAIRS)
 
     def _rank(self, part: str) -> PartRanking:
         if not self._ranking or self._ranking.model is not self._model:
@@ -196,7 +243,8 @@ class GraphModule(TaskModule):
         self.network.eval()
         regions = geometry.map(lambda array: array.cpu().numpy().copy(), self._regions())
         self.network.train(training)
-        return GraphModel.of(self.names, geometry, regions, self.network.score, self.threshold)
+        model = GraphModel.of(self.names, geometry, regions, self.network.score, self.threshold)
+        return replace(model, directed=self.split.directed)
 
     def start_scoring(self, part: str) -> None:
         self._model, self._pairs = self._current_model(), list[Examples]()
@@ -207,13 +255,15 @@ class GraphModule(TaskModule):
         return metrics.score_pairs(self._model, batch.positives), metrics.score_pairs(self._model, batch.negatives)
 
     def predictions(self, part: str, positives: np.ndarray, negatives: np.ndarray) -> metrics.GraphPredictions:
-        model, pairs = (
-            replace(self._model, threshold=self.threshold),
-            Examples(*map(np.concatenate, zip(*self._pairs, strict=True))),
-        )
-        return metrics.GraphPredictions(
-            positives, negatives, self.threshold, model, pairs, self.split, partial(self._rank, part)
-        )
+        pairs = Examples(*map(np.concatenate, zip(*self._pairs, strict=True)))
+        ranking, calibrate = partial(self._rank, part), cache(partial(self._calibrated, self._model))
+        scores = positives, negatives, self.threshold
+        return metrics.GraphPredictions(*scores, self._model, pairs, self.split, ranking, calibrate)
+
+    def find_degeneracy(self) -> str | None:
+        if self.latest_loss > _LARGEST_LOSS:
+            return f"The loss is {self.latest_loss:.3g}"
+        return self._model.geometry.degeneracy(self._model.embeddings) or super().find_degeneracy()
 
     def on_validation_epoch_end(self) -> None:
         super().on_validation_epoch_end()
@@ -238,6 +288,8 @@ class GraphModule(TaskModule):
         return super().run_metadata() | {
             "engine": self.fused.name if self.fused else "autograd",
             "parameters_per_node": self.network.geometry.width,
-            "protocol": "structure-aware" if self.structure_aware else "learned",
+            "protocol": self.protocol,
+            "f1_threshold": self.threshold,
+            "warnings": self.to_model().defects,
             "data": {"all_pairs_sampled": metrics.samples_all_pairs(self.split)} if self.split.directed else {},
         }

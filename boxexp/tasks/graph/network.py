@@ -35,6 +35,7 @@ class GraphNetwork(nn.Module):
     """
 
     last_paid: Tensor
+    offset: Tensor | None
 
     def __init__(
         self,
@@ -67,6 +68,19 @@ class GraphNetwork(nn.Module):
         self.objective, self.link, self.penalty = objective, link, penalty
         self.score = (objective if directed or self.link is None else self.link).score
         self.register_buffer("last_paid", torch.zeros(nodes, dtype=torch.int64))
+        self.register_buffer("offset", None, persistent=False)  # not every run has one, so the module saves it
+
+    @torch.no_grad()
+    def start_at(self, vectors: Tensor) -> None:
+        """An encoder that mixes its rows gives other vectors than it was built from. A fixed offset makes up for it."""
+        self.eval()
+        offset = vectors - self.vectors()
+        self.train()
+        self.offset = offset if offset.any() else None
+
+    def encode(self, rows: Tensor) -> Tensor:
+        vectors = self.encoder(rows)
+        return vectors if self.offset is None else vectors + self.offset[rows]
 
     def terms(self, warming_up: bool) -> list[Objective]:
         if self.link is None:
@@ -77,7 +91,7 @@ class GraphNetwork(nn.Module):
 
     def vectors(self) -> Tensor:
         """The encoder's output for every node."""
-        return self.encoder(torch.arange(self.nodes, device=self.last_paid.device))
+        return self.encode(torch.arange(self.nodes, device=self.last_paid.device))
 
     def loss(self, batch: Batch, step: int, warming_up: bool) -> Tensor:
         """The loss of a batch at a step, counted from 1."""
@@ -86,7 +100,7 @@ class GraphNetwork(nn.Module):
         every_row = self.penalty and not self.penalty.lazy
         rows, places = (torch.arange(self.nodes), ends) if every_row else ends.unique(return_inverse=True)
         rows, places = rows.to(self.last_paid.device), places.to(self.last_paid.device)
-        regions = self.geometry(self.encoder(rows))
+        regions = self.geometry(self.encode(rows))
         child, parent = (self._take(regions, nodes) for nodes in places)
         loss = self.pair_loss(child, parent, holds, ends, warming_up)
         if not self.penalty:

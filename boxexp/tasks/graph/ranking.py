@@ -7,19 +7,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boxexp.hierarchy.closure import transitive_closure, transitive_reduction
-from boxexp.hierarchy.edges import Adjacency, Edges, among, distinct, to_keys
+from boxexp.hierarchy.edges import Adjacency, Edges, among, both_ways, distinct, to_keys
 from boxexp.hierarchy.graph import Graph
-from boxexp.metrics import F1, Metric, Predictions
+from boxexp.metrics import AUC, F1, Metric, Predictions
 from boxexp.metrics.classification import best_threshold, f1_of_counts
 from boxexp.metrics.metric import FRACTION
-from boxexp.tasks.graph.metrics import score_pairs
-from boxexp.tasks.graph.model import GraphModel, Lists
-from boxexp.tasks.graph.ranks import Ranks, listing_scores, rank
+from boxexp.tasks.graph.metrics import DirectionAccuracy, listing_scores, score_pairs
+from boxexp.tasks.graph.model import Calibration, GraphModel
+from boxexp.tasks.graph.ranks import MOST_RIVALS_KEPT, Ranks, rank
+from boxexp.tasks.graph.relatives import Relatives, best_of_each
 from boxexp.tasks.graph.splits import Split
 
 SAMPLED_PAIRS, FEWEST_SAMPLED = 165_000_000, 200  # children times nodes; and children
+QUICK_PAIRS = 16_000_000  # enough to choose a threshold, but not to report on
 _SIBLINGS, _FEWEST_A_HALF = 10, 20
 _LEVELS = np.linspace(0.03, 1, 300) ** 2  # the shares of the ancestors that the thresholds on trial leave out
+_SCORE_WEIGHTS = (0, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+_CHOOSING_PARENTS = 1000  # children
 
 
 class View(NamedTuple):
@@ -36,6 +40,7 @@ class Truth:
 
     nodes: int
     views: dict[str, View]
+    sampled_pairs: int = SAMPLED_PAIRS
 
     @classmethod
     def whole(cls, graph: Graph) -> "Truth":
@@ -54,9 +59,27 @@ class Truth:
         validation = View(closure[~among(closure, test)], edges, split.valid.positives)
         return cls(nodes, {"val": validation, "test": View(graph.closure, graph.edges, test)})
 
+    @classmethod
+    def of_links(cls, split: Split, depths: np.ndarray) -> "Truth":
+        """For a split whose directions are hidden. A link points to its shallower end, so no true direction is used."""
+        graph = split.graph
+        links = graph.closure if graph.directed else graph.edges
+        links = distinct(np.where((depths[links[:, 0]] > depths[links[:, 1]])[:, None], links, links[:, ::-1]))
+        known = links[~among(links, both_ways(split.test.positives))] if split.test else links
+        views = {"val": View(known, known, links[:0]), "test": View(links, links, links[:0])}
+        return cls(len(graph), views, QUICK_PAIRS)
+
     @cached_property
     def ancestors(self) -> Adjacency:
         return Adjacency.of(self.views["test"].closure, self.nodes)
+
+    @cached_property
+    def direct_edges(self) -> Edges:
+        """Those that validation knows."""
+        validation = self.views["val"]
+        whole = np.array_equal(validation.edges, self.views["test"].edges)
+        closure = self.views["test"].closure if whole else transitive_closure(validation.edges, self.nodes)
+        return transitive_reduction(validation.edges, closure, self.nodes)
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -65,13 +88,13 @@ class Truth:
 
     @property
     def sample_size(self) -> int:
-        return min(self.nodes, max(FEWEST_SAMPLED, SAMPLED_PAIRS // self.nodes))
+        return min(self.nodes, max(FEWEST_SAMPLED, self.sampled_pairs // self.nodes))
 
 
 class Ranking:
     """The ranks of a fixed sample of children, or of `every` one.
 
-    If `calibrate`, half of the sample chooses the threshold for lists, and is left out of their F1.
+    If `calibrate`, half of the sample chooses the threshold, and is left out of the F1 of the lists.
     With `threshold` that has been done before.
     """
 
@@ -100,7 +123,7 @@ class Ranking:
                 ranked, rest = [first], np.setdiff1d(rest, choosing)
         ranked.append(last := rank(model, truth.ancestors, rest, np.array([threshold])))
         self.threshold, self.false = threshold, np.zeros(truth.nodes, np.int64)
-        self.false[rest] = last.false[:, 0]
+        self.false[rest], self._rivals = last.false[:, 0], last.rivals
         pairs, ranks, listed = (np.concatenate(field) for field in [*zip(*ranked, strict=True)][:3])
         order = np.argsort(to_keys(pairs))
         self.pairs, self.ranks, self.listed = pairs[order], ranks[order], listed[order]
@@ -129,15 +152,62 @@ class Ranking:
     def part(self, name: str) -> "PartRanking":
         if name not in self._parts:
             view, (child, _) = self.truth.views[name], self.pairs.T
-            known = among(self.pairs, view.closure[np.isin(view.closure[:, 0], child)])
             held = among(self.pairs, view.held_out) & np.isin(child, self.judged[name])
             siblings = _sibling_pairs(self.pairs[held], view, self.truth)
             scores = score_pairs(self.model, self.pairs[held]), score_pairs(self.model, siblings)
             threshold = best_threshold(*scores) if name == "val" else self.part("val").siblings.threshold
+            everyone = np.ones(self.truth.nodes, bool)
             self._parts[name] = PartRanking(
-                self, known, held, Predictions(*scores, threshold), siblings[:, 0], np.ones(self.truth.nodes, bool)
+                self, self._known(name), held, Predictions(*scores, threshold), siblings[:, 0], everyone
             )
         return self._parts[name]
+
+    def _known(self, part: str) -> np.ndarray:
+        closure = self.truth.views[part].closure
+        return among(self.pairs, closure[np.isin(closure[:, 0], self.pairs[:, 0])])
+
+    def count_listed(self, known: np.ndarray, children: np.ndarray) -> "Listed":
+        scores = self.listed[known & np.isin(self.pairs[:, 0], children)]
+        return Listed(int((scores >= self.threshold).sum()), int(self.false[children].sum()), len(scores))
+
+    @cached_property
+    def calibrated(self) -> GraphModel:
+        """The model with the threshold, and the rule for parents, that validation prefers."""
+        model = replace(self.model, threshold=self.threshold)
+        listed = self.count_listed(self._known("val"), self.reporting)
+        score_weight = None if model.symmetric else self._choose_score_weight(model)
+        return replace(model, calibration=Calibration(listed.precision, listed.recall, score_weight))
+
+    def _choose_score_weight(self, model: GraphModel) -> float | None:
+        """By the F1 of the parents. None keeps every candidate, and wins a tie."""
+        children = self.reporting[self.false[self.reporting] <= MOST_RIVALS_KEPT][:_CHOOSING_PARENTS]
+        listed = np.concatenate([self.pairs[self.listed >= self.threshold], self._rivals])
+        edges = Relatives(model, self.threshold).candidates(listed[np.isin(listed[:, 0], children)]).astype(np.int32)
+        validation, test = self.truth.views["val"], self.truth.views["test"]
+        true = self.truth.direct_edges[np.isin(self.truth.direct_edges[:, 0], children)]
+        right = among(edges, true)
+        wrong = ~right & ~(among(edges, test.held_out) & ~among(edges, validation.closure))
+        depths, scores = model.depths[edges[:, 1]], model.score_rows(*edges.T)
+        rules: dict[float | None, Any] = {None: slice(None)}
+        rules |= {weight: best_of_each(edges[:, 0], depths + weight * scores) for weight in _SCORE_WEIGHTS}
+        f1 = {rule: f1_of_counts(right[kept].sum(), wrong[kept].sum(), len(true) or 1) for rule, kept in rules.items()}
+        return max(f1, key=f1.__getitem__)
+
+
+class Listed(NamedTuple):
+    """How many ancestors some lists have, how many other nodes, and how many ancestors there are."""
+
+    found: int
+    false: int
+    true: int
+
+    @property
+    def precision(self) -> float:
+        return self.found / max(self.found + self.false, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.found / max(self.true, 1)
 
 
 def _sibling_pairs(edges: Edges, view: View, truth: Truth) -> Edges:
@@ -203,18 +273,12 @@ class PartRanking:
         return F1()(Predictions(*scores, self.siblings.threshold)) if edges.any() else np.nan
 
     def ancestors_f1(self) -> float:
-        found, false, true = self._listed()
-        return f1_of_counts(found, false, true) if true else np.nan
+        listed = self.listed()
+        return f1_of_counts(*listed) if listed.true else np.nan
 
-    def lists(self) -> Lists:
-        found, false, true = self._listed()
-        return Lists(self.whole.threshold, found / max(found + false, 1), found / max(true, 1))
-
-    def _listed(self) -> tuple[int, int, int]:
-        """How many ancestors the lists have, how many other nodes, and how many ancestors there are."""
+    def listed(self) -> Listed:
         children = self.whole.reporting
-        scores, false = self.whole.listed[self._rows(children)], self.whole.false[children[self.counted[children]]]
-        return int((scores >= self.whole.threshold).sum()), int(false.sum()), len(scores)
+        return self.whole.count_listed(self.known, children[self.counted[children]])
 
 
 def _mean(values: np.ndarray) -> float:
@@ -240,3 +304,11 @@ METRICS = {
     name: RankingMetric(name, "ranks", False) if name == "mean_rank" else RankingMetric(name)
     for name in ("map", "mean_rank", "mrr", "hits1", "hits10", "sibling_f1", "ancestors_f1")
 }
+
+
+def own_metrics(split: Split) -> dict[str, Metric]:
+    """Those that every run on such a split reports."""
+    if split.directed:
+        return {"f1": F1(), **METRICS}
+    knows_directions = split.graph.directed and split.test
+    return {"f1": F1(), "auc": AUC()} | ({"direction_accuracy": DirectionAccuracy()} if knows_directions else {})

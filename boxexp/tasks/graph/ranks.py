@@ -10,11 +10,12 @@ import numpy as np
 
 from boxexp.errors import require
 from boxexp.hierarchy.edges import Adjacency, Edges
-from boxexp.tasks.graph.metrics import score_pairs
+from boxexp.tasks.graph.metrics import listing_scores, score_pairs
 from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.score_rows import row_scorer
 
 _SCORES_AT_ONCE = 1 << 22
+MOST_RIVALS_KEPT = 100  # for a child
 _TIE = 1e-12  # scores this near differ only by rounding
 _NAN = "The model scores some pairs as NaN, so they cannot be ranked."
 
@@ -24,14 +25,7 @@ class Ranks(NamedTuple):
     ranks: np.ndarray
     listed: np.ndarray  # the score by which `ancestors` would list each
     false: np.ndarray  # (children, thresholds): how many rivals it would list too
-
-
-def listing_scores(model: GraphModel, pairs: Edges, scores: np.ndarray) -> np.ndarray:
-    """With a symmetric score, only a shallower node is listed."""
-    if not model.symmetric:
-        return scores
-    child, parent = model.depths[pairs.T]
-    return np.where(child > parent, scores, -np.inf)
+    rivals: Edges  # (child, rival) of those, for one threshold and the children that have few enough
 
 
 def rank(model: GraphModel, ancestors: Adjacency, children: np.ndarray, thresholds: np.ndarray) -> Ranks:
@@ -44,6 +38,7 @@ def rank(model: GraphModel, ancestors: Adjacency, children: np.ndarray, threshol
     ranks, false = np.empty(len(pairs)), np.zeros((len(children), len(thresholds)), np.int64)
     depths, exact = model.depths if model.symmetric else None, thresholds[: len(thresholds) == 1]
 
+    kept = [pairs[:0]]
     at_once = max(1, _SCORES_AT_ONCE // len(model.names))
     for first in range(0, len(children), at_once):
         some, found = range(len(children))[first : first + at_once], []
@@ -64,7 +59,9 @@ def rank(model: GraphModel, ancestors: Adjacency, children: np.ndarray, threshol
             ranks[of_child[i]] = 1 + len(ordered) - below / 2
             listable = ordered if depths is None else np.sort(values[depths[rivals] < depths[children[i]]])
             false[i] = len(listable) - np.searchsorted(listable, thresholds)
-    return Ranks(pairs, ranks, listing_scores(model, pairs, scores), false)
+            if len(exact) and depths is None and false[i, 0] <= MOST_RIVALS_KEPT:
+                kept.append(np.stack([np.full(false[i, 0], children[i]), rivals[values >= exact[0]]], 1))
+    return Ranks(pairs, ranks, listing_scores(model, pairs, scores), false, np.concatenate(kept))
 
 
 def _rivals(

@@ -1,17 +1,19 @@
 """A node's parents and children, from the embeddings alone.
 
 One node lies below another if the model lists the pair and the first is the deeper. The depths rule out cycles, which
-a learned model's lists can have. A parent is a node above with no third node between the two.
+a learned model's lists can have. A candidate for a parent is a node above with no third node between the two. A false
+ancestor often makes a false candidate, so validation may have chosen to keep only the best one.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boxexp.errors import require
+from boxexp.errors import UserError, require
+from boxexp.tasks.graph.listing import TooLarge, listed_pairs
 
 if TYPE_CHECKING:
     from boxexp.tasks.graph.model import GraphModel, Rows
@@ -19,6 +21,13 @@ if TYPE_CHECKING:
 MOST_NUMBERS = 2_000_000_000  # pairs times dim that one question may score, which takes a minute or two
 _FEW_BOXES = 1_000  # among more exact boxes than this, a k-d tree repays the time to load it
 _PAIRS_AT_ONCE = 1 << 18
+_INSTEAD = "Ask for its descendants or ancestors, or raise the threshold."
+
+
+def best_of_each(children: np.ndarray, merits: np.ndarray) -> "Rows":
+    """The place of the largest merit among those of each child."""
+    order = np.lexsort((-merits, children))
+    return order[np.unique(children[order], return_index=True)[1]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,45 @@ class Relatives:
 
     def below(self, row: int) -> "Rows":
         return np.flatnonzero(self.lies_below(np.arange(len(self.model.names)), row))
+
+    def parents(self, row: int) -> "Rows":
+        rows = self.lowest(self.above(row))
+        return rows[self.chosen(np.zeros_like(rows), rows, self.model.score_rows(row, rows))]
+
+    def children(self, row: int) -> "Rows":
+        """The nodes of which it is a parent."""
+        rows = self.highest(self.below(row))
+        if self._score_weight is None or not len(rows):
+            return rows
+        try:
+            edges = self.candidates(listed_pairs(replace(self.model, threshold=self.threshold), rows))
+        except TooLarge:
+            raise UserError(f"Choosing among {len(rows):,} possible children would take too long. {_INSTEAD}") from None
+        edges = self.edges_among(edges)
+        return edges[edges[:, 1] == row, 0]
+
+    def candidates(self, listed: np.ndarray) -> np.ndarray:
+        """From all the (child, ancestor) pairs that the model lists for some children, those with none between."""
+        listed = listed[np.argsort(listed[:, 0], kind="stable")]
+        listed = listed[self.model.depths[listed[:, 0]] > self.model.depths[listed[:, 1]]]
+        children, firsts = np.unique(listed[:, 0], return_index=True)
+        lowest = [self.lowest(above) for above in np.split(listed[:, 1], firsts)[1:]]
+        return np.stack([children.repeat([*map(len, lowest)]), np.concatenate([children[:0], *lowest])], 1)
+
+    def edges_among(self, candidates: np.ndarray) -> np.ndarray:
+        """The (child, candidate) pairs that the model's rule keeps."""
+        children, parents = candidates.T
+        return candidates[self.chosen(children, parents, self.model.score_rows(children, parents))]
+
+    def chosen(self, children: "Rows", candidates: "Rows", scores: np.ndarray) -> "Rows":
+        """The places of the candidates that the model's rule keeps."""
+        if self._score_weight is None:
+            return np.arange(len(children))
+        return best_of_each(children, self.model.depths[candidates] + self._score_weight * scores)
+
+    @property
+    def _score_weight(self) -> float | None:
+        return self.model.calibration.score_weight if self.model.calibration else None
 
     def lowest(self, rows: "Rows") -> "Rows":
         """Those of `rows` that have no other below them."""
@@ -64,7 +112,7 @@ class Relatives:
             require(
                 not hopeless,
                 f"{len(rows):,} nodes are related to that one, and too few of them to each other, so finding the "
-                "direct relatives would take too long. Ask for its descendants or ancestors, or raise the threshold.",
+                f"direct relatives would take too long. {_INSTEAD}",
             )
             block = rows[done : done + max(1, _PAIRS_AT_ONCE // len(waiting))]
             covered = is_covered_by(rows[waiting, None], block).any(1)

@@ -35,7 +35,7 @@ def _f1(split: Split, score: Callable[[Edges], np.ndarray], threshold: float) ->
     return {f"{name}/f1": F1()(Predictions(score(p), score(n), threshold)) for name, (p, n) in parts.items()}
 
 
-def search_graph(split: Split, folder: Path, dim: int, seed: int) -> dict[str, float]:
+def search_graph(split: Split, folder: Path) -> dict[str, float]:
     """A pair holds if a path of training edges joins it."""
     reached, closure = _given_graph(split).closure, split.graph.closure
     found = int(among(reached, closure).sum())

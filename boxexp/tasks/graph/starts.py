@@ -10,6 +10,7 @@ from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.hierarchy.closure import layers
 from boxexp.hierarchy.edges import Adjacency
 from boxexp.tasks.graph.model import GraphModel
+from boxexp.tasks.graph.provenance import LEARNED, STRUCTURE_AWARE, Keys, pair_keys
 from boxexp.tasks.graph.splits import Split
 
 log = logging.getLogger(__name__)
@@ -17,6 +18,27 @@ log = logging.getLogger(__name__)
 MAX_PARAMETERS = 500_000_000
 
 Initializer = Callable[[int, int, np.random.Generator], Regions]  # from the count, the dim and a source of chance
+
+
+def inherited(earlier: GraphModel, split: Split) -> tuple[str, Keys | None]:
+    """The protocol of a run that starts there, and the pairs that have trained its start, if they are known.
+
+    It refuses a model that may have been trained on what the split holds out.
+    """
+    if earlier.is_exact:
+        return STRUCTURE_AWARE, np.empty(0, np.uint64)
+    fix = "Start from a run on this split, or hold nothing out with data.closure_percent=100."
+    if not earlier.provenance:
+        unknown = "start_from: boxexp cannot tell which edges trained that model, and they may be held out here."
+        require(not split.test, f"{unknown} {fix}")
+        return STRUCTURE_AWARE, None
+    protocol, fingerprint, seen = earlier.provenance
+    for part, examples in {"test": split.test, "validation": split.valid}.items() if split.test else ():
+        leaked = np.isin(pair_keys(split.graph.names, examples.positives), seen)
+        count = f"{leaked.sum():,} of the {len(leaked):,} {part} edges"
+        require(not leaked.any(), f"start_from: that run has trained on {count} of this one. {fix}")
+    continues = protocol == LEARNED and fingerprint == split.summary["fingerprint"]
+    return LEARNED if continues else STRUCTURE_AWARE, seen
 
 
 def initial_vectors(

@@ -23,7 +23,7 @@ class ToyDataModule(GraphDataModule):
 
     @cached_property
     def split(self) -> Split:
-        return closure_split(Graph(["X", "Y"], np.array([[1, 0]], np.int32)), 0, self.seed)
+        return closure_split(Graph(["X", "Y"], np.array([[1, 0]], np.int32)), 0, self.split_seed)
 
 
 class ToyBoxes(BoxInitializer):

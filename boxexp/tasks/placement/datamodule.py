@@ -36,7 +36,7 @@ class PlacementDataModule(TaskDataModule):
         subtree: str | None = None,
         max_terms: int = 12_000,
         batch_size: int = 32,
-        split_seed: int | None = None,
+        split_seed: int = 0,
         seed: int = 0,
         **reader: Any,
     ) -> None:
@@ -44,10 +44,9 @@ class PlacementDataModule(TaskDataModule):
         self.path, self.options = str(path) if type(path) is int else path, ReaderOptions(**reader)
         require(path is not None or self.options == ReaderOptions(), "The keys for reading a file need data.path.")
         require(path is None or not split_dir, "Give data.path or data.split_dir, not both.")
-        require(not split_dir or split_seed is None, "data.split_dir fixes the split, so leave out data.split_seed.")
         require(min(max_terms, batch_size) >= 1, "data.max_terms and data.batch_size must be at least 1.")
         self.split_dir, self.subtree, self.max_terms, self.batch_size = split_dir, subtree, max_terms, batch_size
-        self.split_seed, self.seed = self.seed_of_split(split_seed, seed), seed
+        self.split_seed, self.seed = self.checked_split_seed(split_seed), seed
 
     @cached_property
     def split(self) -> Split:

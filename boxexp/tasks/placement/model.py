@@ -120,6 +120,10 @@ class PlacementModel(SavedModel):
         """The readable name of the node with this id."""
         return self._taxonomy.graph.labels.get(node) or node
 
+    def sample_scores(self) -> np.ndarray:
+        ranked = self._rank_new(self._taxonomy.terms[-8:])
+        return np.concatenate([np.sort(chances)[-5:] for _, chances in ranked])
+
     def _rank(self, queries: Queries) -> tuple[Ranking, np.ndarray]:
         ranking = self._scorer.eval().rank(self._index, self._scorer.prepare(self._index, queries))
         return ranking, calibrated(ranking, queries.terms, self._lines)

@@ -1,10 +1,12 @@
 """The task of placing terms, from its config."""
 
+import re
 from typing import Any
 
-from boxexp.config.instantiation import Config, check_value, instantiate, target
+from boxexp.config.instantiation import Config, check_value, flattened, instantiate, target
 from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
+from boxexp.runs.descriptions import describe
 from boxexp.tasks.placement.datamodule import PlacementDataModule
 from boxexp.tasks.placement.module import PlacementModule, require_suited
 from boxexp.training.base_task import Task
@@ -32,6 +34,17 @@ class PlacementTask(Task):
         require_suited(objective := instantiate(config, "objective", geometry=geometry))  # before any download
         encoder = instantiate(config, "encoder", geometry.width, datamodule.texts)
         return PlacementModule(datamodule.split, encoder, geometry, objective, **settings, **options)
+
+    def unused_keys(self, config: Config, datamodule: PlacementDataModule, module: PlacementModule) -> list[str]:
+        """An objective gives only its score, so the keys of its loss do nothing."""
+        parts = flattened(describe(module.scorer.score))
+        scoring = {name for key in parts if not re.search(r"\b(geometry|ball)\.", key) for name in key.split(".")}
+        unused = [f"objective.{key}" for key in config["objective"] if key not in scoring]
+        if config["placement"]["scorer"] == "ranker":
+            unused += ["objective", "geometry.parameterization"]
+        if config["placement"]["scorer"] != "geometry":
+            unused.append("placement.negatives")
+        return [*unused, "data.split_seed"] if datamodule.split_dir else unused
 
     def summary(self, module: PlacementModule, config: Config) -> list[str]:
         split = module.split

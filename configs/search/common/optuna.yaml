@@ -6,8 +6,6 @@ defaults:
 
 seed: 100  # a seed that no reported result uses
 testing: never
-data:
-  split_seed: 0  # the winner keeps it, so that no trial trained on an edge that the winner is tested on
 hydra:
   mode: MULTIRUN
   sweep:

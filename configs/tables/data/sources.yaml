@@ -6,7 +6,7 @@ wordnet-split:
     _target_: boxexp.tasks.graph.split_files.fetch_published
     part: noun
   overrides: [data.split_dir=published]
-  fallback: Not the published split, but one drawn from each seed by the same rule
+  fallback: Not the published split, but one drawn by the same rule
 mnli:
   download:
     _target_: boxexp.tasks.entailment.splits.fetch_mnli

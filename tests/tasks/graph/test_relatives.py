@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from boxexp.errors import UserError
 from boxexp.geometries import Euclidean, NegativeEnergy, Order
 from boxexp.kernels import nesting
-from boxexp.tasks.graph import implied, relatives
+from boxexp.tasks.graph import listing, relatives
 from boxexp.tasks.graph.implied import TooLarge, implied_hierarchy
-from boxexp.tasks.graph.model import GraphModel, Lists
+from boxexp.tasks.graph.model import Calibration, GraphModel
 
 pairs = st.tuples(st.integers(0, 7), st.integers(0, 7)).filter(lambda pair: pair[0] != pair[1])
 hierarchies = st.sets(pairs.map(lambda pair: (f"n{max(pair)}", f"n{min(pair)}")), min_size=1).map(sorted)
@@ -79,7 +79,7 @@ def test_a_learned_parent_is_a_listed_ancestor_with_no_node_between(model, thres
 def test_learned_relatives_use_the_threshold_for_lists_and_come_best_first():
     points = np.array([[0, 0], [1, 0], [0, 1], [0.9, 0.8], [0.7, -0.1]])
     model = GraphModel.of(["top", "x", "y", "a", "b"], Order(2), points, NegativeEnergy(Order(2)), -9.0)
-    model = replace(model, lists=Lists(-0.11, 1, 1))
+    model = replace(model, threshold=-0.11, calibration=Calibration(1, 1))
     assert model.parents("a") == [("x", pytest.approx(-0.01)), ("y", pytest.approx(-0.04))]
     assert names(model.parents("a", threshold=-0.02)) == ["x"]
     assert model.siblings("y") == [("b", pytest.approx(-0.01))]
@@ -91,8 +91,8 @@ def test_learned_relatives_use_the_threshold_for_lists_and_come_best_first():
 def test_the_kernel_finds_the_same_hierarchy(kind, monkeypatch):
     model = learned(kind)
     expected = implied_hierarchy(model)
-    monkeypatch.setattr(implied, "_FEW_NUMBERS", 0)
-    monkeypatch.setattr(implied, "MOST_BY_NUMPY", 0)
+    monkeypatch.setattr(listing, "_FEW_NUMBERS", 0)
+    monkeypatch.setattr(listing, "MOST_BY_NUMPY", 0)
     found = implied_hierarchy(model)
     assert named(model, found.listed) == named(model, expected.listed)
     assert named(model, found.edges) == named(model, expected.edges)
@@ -100,7 +100,7 @@ def test_the_kernel_finds_the_same_hierarchy(kind, monkeypatch):
 
 @pytest.mark.parametrize(("model", "limit"), [(bushy, "MAX_CLOSURE"), (noisy, "MOST_LISTED"), (noisy, "MOST_BY_NUMPY")])
 def test_a_hierarchy_beyond_a_limit_is_not_worked_out(model, limit, monkeypatch):
-    monkeypatch.setattr(implied, limit, 100)
+    monkeypatch.setattr(listing, limit, 100)
     with pytest.raises(TooLarge):
         implied_hierarchy(model())
 
