@@ -118,7 +118,9 @@ def test_gaussians_learn_and_every_command_asks_the_geometry(gaussians, boxexp_s
     assert "Leave out --view" in boxexp_says("plot", "run", "--under", "dog.n.01", "--view", "0,1", "--trust").error
 
     (tmp_path / "more.csv").write_text(mammals_file.read_text() + "puppy,dog.n.01\n")
-    module, _ = boxexp.build(*GAUSSIANS, "data.path=more.csv", "start_from=run", config_dir="configs")
+    module, _ = boxexp.build(
+        *GAUSSIANS, "data.path=more.csv", "data.closure_percent=100", "start_from=run", config_dir="configs"
+    )
     np.testing.assert_allclose(module.to_model()["puppy"].mean, model["dog.n.01"].mean, atol=1e-6)
     assert "that run has geometry=box" in gaussians("start_from=exact", "hydra.run.dir=other").error
 

@@ -31,7 +31,7 @@ NAMES = {
     "boxexp.training": "EarlyStopping LazyAdam Schedule",
     "boxexp.arrays": "namespace",
     "boxexp.box": f"""{BOX} {" ".join(f"TF{name}" for name in BOX.split())} BoxEmbedding BoxInitializer BoxRegularizer
-        Intersection MeanBoxPooler UniformBoxInitializer Volume VolumeBoxRegularizer""",
+        Intersection MeanBoxPooler SortedBoxTensor UniformBoxInitializer Volume VolumeBoxRegularizer""",
     "boxexp.hyperbolic": "EntailmentCones GHConeLoss HConeLoss PoincareBall UHConeLoss normalize_levels relation",
     "boxexp.encoders": """Conv4Encoder GraphEncoder ImageEncoder LSTMEncoder NodeEncoder SentenceEncoder ShallowEncoder
         TransformerEncoder FrozenEncoder""",

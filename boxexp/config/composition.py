@@ -21,7 +21,7 @@ from omegaconf.errors import OmegaConfBaseException
 from boxexp.config.instantiation import Config, takes, target
 from boxexp.config.overrides import PATH_KEYS
 from boxexp.config.own_inputs import own_inputs
-from boxexp.config.released import upgraded
+from boxexp.config.released import TARGETS, upgraded
 from boxexp.config.resolvers import register_resolvers
 from boxexp.config.stored import require_whole
 from boxexp.config.usage import Typed, reached_settings
@@ -63,10 +63,12 @@ def _require_no_namesake(choices: dict[str, str], sources: Any) -> None:
             require(not clash or same, f"{Path(source.path, file)} has the name of a built-in file. Rename it.")
 
 
-def _require_recipe_and_parts(raw: Config, choices: dict[str, str]) -> None:
+def _require_recipe_and_parts(raw: Config, choices: dict[str, str], typed: list[str]) -> None:
     if choices["recipe"] == "published":
         known = [name.removesuffix("_published") for name in options("variant") if name.endswith("_published")]
         require(choices["experiment"] in known, f"recipe=published is for {', '.join(known)}.")
+        fixed = choices["data"] == "wordnet" and "optimizer" in typed
+        require(not fixed, "recipe=published fixes the optimizer. Leave out one of the two.")
     readers = str([raw[key] for key in ("geometry", "objective")])
     for group in (group for group in _BOX_GROUPS if f"${{{group}}}" in readers):
         require("_target_" in (raw.get(group) or ()), f"{group} is null or missing. Choose one of {options(group)}.")
@@ -91,7 +93,7 @@ def _drop_leftovers(raw: Config, choices: dict[str, str], typed: list[str], sour
             continue
         for name, value in _own_settings(group, choices[group], sources).items():
             if (name == "_target_" or "${" in str(value)) and f"{group}.{name}" not in typed:
-                node[name] = value
+                node[name] = TARGETS.get(value, value) if name == "_target_" else value
         for name in list(node):
             if not (takes(target(raw, group), name) or name == "lazy" or f"{group}.{name}" in typed):
                 del node[name]
@@ -134,7 +136,7 @@ def _resolve(composed: DictConfig, hydra: Any) -> tuple[Config, Typed]:
         chosen = [*typed, *raw.pop("swapped", ())]  # a search's winner lists the keys that its trial was given
         _drop_leftovers(raw, choices, chosen, hydra.runtime.config_sources)
         _drop_needless_warmup(raw, chosen)
-        _require_recipe_and_parts(raw, choices)
+        _require_recipe_and_parts(raw, choices, typed)
         if raw["start_from"] not in (None, "exact") and "dim" not in typed:
             with opened(str(composed.start_from)) as earlier:
                 raw["dim"] = earlier.get("geometry", {}).get("dim", raw["dim"])

@@ -101,17 +101,17 @@ def own_files(folder: Path, names: Collection[str]) -> Iterator[None]:
 
     def note(checksums: dict[str, str | None]) -> None:
         files = {name: checksum for name, checksum in (_read_ledger(folder)[0] | checksums).items() if checksum}
-        if files or has_older_files:
-            write_json(folder / _LEDGER, {"format": _LEDGER_FORMAT, "files": files, "older_files": has_older_files})
-        else:
-            (folder / _LEDGER).unlink(missing_ok=True)
+        with suppress(MachineError):  # on a full disk, the files that matter report it
+            if files or has_older_files:
+                write_json(folder / _LEDGER, {"format": _LEDGER_FORMAT, "files": files, "older_files": has_older_files})
+            else:
+                (folder / _LEDGER).unlink(missing_ok=True)
 
     note(dict.fromkeys(names, _BEING_WRITTEN))
     try:
         yield
     finally:
-        with suppress(MachineError):  # a full disk must not hide the first error
-            note({name: sha256_of(folder / name) for name in names})
+        note({name: sha256_of(folder / name) for name in names})
 
 
 def reserve(folder: Path, names: Collection[str]) -> None:

@@ -21,7 +21,7 @@ from boxexp.runs.shapes import NUMBER, require_shape
 from boxexp.runs.source import source_commit, source_digest
 from boxexp.runs.storage import checksum, opened
 
-FORMAT, RESULT_FORMAT, CONFIG_FORMAT = 1, 2, 3  # the first is that of the other JSON files
+FORMAT, CONFIG_FORMAT = 1, 3  # the first is that of the JSON files
 
 _LIBRARIES = ("torch", "pytorch-lightning", "hydra-core", "numba", "numpy")
 
@@ -175,23 +175,27 @@ def write_episodes(folder: Path, accuracies: list[float]) -> None:
     write_json(folder / EPISODES, {"format": FORMAT, "accuracies": [round(a, 6) for a in accuracies]}, indent=None)
 
 
-def read_stored(path: Path, shape: dict[str, Any], newest: int = FORMAT) -> dict[str, Any]:
+def read_stored(path: Path, shape: dict[str, Any]) -> dict[str, Any]:
     """One of a run's JSON files, with at least the keys in `shape`."""
     try:
         content = json.loads(path.read_bytes())
-        if (version := int(content["format"])) <= newest:
+        if (version := int(content["format"])) <= FORMAT:
             require_shape(content, shape)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise Damaged(f"{path} is damaged: {error}.") from error
-    _require_known(path, version, newest)
+    _require_known(path, version, FORMAT)
     return content
 
 
 def read_result(folder: Path) -> Result:
     require((folder / RESULT).is_file(), f"There is no finished run in {folder}: it has no {RESULT}.")
-    return {"warnings": []} | read_stored(folder / RESULT, _RESULT, RESULT_FORMAT)  # format 1 may lack them
+    return {"warnings": []} | read_stored(folder / RESULT, _RESULT)  # earlier releases may have left them out
+
+
+def predates_0_3(result: Result) -> bool:
+    return result.get("versions", {}).get("boxexp", "").startswith(("0.1.", "0.2."))
 
 
 def read_finished(folder: Path) -> Result:
@@ -213,7 +217,7 @@ def write_result(folder: Path, warnings: list[str], **content: Any) -> Result:
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
     digests = dict.fromkeys([began_with(folder) or source_digest(), source_digest()])  # two, if it resumed on new code
     source = {"digest": "+".join(digests), "commit": source_commit()}
-    result = {"format": RESULT_FORMAT, **content, "warnings": list(dict.fromkeys(warnings))}
+    result = {"format": FORMAT, **content, "warnings": list(dict.fromkeys(warnings))}
     result |= {"model_sha256": checksum(folder), "versions": versions, "source": source}
     write_json(folder / RESULT, result)
     return result

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from boxexp.runs.folder import Result
+from boxexp.runs.folder import Result, predates_0_3
 
 
 def published_figure(config: dict[str, Any]) -> float | None:
@@ -33,7 +33,7 @@ def published_beside(result: Result) -> float | None:
     """That figure, unless the run had other data than the paper, a part of its test, or another protocol."""
     config, data = result["config"], result["data"]
     figure, table = published_figure(config), config.get("published")
-    if not figure or result["format"] == 1:  # whose conditions were too loose
+    if not figure or predates_0_3(result):  # whose conditions were too loose
         return None
     whole_test = config["trainer"].keys().isdisjoint(["limit_test_batches", "fast_dev_run"])
     same_data = not data.get("own_data") and table.get("data", {}).items() <= data.items()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from boxexp.runs.folder import Result
+from boxexp.runs.folder import Result, predates_0_3
 from boxexp.tables.wording import listed
 
 # These only put a name to a difference that the fingerprints have shown.
@@ -25,12 +25,12 @@ class Mismatch(NamedTuple):
 
 def _test_settings(result: Result) -> dict[str, Any]:
     """What decides the test, beside the data's fingerprint."""
-    config, data = result["config"], result["config"]["data"]
-    trainer = config.get("trainer", {})
+    config = result["config"]
+    data, trainer = config.get("data", {}), config.get("trainer", {})
     settings = {f"trainer.{key}": trainer.get(key) for key in ("limit_test_batches", "fast_dev_run")}
     if "episodes" in config:
         settings |= {f"data.{key}": data[key] for key in ("ways", "shots", "queries")}
-        drawn_by = config["seed"] if result["format"] == 1 else data.get("episode_seed", data.get("split_seed"))
+        drawn_by = config["seed"] if predates_0_3(result) else data.get("episode_seed", data.get("split_seed"))
         settings |= {"episodes.test": config["episodes"]["test"], "the seed of the episodes": drawn_by}
     return settings
 
@@ -45,14 +45,14 @@ def mismatch(first: Result, second: Result) -> Mismatch | None:
     ours, theirs = _test_settings(first), _test_settings(second)
     tests = "paired" if "paired" in first and "paired" in second else "data"  # `data` covers the training data too
     in_test = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
-    if first[tests]["fingerprint"] != second[tests]["fingerprint"]:
+    if first[tests].get("fingerprint") != second[tests].get("fingerprint"):
         in_test += _data_keys(first, second) or ["the data's content"]
     if in_test:
         return Mismatch(True, tuple(in_test))
     given = []
-    if first["protocol"] != second["protocol"]:
+    if first.get("protocol") != second.get("protocol"):
         given.append(f"the protocol: {' or '.join(sorted([first['protocol'], second['protocol']]))}")
-    if first["data"]["fingerprint"] != second["data"]["fingerprint"]:
+    if first["data"].get("fingerprint") != second["data"].get("fingerprint"):
         given += _data_keys(first, second) or ["the training data"]
     return Mismatch(False, tuple(given)) if given else None
 

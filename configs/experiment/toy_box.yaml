@@ -1,5 +1,7 @@
 # @package _global_
 # Chheda et al. 2021, section 3.1 and listing 11: two disjoint boxes learn that Y lies in X. Draws Figure 3.
+#
+# Departure: the two corners count in either order. In the listing, Y's first side ends up negative.
 defaults:
   - override /data: toy
   - override /parameterization: corners

@@ -125,7 +125,9 @@ def test_poolers():
     assert_close(HardIntersectionBoxPooler()(three).zZ, box([8], [3]).zZ)
     assert_close(MeanBoxPooler(keepdim=True)(three).zZ, box([[3]], [[16 / 3]]).zZ)
     mask = torch.tensor([True, True, False])
-    assert_close(HardIntersectionBoxPooler()(three, mask).zZ, box([1], [3]).zZ)
+    assert_close(HardIntersectionBoxPooler()(three, keep=mask).zZ, box([1], [3]).zZ)
+    with pytest.raises(ValueError, match="keep=~mask"):  # box-embeddings would pool the third box alone
+        HardIntersectionBoxPooler()(three, mask)
     assert_close(MeanBoxPooler(dim=-2)(three, mask).zZ, box([0.5], [3.5]).zZ)
     with pytest.raises(ValueError, match="not a leading axis"):
         MeanBoxPooler(dim=-1)(three)

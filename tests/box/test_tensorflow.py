@@ -37,8 +37,8 @@ def everything(kind, x):
         volumes = box.HardVolume(), box.SoftVolume(True, 0.5), box.BesselApproxVolume(True, 0.5, 0.3)
         values += [LogContainment(meet, volume)(child, parent) for volume in volumes]
         values += [plain(False)(meet(child, parent)) for plain in (box.HardVolume, box.SoftVolume)]
-    for pooler in (box.HardIntersectionBoxPooler(), box.MeanBoxPooler(dim=-2)):
-        values += [*pooler(child).zZ, *pooler(child, mask).zZ]
+    for pooler, key in [(box.HardIntersectionBoxPooler(), "keep"), (box.MeanBoxPooler(dim=-2), "mask")]:
+        values += [*pooler(child).zZ, *pooler(child, **{key: mask}).zZ]
     penalties = box.L2SideBoxRegularizer(), box.L2SideBoxRegularizer(log_scale=True, reduction="mean")
     values += [penalty(child[:6])[None] for penalty in (*penalties, box.VolumeBoxRegularizer(threshold=0.1))]
     values += [child[[3, 1]].centre[0], box.VolumeBoxRegularizer(relative=True).penalty(child)]

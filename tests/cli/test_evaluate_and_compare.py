@@ -70,24 +70,22 @@ def test_sentences_take_labelled_pairs_alone(evaluate, boxexp_says, tmp_path):
     (tmp_path / "pairs").write_text(f"{sentence}\tSome animal is there.\t1\n{sentence}\tSome vehicle is there.\t0\n")
     scores = boxexp.load(run).score(sentence, ["Some animal is there.", "Some vehicle is there."])
     assert evaluate(run, "--pairs", tmp_path / "pairs")[0]["auc"] == (scores[0] > scores[1])
-    assert "--pairs" in boxexp_says("evaluate", run).error
+    assert "--pairs" in boxexp_says("evaluate", run, "--all").error
 
 
-def test_lists_use_their_own_threshold_and_say_how_precise_they_are(boxes, boxexp_says, tmp_path):
+def test_lists_say_how_precise_they_are_and_take_another_threshold(boxes, boxexp_says, tmp_path):
     model, ask = boxexp.load(folder := boxes().folder), ("--descendants", "dog.n.01")
-    listed, loose = (
-        boxexp_says("query", folder, *ask),
-        boxexp_says("query", folder, *ask, "--threshold", f"{model.threshold:.15e}"),
-    )
+    papers = boxes().result["f1_threshold"]
+    listed, loose = (boxexp_says("query", folder, *ask, *more) for more in ([], ["--threshold", f"{papers:.15e}"]))
     scores = np.delete(model.score(model.names, "dog.n.01"), model.names.index("dog.n.01"))
     counts = [len(said.out.splitlines()) - 1 for said in (listed, loose)]
-    assert counts == [(scores >= cut).sum() for cut in (model.list_threshold, model.threshold)]
+    assert counts == [(scores >= cut).sum() for cut in (model.threshold, papers)]
     assert len(model.descendants("dog.n.01")) == counts[0] < counts[1]
-    assert f"precision of {model.lists.precision:.0%}" in listed.err
+    assert f"precision of {model.calibration.precision:.0%}" in listed.err
     (tmp_path / "pairs").write_text("dog.n.01\tcarnivore.n.01\n")
     answers = (
         boxexp_says("query", folder, "--pairs", tmp_path / "pairs", *more).out[-2]
-        for more in ([], ["--threshold", "1"])
+        for more in (["--threshold", f"{papers}"], ["--threshold", "1"])
     )
     assert [*answers] == ["1", "0"]
 
@@ -119,7 +117,7 @@ def test_two_runs_are_paired_over_parts_of_their_test(boxes, boxexp_says):
         "not",
         "decided",
     ]
-    assert "not tested on the same data" in boxexp_says("compare", good.folder, boxes("seed=1").folder).error
+    assert "tested on different data" in boxexp_says("compare", good.folder, boxes("data.split_seed=1").folder).error
 
 
 @pytest.mark.slow

@@ -58,7 +58,7 @@ def elsewhere(tmp_path, monkeypatch):
         (f"{BOX} data.subtree=mammal geometry=poincare objective=hcone", "regularizer=none"),
         (f"{BOX} data.subtree=mammal data.hide_directions=true", "this data has no directions"),
         (f"{LINK} geometry=euclidean", "cones need geometry=poincare"),
-        (f"{LINK} volume=soft", "volume is for boxes"),
+        (f"{LINK} volume=soft", "Nothing in this run uses volume"),
         (f"{LINK} objective.level=height", "'norm' or 'degree'"),
         (f"{LINK} data.hide_directions=false", "for pairs with no direction"),
         (f"{LINK} objective=ghcone engine=fused", "no kernel for GHCone"),

@@ -56,6 +56,7 @@ def assert_ends_as_the_release_did(name, folder):
         return {key: value for key, value in metrics.items() if name != "gnn" or "direction" not in key}
 
     expected = steady(theirs["metrics"])
+    expected.pop("test/all_pairs_f1", None)  # which the release measured at the threshold for `f1`
     assert {key: ours["metrics"][key] for key in expected} == pytest.approx(expected, rel=rel)
     assert answers(name, folder) == pytest.approx(stored(name)["answers"], rel=5 * rel, abs=rel / 10)
     assert [*map(steady, read_history(Path(folder)))] == [
@@ -106,7 +107,12 @@ def test_the_winner_of_a_search_composes_as_its_trial_did(overlay):
     winner = flattened(config_for([f"experiment=winner_{overlay}"], Path("own/configs")))
     differing = {key for key in trial | winner if trial.get(key) != winner.get(key) and "choices." not in key}
     conditions = ("published.when.", "published.protocols")  # they only say when the paper's figure is shown
-    assert {key for key in differing if not key.startswith(conditions)} == {"seed", "threads", "testing"}
+    assert {key for key in differing if not key.startswith(conditions)} == {
+        "seed",
+        "threads",
+        "testing",
+        "data.split_seed",
+    }
 
 
 def test_every_renamed_target_is_a_built_in_one():

@@ -14,6 +14,7 @@ import boxexp
 from boxexp.errors import UserError
 from boxexp.io import writing
 from boxexp.runs import storage
+from boxexp.runs.files import running_in
 from boxexp.runs.folder import read_result
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
@@ -74,7 +75,7 @@ def test_a_run_with_no_checksum_must_still_be_finite(tmp_path, value):
 def test_a_crash_between_a_models_two_files_leaves_the_earlier_model(run, monkeypatch):
     earlier, later = boxexp.load(run), boxexp.load(run.with_name("1"))
     monkeypatch.setattr(storage, "atomic", lambda path: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(ZeroDivisionError), running_in(run):
         later.save(run)
     assert np.array_equal(boxexp.load(run).arrays["z"], earlier.arrays["z"])
 
@@ -120,9 +121,8 @@ CROWN = [(f"low{a}", f"high{b}") for a in range(6) for b in range(6) if a != b] 
 
 
 @pytest.mark.parametrize("released", [False, True])
-def test_embed_that_gives_up_is_recorded_as_inexact_and_query_says_so(boxexp_says, tmp_path, monkeypatch, released):
-    monkeypatch.setattr("boxexp.hierarchy.exact.MAX_DIM", 1)
-    model = boxexp.embed(CROWN, run := tmp_path / "run")
+def test_too_few_dimensions_are_recorded_as_inexact_and_query_says_so(boxexp_says, tmp_path, released):
+    model = boxexp.embed(CROWN, run := tmp_path / "run", dim=1)
     assert (read_result(run)["exact"], model.wrong_pairs) == (False, read_result(run)["wrong_pairs"])
     if released:
         change_json(run / "model.json", wrong_pairs=None)

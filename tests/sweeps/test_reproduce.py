@@ -33,7 +33,7 @@ def declared(mammals_file, tmp_path):
         "metric": "test/f1",
         "figure": "curves",
         "seeds": [0, 1],
-        "overrides": ["experiment=wordnet_box", f"data.path='{data}'", "trainer.max_epochs=3", "testing=always"],
+        "overrides": ["experiment=wordnet_box", f"data.path='{data}'", "trainer.max_epochs=6", "testing=always"],
         "columns": {5: ["dim=5"]},
         "rows": [
             {"name": "Still", "overrides": ["optimizer.lr=0"], "published": [50]},

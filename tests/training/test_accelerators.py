@@ -68,7 +68,7 @@ def test_a_model_that_trained_in_bfloat16_is_saved_and_answers(tasks, tmp_path, 
     assert np.isfinite(ask(boxexp.load(tmp_path))).all()
 
 
-def test_a_job_that_is_run_again_on_other_hardware_resumes(boxexp_says, few_pairs, tmp_path, monkeypatch):
+def test_a_job_that_resumed_in_another_precision_is_not_reused(boxexp_says, few_pairs, tmp_path, monkeypatch):
     def keep_a_copy(module):
         if module.current_epoch == 1:
             shutil.copytree(tmp_path / "first", tmp_path / "again")
@@ -78,10 +78,12 @@ def test_a_job_that_is_run_again_on_other_hardware_resumes(boxexp_says, few_pair
         patch.setattr(TaskModule, "on_train_epoch_start", keep_a_copy)
         assert boxexp_says(*sweep, f"hydra.sweep.dir={tmp_path / 'first'}").error is None
     assert read_config(tmp_path / "again/0")["trainer"]["precision"] == "auto-gpu"
-    hardware = "trainer.accelerator=cpu", "trainer.precision=bf16-mixed"
-    assert "Resuming" in boxexp_says(*sweep, *hardware, f"hydra.sweep.dir={tmp_path / 'again'}").err
+    assert (
+        boxexp_says("resume", tmp_path / "again/0", "--accelerator", "cpu", "--precision", "bf16-mixed").error is None
+    )
     assert read_result(tmp_path / "again/0")["hardware"]["precision"] == "bf16-mixed"
     assert read_history(tmp_path / "again/0")[0] == read_history(tmp_path / "first/0")[0]
+    assert "ended with another trainer." in boxexp_says(*sweep, f"hydra.sweep.dir={tmp_path / 'again'}").err
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from wandb.sdk.wandb_run import Run
 
@@ -17,15 +18,15 @@ def says(boxexp_says, mammals_file, tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["fused", "autograd"])
-def test_a_loss_that_explodes_but_stays_finite_is_warned_of(says, tmp_path, engine):
+def test_a_loss_that_explodes_but_stays_finite_fails_the_run(says, tmp_path, engine):
     said = says("optimizer.lr=1000", f"engine={engine}")
-    assert said.err.count("warning: The loss grew from") == 1
-    assert read_result(tmp_path)["warnings"][0] in said.out
+    assert "The loss exploded from" in said.error
+    assert not (tmp_path / "result.json").exists()
 
 
-def test_an_ordinary_loss_is_not(says, tmp_path):
+def test_an_ordinary_loss_does_not(says, tmp_path):
     assert "warning" not in says().err
-    assert "warnings" not in read_result(tmp_path)
+    assert read_result(tmp_path)["warnings"] == []
 
 
 def test_a_loss_that_is_never_finite_is_not_blamed_on_the_learning_rate(says):
@@ -37,7 +38,7 @@ def test_a_loss_that_is_never_finite_is_not_blamed_on_the_learning_rate(says):
 @pytest.mark.parametrize(
     ("factors", "words"),
     [
-        ([1, 1e4, 1e9], "had been growing. Lower optimizer.lr"),
+        ([1, 1e4, 1e9], "exploded from .* Lower optimizer.lr"),
         ([1, 1, 1], "not been growing, so look at the formulas of Own"),
     ],
 )
@@ -61,9 +62,10 @@ def test_wandb_is_told_whether_the_run_failed(says, monkeypatch, more, status):
 
 
 def test_crossed_boxes_are_counted_in_the_summary_and_on_export(says, boxexp_says, tmp_path):
-    said = says("parameterization=corners")
+    said = says("parameterization=corners", "parameterization._target_=boxexp.box.BoxTensor")
     z, Z = (model := boxexp.load(tmp_path)).embeddings.zZ
     words = f"{(z > Z).any(1).sum():,} of the {len(z):,} boxes are crossed"
     assert words in said.out
     assert words in boxexp_says("export", tmp_path, "--out", tmp_path / "boxes.npz").err
+    assert np.array_equal(np.load(tmp_path / "boxes.npz")["Z"], np.maximum(z, Z))
     assert not replace(model, arrays={"z": z, "Z": z + 1}).defects

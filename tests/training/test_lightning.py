@@ -171,13 +171,10 @@ def test_the_callbacks_group_stops_a_run_after_its_warm_up_and_keeps_checkpoints
     assert len(list(run.folder.glob("checkpoints/*.ckpt"))) == 1
 
 
-def test_a_run_that_ends_in_its_warm_up_says_that_the_objective_never_trained(train, mammals_file):
+def test_a_run_that_ends_in_its_warm_up_says_that_the_objective_never_trained(mammals_file, tmp_path):
     stop = "{_target_:pytorch_lightning.callbacks.EarlyStopping,monitor:val/f1,mode:max,stopping_threshold:0}"
-    run = train("experiment=wordnet_hcone", f"data.path={mammals_file}", f"+callbacks.stop={stop}")
-    assert (
-        "The first 20 of 20 epochs trained on the link loss alone. The kept model never saw objective=hcone."
-        in run.result["summary"]
-    )
+    with pytest.raises(ValueError, match="stopped after 20 of its 104 epochs on the link loss"):
+        boxexp.train("experiment=wordnet_hcone", f"data.path={mammals_file}", f"+callbacks.stop={stop}", out=tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,7 @@ def test_resuming_runs_no_code_that_the_folder_names(boxexp_says, stopped, graph
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
     assert "names os.mkdir" in boxexp_says("resume", folder).error
     assert not Path("sprung").exists()
-    (folder / "config.yaml").write_text("# format: 3\nseed: 0\n")
+    (folder / "config.yaml").write_text("# format: 4\nseed: 0\n")
     assert "needs a newer boxexp" in boxexp_says("resume", folder).error
 
 

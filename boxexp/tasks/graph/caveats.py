@@ -20,7 +20,7 @@ def prediction_notice(model: GraphModel, threshold: float | None = None, direct:
     if threshold is not None:
         measured = "Their precision at your own threshold has not been measured."
     elif not model.calibration:
-        measured = "Its threshold was not chosen over all pairs, so most may be wrong. `boxexp evaluate` measures that."
+        measured = "This run has no threshold for lists, so most of them may be wrong. `boxexp evaluate` measures that."
     else:
         precision, recall, _ = model.calibration
         measured = f"Its lists of ancestors have a precision of {precision:.0%}, and a recall of {recall:.0%}."

@@ -71,8 +71,8 @@ def _link_scorer(model: GraphModel, link: geometries.FermiDirac) -> RowScorer | 
     if not (found := kernel_scorer(replace(model, scorer=geometries.NegativeEnergy(model.geometry)))):
         return None
     distances, error = found
-    growth = max(4, 2 * (1 + 2 * abs(link.radius)) / link.temperature)
-    return lambda children: link.of_distance(distances(children)), 2 * growth * error
+    growth = max(3, (1 + 3 * abs(link.radius)) / link.temperature)  # as 2 d is at most 1 + d²
+    return lambda children: link.of_distance(distances(children)), 1.1 * growth * error
 
 
 def kernel_scorer(model: GraphModel) -> RowScorer | None:

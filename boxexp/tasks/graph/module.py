@@ -29,7 +29,7 @@ from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.names import Names
 from boxexp.tasks.graph.network import GraphNetwork, Penalty
 from boxexp.tasks.graph.provenance import LEARNED, STRUCTURE_AWARE, Provenance, pair_keys
-from boxexp.tasks.graph.ranking import QUICK_PAIRS, PartRanking, Ranking, Truth, own_metrics
+from boxexp.tasks.graph.ranking import PartRanking, Ranking, Truth, own_metrics
 from boxexp.tasks.graph.sampler import Batch, Batches
 from boxexp.tasks.graph.splits import WHOLE, Examples, Split
 from boxexp.tasks.graph.starts import Initializer, inherited, initial_vectors
@@ -230,7 +230,7 @@ class GraphModule(TaskModule):
 
     @cached_property
     def _quick_truth(self) -> Truth:
-        return replace(self.truth, sampled_pairs=QUICK_PAIRS)
+        return replace(self.truth, quick=True)
 
     def _rank(self, part: str) -> PartRanking:
         if not self._ranking or self._ranking.model is not self._model:

@@ -40,7 +40,7 @@ class Truth:
 
     nodes: int
     views: dict[str, View]
-    sampled_pairs: int = SAMPLED_PAIRS
+    quick: bool = False
 
     @classmethod
     def whole(cls, graph: Graph) -> "Truth":
@@ -67,7 +67,7 @@ class Truth:
         links = distinct(np.where((depths[links[:, 0]] > depths[links[:, 1]])[:, None], links, links[:, ::-1]))
         known = links[~among(links, both_ways(split.test.positives))] if split.test else links
         views = {"val": View(known, known, links[:0]), "test": View(links, links, links[:0])}
-        return cls(len(graph), views, QUICK_PAIRS)
+        return cls(len(graph), views, quick=True)
 
     @cached_property
     def ancestors(self) -> Adjacency:
@@ -88,7 +88,7 @@ class Truth:
 
     @property
     def sample_size(self) -> int:
-        return min(self.nodes, max(FEWEST_SAMPLED, self.sampled_pairs // self.nodes))
+        return min(self.nodes, max(FEWEST_SAMPLED, (QUICK_PAIRS if self.quick else SAMPLED_PAIRS) // self.nodes))
 
 
 class Ranking:

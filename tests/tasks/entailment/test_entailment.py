@@ -98,13 +98,15 @@ def test_a_score_depends_on_neither_padding_nor_the_batch(train, overrides_for, 
 
 
 @pytest.mark.parametrize("encoder", ["lstm", "transformer"])
-def test_odd_sentences_get_an_answer_and_a_warning(train, boxexp_says, overrides_for, tmp_path, encoder):
+def test_a_long_sentence_is_cut_and_an_unreadable_one_refused(train, boxexp_says, overrides_for, tmp_path, encoder):
     run = train(*overrides_for(encoder)).folder
-    (tmp_path / "pairs").write_text(f"\tSome animal\n{'dog ' * 100_000}\tSome animal\n犬がいる\t🐕\n", "utf-8")
+    (tmp_path / "pairs").write_text(f"{'dog ' * 100_000}\tSome animal\n", "utf-8")
     said = boxexp_says("query", run, "--pairs", tmp_path / "pairs")
-    assert np.isfinite([float(line.split("\t")[2]) for line in said.out.splitlines()[1:]]).tolist() == [True] * 3
-    assert "1 of 5 sentences were cut" in said.err
-    assert "no word that the model knows" in said.err
+    assert np.isfinite([float(line.split("\t")[2]) for line in said.out.splitlines()[1:]]).tolist() == [True]
+    assert "1 of 2 sentences were cut" in said.err
+    for sentence in ["", "犬がいる"] if encoder == "lstm" else [""]:
+        with pytest.raises(ValueError, match="knows no word"):
+            boxexp.load(run).holds(sentence, "Some animal")
     for command in (["export", run, "--out", tmp_path / "x.npz"], ["query", run, "--ancestors", "dog"], ["plot", run]):
         assert "embed(sentences)" in boxexp_says(*command).error
 
@@ -199,7 +201,7 @@ def test_the_real_roberta_base_loads_and_has_a_gradient_in_its_top_layer():
 
 def test_the_published_figure_is_shown_beside_mnli_alone(train, overrides_for, capsys):
     run = train(*overrides_for("lstm"))
-    for count, shown in [(run.result["data"]["test"], False), (9815, True)]:
+    for counts, shown in [({}, False), ({"test": 9815}, False), ({"test": 9815, "available": 392_702}, True)]:
         capsys.readouterr()
-        print_result(run.result | {"data": run.result["data"] | {"test": count}}, run.folder)
+        print_result(run.result | {"data": run.result["data"] | counts}, run.folder)
         assert ("published" in capsys.readouterr().out) == shown

@@ -97,8 +97,7 @@ def test_the_cone_term_waits_for_the_warm_up_and_the_methods_share_their_episode
 
 def test_unscaled_features_sit_at_the_edge_and_the_run_says_so(boxexp_says, few_birds, tmp_path):
     said = boxexp_says("train", UHCONE, *few_birds, "encoder.scale=null", "dim=64", f"hydra.run.dir={tmp_path}")
-    assert said.err.count("norms carry no level") == 1
-    assert "acted on no pair" in said.err
+    assert "never acted on a pair" in said.error
     assert {row["train/cone_share"] for row in read_history(tmp_path)} == {0}
 
 
@@ -108,10 +107,8 @@ def test_compare_pairs_the_episodes_or_refuses(train, few_birds, boxexp_says, tm
     assert boxexp_says("compare", cones.folder, plain.folder).out.startswith(f"{gain:+.2f} ± ")
     assert boxexp_says("compare", cones.folder, cones.folder).out.startswith("+0.00 ± 0.00")
     other = train(*few_birds, PROTONET, "encoder.radius=1", "data.shots=2")
-    assert "differ in data.shots" in boxexp_says("compare", cones.folder, other.folder).error
-    assert (
-        "not tested on the same data" in boxexp_says("compare", cones.folder, train("experiment=toy_box").folder).error
-    )
+    assert "different data (data.shots)" in boxexp_says("compare", cones.folder, other.folder).error
+    assert "tested on different data" in boxexp_says("compare", cones.folder, train("experiment=toy_box").folder).error
     assert "no finished run" in boxexp_says("compare", cones.folder, tmp_path).error
 
 

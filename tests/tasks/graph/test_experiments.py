@@ -48,7 +48,7 @@ def test_a_moved_and_reloaded_model_gives_the_reported_score(train, tmp_path, ov
     split = GraphDataModule(subtree="mammal", hide_directions=LINK in overrides).split
     names = np.array(split.graph.names)
     positives, negatives = (model.score(*names[pairs.T].tolist()) for pairs in split.test)
-    assert F1()(Predictions(positives, negatives, model.threshold)) == run.metrics["test/f1"] > 0.5
+    assert F1()(Predictions(positives, negatives, run.result["f1_threshold"])) == run.metrics["test/f1"] > 0.5
     assert model.score("dog.n.01", "carnivore.n.01") > model.score("dog.n.01", "ungulate.n.01")
 
 

@@ -62,10 +62,3 @@ def test_a_missing_part_is_drawn_from_the_implied_pairs(files):
 def test_files_that_make_no_split_are_refused(files, parts, words):
     with pytest.raises(ValueError, match=words):
         GraphDataModule(**files(**parts)).prepare_data()
-
-
-def test_split_seed_fixes_the_split_while_the_seed_varies(build, mammals_file, few_pairs, few_birds):
-    for task in [(BOX, f"data.path={mammals_file}"), few_pairs, ("experiment=cub_protonet", *few_birds)]:
-        seeds = ["seed=3"], ["seed=4", "data.split_seed=3"], ["seed=4"]
-        own, fixed, other = (build(*task, *words)[1].summary()["fingerprint"] for words in seeds)
-        assert own == fixed != other

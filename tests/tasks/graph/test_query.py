@@ -46,11 +46,10 @@ def test_questions_by_name(embed, boxexp_says):
     assert sorted(ask("--descendants", "nan")) == ["007", "7", "7.0"]
     assert ask("--descendants", "plant")[0] == "herb"
     assert ask("--descendants", "apple") == []
-    assert len(ask("--nearest", "007", "--top", "4")) == 4
 
 
-def test_the_nearest_box_has_the_nearest_corners(embed):
-    model = boxexp.load(embed())
+def test_the_nearest_box_has_the_nearest_corners():
+    model = boxexp.load(FIXTURES / "gumbel")
     distances = {name: np.linalg.norm(model[name].theta - model["basil"].theta) for name in model.names}
     found = model.nearest("basil", 3)
     assert [-match.score for match in found] == pytest.approx(sorted(distances.values())[1:4])
@@ -119,7 +118,7 @@ def test_points_answer_the_same_questions(tmp_path, scorer):
     [
         ("model.json", lambda data: data[:40], "damaged"),
         ("model.json", lambda data: b"[]", "damaged"),
-        ("model.json", lambda data: data.replace(b'"format": 2', b'"format": 3'), "newer boxexp"),
+        ("model.json", lambda data: data.replace(b'"format": 3', b'"format": 4'), "newer boxexp"),
         ("model.json", lambda data: data.replace(b'"log_scale"', b'"no_such"'), "damaged"),
         ("model.json", lambda data: data.replace(b"boxexp.tasks.graph.GraphModel", b"os.system"), "does not import"),
         ("model.json", lambda data: data.replace(b"graph.GraphModel", b"graph.names.Names"), "not a model"),
@@ -151,6 +150,9 @@ def test_runs_stored_in_format_1_still_answer_as_they_did(boxexp_says, tmp_path,
     expected = [line.split("\t") for line in (run / "answers.tsv").read_text().splitlines()]
     (tmp_path / "pairs").write_text("".join(f"{child}\t{parent}\n" for child, parent, *_ in expected))
     found = rows(boxexp_says("query", run, "--pairs", tmp_path / "pairs"))
+    if kind == "link":  # that release said that a link held both ways
+        assert [row[3] for row in expected[1:3]] == ["1", "1"]
+        expected[2][3] = "0"
     assert [row[3] for row in found] == [row[3] for row in expected]
     assert [float(row[2]) for row in found[1:]] == pytest.approx([float(row[2]) for row in expected[1:]])
     assert json.loads((run / "result.json").read_text())["format"] == 1

@@ -191,4 +191,4 @@ def test_a_ranking_metric_chooses_the_epoch_and_is_otherwise_measured_once(train
     assert not any("val/mean_rank" in row for row in read_history(usual.folder))
     ranks = [row["val/mean_rank"] for row in read_history(ranked.folder) if "val/mean_rank" in row]
     assert (len(ranks), ranked.metrics["val/mean_rank"]) == (4, min(ranks))
-    assert boxexp.load(usual.folder).list_threshold > boxexp.load(usual.folder).threshold
+    assert boxexp.load(usual.folder).threshold > usual.result["f1_threshold"]

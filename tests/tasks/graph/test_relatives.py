@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from boxexp.errors import UserError
 from boxexp.geometries import Euclidean, NegativeEnergy, Order
 from boxexp.kernels import nesting
-from boxexp.tasks.graph import listing, relatives
+from boxexp.tasks.graph import implied, listing, relatives
 from boxexp.tasks.graph.implied import TooLarge, implied_hierarchy
 from boxexp.tasks.graph.model import Calibration, GraphModel
 
@@ -100,7 +100,7 @@ def test_the_kernel_finds_the_same_hierarchy(kind, monkeypatch):
 
 @pytest.mark.parametrize(("model", "limit"), [(bushy, "MAX_CLOSURE"), (noisy, "MOST_LISTED"), (noisy, "MOST_BY_NUMPY")])
 def test_a_hierarchy_beyond_a_limit_is_not_worked_out(model, limit, monkeypatch):
-    monkeypatch.setattr(listing, limit, 100)
+    monkeypatch.setattr(implied if limit == "MAX_CLOSURE" else listing, limit, 100)
     with pytest.raises(TooLarge):
         implied_hierarchy(model())
 
@@ -136,7 +136,7 @@ def test_query_says_what_an_answer_is_worth(boxexp_says, tmp_path):
     for kind in "cones", "link":
         learned(kind).save(tmp_path / kind)
     animals().save(tmp_path / "exact")
-    assert "--siblings" in boxexp_says("query", tmp_path / "exact", "--nearest", "dog").err
+    assert "--siblings" in boxexp_says("query", tmp_path / "exact", "--nearest", "dog").error
     assert boxexp_says("query", tmp_path / "cones", "--nearest", "node 1").err == ""
     assert "predictions" in boxexp_says("query", tmp_path / "cones", "--parents", "node 1").err
     for question in ["--parents"], ["--children"], ["--siblings"], ["--common", "node 2"]:

@@ -55,7 +55,7 @@ def test_a_true_parent_is_reached_through_removed_nodes_alone(edges, gone):
 
 def test_held_out_terms_never_reach_training_and_the_saved_model_knows_them(taxonomy_rows, write_taxonomy):
     path = write_taxonomy(taxonomy_rows)
-    data, same, other = (PlacementDataModule(path, seed=a, split_seed=b) for a, b in [(0, None), (1, 0), (1, None)])
+    data, same, other = (PlacementDataModule(path, seed=a, split_seed=b) for a, b in [(0, 0), (1, 0), (1, 1)])
     train, valid, test = (
         {term.name for term in part.terms} for part in (data.split.train, data.split.valid, data.split.test)
     )
