@@ -21,7 +21,7 @@ from omegaconf.errors import OmegaConfBaseException
 from boxexp.config.instantiation import Config, takes, target
 from boxexp.config.overrides import PATH_KEYS
 from boxexp.config.own_inputs import own_inputs
-from boxexp.config.released import TARGETS, upgraded
+from boxexp.config.released import FORMER_TARGETS, TARGETS, upgraded
 from boxexp.config.resolvers import register_resolvers
 from boxexp.config.stored import require_whole
 from boxexp.config.usage import Typed, reached_settings
@@ -49,9 +49,8 @@ def require_experiment(chosen: object) -> None:
 
 @cache
 def built_in_targets() -> set[str]:
-    return {
-        name for path in CONFIGS.rglob("*.yaml") for name in re.findall(r"_target_: (\S+)", path.read_text("utf-8"))
-    }
+    texts = (path.read_text("utf-8") for path in CONFIGS.rglob("*.yaml"))
+    return {name for text in texts for name in re.findall(r"_target_: (\S+)", text)} | FORMER_TARGETS
 
 
 def _require_no_namesake(choices: dict[str, str], sources: Any) -> None:
@@ -89,7 +88,7 @@ def _drop_leftovers(raw: Config, choices: dict[str, str], typed: list[str], sour
     swapped |= {"initializer"} if "geometry" in swapped else set()
     for group in swapped & set(raw) - {"callbacks", "metrics"}:
         if "_target_" not in (node := raw[group]):
-            node.clear()
+            raw[group] = {name: value for name, value in node.items() if f"{group}.{name}" in typed}
             continue
         for name, value in _own_settings(group, choices[group], sources).items():
             if (name == "_target_" or "${" in str(value)) and f"{group}.{name}" not in typed:

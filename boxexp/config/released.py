@@ -17,7 +17,8 @@ TARGETS = {
     "boxexp.tasks.starts.ToyBoxes": "boxexp.tasks.graph.toy.ToyBoxes",
     "boxexp.tasks.starts.UniformPoints": "boxexp.geometries.points.UniformPoints",
 }
-# That release had no `task`. It learned a graph unless the config had one of these keys.
+FORMER_TARGETS = {"boxexp.box.BoxTensor"}  # which built-in yamls named, so a stored config needs no trust for them
+# Release 0.1 had no `task`. It learned a graph unless the config had one of these keys.
 _GRAPH = {"_target_": "boxexp.tasks.graph.GraphTask"}
 _TASKS = {"entailment": "boxexp.tasks.entailment.EntailmentTask", "episodes": "boxexp.tasks.fewshot.FewShotTask"}
 _GRAPH_DATA = {"replace": "both", "direct_edges": False}

@@ -19,7 +19,7 @@ from boxexp.metrics.classification import best_threshold
 from boxexp.metrics.metric import Scale
 from boxexp.objectives import Objective
 from boxexp.runs.storage import SavedModel
-from boxexp.training.divergence import all_alike, has_exploded, likely_cause
+from boxexp.training.divergence import HOPELESS_GROWTH, all_alike, has_exploded, likely_cause
 from boxexp.training.means import Means
 from boxexp.training.optimizers import LazyAdam
 from boxexp.training.schedule import Schedule
@@ -74,7 +74,7 @@ class TaskModule(pl.LightningModule, ABC):
         self.threshold, self.batches_done, self._validated_at, self._epochs = 0.0, 0, -1, 0
         self.first_losses: dict[bool, float] = {}  # of the first batch in the warm-up, and of the first after it
         self.degeneracy: str | None = None  # what the latest validation found to have collapsed
-        self.latest_loss, self._growing, self._means = 0.0, False, Means()
+        self._growing, self._means = False, Means()
 
     @abstractmethod
     def score_batch(self, batch: Any) -> tuple[Any, Any]:
@@ -217,17 +217,20 @@ class TaskModule(pl.LightningModule, ABC):
     def check_loss(self, loss: float) -> None:
         first = self.first_losses.setdefault(self.warming_up, loss)
         self.require_finite(math.isfinite(loss), "The loss")
-        self.latest_loss, self._growing = loss, has_exploded(loss, first)
+        self._growing = has_exploded(loss, first)
 
     def on_train_epoch_end(self) -> None:
         self._collect()
         means, self._means.sums = {name: total / count for name, (total, count) in self._means.sums.items()}, {}
         for name in sorted(means, key=lambda name: name != "train/loss"):
             self.log_value(name, means[name], self.scales.get(name, Scale()))
-        loss, first = means.get("train/loss", 0), self.first_losses.get(self.warming_up, math.inf)
-        if has_exploded(loss, first):
+        self.require_bounded(means.get("train/loss", 0), self.warming_up, self.current_epoch + 1, HOPELESS_GROWTH)
+
+    def require_bounded(self, loss: float, warming_up: bool, epoch: int, growth: float) -> None:
+        first = self.first_losses.get(warming_up, math.inf)
+        if has_exploded(loss, first, growth):
             raise Diverged(
-                f"The loss exploded from {first:.3g} to {loss:.3g} by epoch {self.current_epoch + 1}. "
+                f"The loss exploded from {first:.3g} to {loss:.3g} by epoch {epoch}. "
                 "Lower optimizer.lr, or add +trainer.gradient_clip_val=1."
             )
 

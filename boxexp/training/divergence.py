@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-_GROWTH, _SMALL = 20, 0.5  # a loss has exploded at that many times its start, or times this if it started lower
+# A loss has exploded at so many times its start, or times _SMALL if it started lower. From the first it may recover.
+GROWTH, HOPELESS_GROWTH, _SMALL = 20, 1000, 0.5
 _INSTALLED = ("boxexp", "torch", "transformers", "builtins", "functools", "pytorch_lightning")
 
 
-def has_exploded(loss: float, start: float) -> bool:
-    return abs(loss) > _GROWTH * max(abs(start), _SMALL)
+def has_exploded(loss: float, start: float, growth: float = GROWTH) -> bool:
+    return abs(loss) > growth * max(abs(start), _SMALL)
 
 
 def all_alike(positives: np.ndarray, negatives: np.ndarray) -> bool:

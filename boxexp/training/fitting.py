@@ -71,7 +71,7 @@ class Fit:
             if not epochs.history or module.monitor not in epochs.history[-1]:  # the last epoch is a candidate
                 module.defer_costly = True
                 self.trainer.validate(module, datamodule=data, verbose=False)
-            require_trained(module, epochs.history, self._sum_at_random)
+            require_trained(module, epochs.history, epochs.best["epoch"], self._sum_at_random)
         except Diverged as error:
             kept = f" The best model until then, from epoch {epochs.best.get('epoch')}, is in {self.folder}."
             raise Diverged(f"{error}{kept if epochs.best else ''}") from error

@@ -1,5 +1,6 @@
 """A run counts as finished only if it trained, and if its saved model is the one that it trained."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from boxexp.runs.files import DESCRIPTION
 from boxexp.runs.folder import History
 from boxexp.runs.storage import load
 from boxexp.training.base_module import TaskModule
+from boxexp.training.divergence import GROWTH
 
 _EXTREME = "Look for a temperature, curvature, weight or learning rate that is far too large or too small."
 
@@ -20,21 +22,26 @@ def weight_sum(module: TaskModule) -> float:
     return sum(float(weight.cpu().contiguous().abs().sum(dtype=torch.float64)) for weight in trained)
 
 
-def require_trained(module: TaskModule, history: History, sum_at_random: float | None) -> None:
+def require_trained(module: TaskModule, history: History, best_epoch: float, sum_at_random: float | None) -> None:
     """Called with the weights of the last epoch. `sum_at_random` is the `weight_sum` of a random start."""
+    warmup, done = module.schedule.warmup_epochs(module.epochs), int(history[-1]["epoch"])
+    if not module.batches_done or (module.warmup_loss and warmup and done <= warmup):
+        raise Diverged(
+            f"The run stopped after {done} epochs, before its objective had trained at all. Let it run for longer"
+            f"{f', or lower schedule.warmup_share, which takes {warmup}' if warmup else ''}."
+        )
     if module.degeneracy:
         raise Diverged(f"{module.degeneracy}, so the model has degenerated. {_EXTREME}")
-    # The first step of a ramp has a rate of 0.
-    had_steps = module.batches_done > module.trainer.accumulate_grad_batches
+    last_loss = history[-1].get("train/loss", -math.inf)
+    module.require_bounded(max(last_loss, 0), False, done, GROWTH)
+
     has_rate = any(optimizer.defaults.get("lr") for optimizer in module.trainer.optimizers)
-    if had_steps and has_rate and weight_sum(module) == sum_at_random:
-        raise Diverged(f"Training changed no weight, so this is an untrained model. {_EXTREME}")
-    warmup, done = module.schedule.warmup_epochs(module.epochs), history[-1]["epoch"]
-    if module.warmup_loss and 0 < done <= warmup:
-        raise Diverged(
-            f"The run stopped after {done} of its {warmup} epochs on {module.warmup_loss}, so its objective never "
-            "trained. Lower schedule.warmup_share or trainer.max_epochs, or let it run for longer."
-        )
+    had_steps = module.batches_done > module.trainer.accumulate_grad_batches  # the first of a ramp has a rate of 0
+    if has_rate and had_steps and sum_at_random is not None:
+        if weight_sum(module) == sum_at_random:
+            raise Diverged(f"Training changed no weight, so this is an untrained model. {_EXTREME}")
+        if not best_epoch and last_loss >= module.first_losses.get(False, math.inf):
+            raise Diverged(f"The loss did not fall, and no epoch did better than the untrained model. {_EXTREME}")
     for objective in module.objectives():
         if failure := objective.failure(history):
             raise Diverged(failure)

@@ -72,7 +72,7 @@ def test_a_typed_value_wins_over_what_the_old_component_left(build):
     swapped = "experiment=wordnet_hcone", "data.hide_directions=true", "objective=link", *TREE
     assert build(*swapped, "link.negative_weight=4")[0].network.objective.negative_weight == 4
     assert build(*swapped, "objective.negative_weight=3")[0].network.objective.negative_weight == 3
-    sgd = config_for(["experiment=wordnet_box", "recipe=published", "optimizer=sgd"])["optimizer"]
+    sgd = config_for(["experiment=mnli_lstm", "encoder=roberta", "optimizer=sgd"])["optimizer"]
     assert (sgd["_target_"], "betas" in sgd) == ("torch.optim.SGD", False)
 
 

@@ -66,5 +66,6 @@ def test_a_stopped_run_resumes_on_the_split_that_it_had(boxexp_says, tmp_path, n
 
 def test_a_run_with_imprecise_lists_keeps_only_its_narrowest_parent():
     model = boxexp.load(STORED / "0.2.0/finished/boxes")
-    narrowest = max(model.ancestors("n40"), key=lambda match: model.depths[model.names.index(match.name)])
-    assert model.parents("n40") == [narrowest]
+    depth = dict(zip(model.names, model.depths, strict=True))
+    above = [match for match in model.ancestors("n40") if depth[match.name] < depth["n40"]]
+    assert model.parents("n40") == [max(above, key=lambda match: depth[match.name])]

@@ -32,17 +32,17 @@ class Nameless(Rescaled):
     ("overrides", "cause"),
     [
         ("experiment=wordnet_hcone geometry.curvature=1e60", "degenerated"),
-        ("experiment=wordnet_uhcone geometry.curvature=1e60", "degenerated"),
+        ("experiment=wordnet_uhcone geometry.curvature=1e60", "degenerated|finite"),
         ("experiment=wordnet_uhcone geometry.curvature=1e-60", "finite"),
         ("experiment=wordnet_uhcone geometry.curvature=1e-60 engine=autograd", "finite|degenerated|changed no weight"),
         ("experiment=wordnet_uhcone link.temperature=1e38", "same score"),
         ("experiment=wordnet_uhcone optimizer.lr=1000", "edge of the ball"),
         ("experiment=wordnet_box volume.volume_temperature=1e38", "same score"),
-        ("experiment=wordnet_box regularizer.weight=1e20", "The loss is"),
+        ("experiment=wordnet_box optimizer=adam +optimizer.maximize=true optimizer.lr=0.01", "did not fall"),
         ("experiment=wordnet_box optimizer.lr=100", "exploded"),
         ("experiment=wordnet_lorentz objective.temperature=1e38", "changed no weight"),
         ("experiment=wordnet_uhcone objective.level_margin=0.9999999", "never acted"),
-        ("experiment=wordnet_hcone +trainer.max_time=00:00:00:00", "never trained"),
+        ("experiment=wordnet_hcone +trainer.max_time=00:00:00:00", "before its objective had trained"),
     ],
 )
 def test_a_run_that_learned_nothing_fails_and_stays_failed(boxexp_says, tmp_path, overrides, cause):

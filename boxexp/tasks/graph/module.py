@@ -39,7 +39,6 @@ from boxexp.training.base_module import TaskModule
 log = logging.getLogger(__name__)
 
 _BATCHES_A_STEP = 1000  # a step of Lightning costs about as much as a fused batch
-_LARGEST_LOSS = 2**24  # beyond it, float32 cannot tell whether one more pair is right
 
 
 class GraphModule(TaskModule):
@@ -261,9 +260,10 @@ class GraphModule(TaskModule):
         return metrics.GraphPredictions(*scores, self._model, pairs, self.split, ranking, calibrate)
 
     def find_degeneracy(self) -> str | None:
-        if self.latest_loss > _LARGEST_LOSS:
-            return f"The loss is {self.latest_loss:.3g}"
-        return self._model.geometry.degeneracy(self._model.embeddings) or super().find_degeneracy()
+        return (
+            self._model.geometry.degeneracy(self._model.precise(np.arange(len(self._model.names))))
+            or super().find_degeneracy()
+        )
 
     def on_validation_epoch_end(self) -> None:
         super().on_validation_epoch_end()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxexp.errors import require
+from boxexp.errors import Diverged
 from boxexp.hierarchy.edges import Adjacency, Edges
 from boxexp.tasks.graph.metrics import listing_scores, score_pairs
 from boxexp.tasks.graph.model import GraphModel
@@ -17,7 +17,6 @@ from boxexp.tasks.graph.score_rows import row_scorer
 _SCORES_AT_ONCE = 1 << 22
 MOST_RIVALS_KEPT = 100  # for a child
 _TIE = 1e-12  # scores this near differ only by rounding
-_NAN = "The model scores some pairs as NaN, so they cannot be ranked."
 
 
 class Ranks(NamedTuple):
@@ -28,11 +27,19 @@ class Ranks(NamedTuple):
     rivals: Edges  # (child, rival) of those, for one threshold and the children that have few enough
 
 
+def _require_numbers(scores: np.ndarray) -> None:
+    if np.isnan(scores).any():
+        raise Diverged(
+            "The model scores some pairs as NaN, so it has degenerated and they cannot be ranked. Look for a "
+            "temperature or curvature that is far too large or too small."
+        )
+
+
 def rank(model: GraphModel, ancestors: Adjacency, children: np.ndarray, thresholds: np.ndarray) -> Ranks:
     """Memory grows with the ancestors, not with the pairs. `false` is exact for one threshold, and close for more."""
     pairs = ancestors.leaving(children).astype(np.int32)
     scores, (score_rows, error) = score_pairs(model, pairs), row_scorer(model)
-    require(not np.isnan(scores).any(), _NAN)
+    _require_numbers(scores)
     ends = np.cumsum(np.diff(ancestors.starts)[children])
     of_child = [slice(*bounds) for bounds in zip([0, *ends], ends, strict=False)]
     ranks, false = np.empty(len(pairs)), np.zeros((len(children), len(thresholds)), np.int64)
@@ -53,7 +60,7 @@ def rank(model: GraphModel, ancestors: Adjacency, children: np.ndarray, threshol
         for i, (rivals, values, near), precise in zip(some, found, again, strict=True):
             values[near] = precise
             ordered = np.sort(values)
-            require(not np.isnan(ordered[-1:]).any(), _NAN)
+            _require_numbers(ordered[-1:])
             own, noise = scores[of_child[i]], _TIE * (1 + np.abs(np.nan_to_num(scores[of_child[i]])))
             below = np.searchsorted(ordered, own - noise) + np.searchsorted(ordered, own + noise, "right")
             ranks[of_child[i]] = 1 + len(ordered) - below / 2

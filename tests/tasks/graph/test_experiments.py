@@ -105,12 +105,8 @@ def test_the_hard_volume_warns(boxexp_says, tmp_path):
 def test_the_epoch_is_chosen_after_the_cone_term_has_acted_and_baselines_share_the_window(
     train, mammals_file, objective
 ):
-    late = (
-        "schedule.warmup_share=0.5",
-        "schedule.settle_share=0.25",
-        "schedule.validate_every=1",
-        "trainer.max_epochs=40",
-    )
+    shares = {"link": ["settle_share=0.75"], "uhcone": ["warmup_share=0.5", "settle_share=0.25"]}[objective]
+    late = *(f"schedule.{share}" for share in shares), "schedule.validate_every=1", "trainer.max_epochs=40"
     ruinous = ["objective.weight=1000"] if objective == "uhcone" else []
     run = train(LINK, f"data.path={mammals_file}", f"objective={objective}", *late, *ruinous)
     rows = read_history(run.folder)
