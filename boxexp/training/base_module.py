@@ -37,7 +37,8 @@ class TaskModule(pl.LightningModule, ABC):
     and dropout. Without `held_out` data, validation is on the training data and is logged under train/.
     """
 
-    validates_start = False  # is the untrained model a candidate for the best?
+    validates_start = False  # is the model validated before it trains?
+    starts_trained = False  # if so, that model is a candidate for the best
     distributable = True  # can it train on several processes?
     warmup_loss: str | None = None  # the name of the loss that trains alone during the schedule's warm-up
 

@@ -71,7 +71,8 @@ class BestEpoch(pl.callbacks.Checkpoint):
         row = self._record(epoch, self._logged(trainer, module, validation=True))
         require(module.monitor in row, f"Validation did not log {module.monitor}, by which the best epoch is chosen.")
         sign = 1 if module.monitor_mode == "max" else -1
-        rivalled = self.best and module.schedule.may_choose(self.best["epoch"], module.epochs)
+        trained = self.best and (self.best["epoch"] or module.starts_trained)
+        rivalled = trained and module.schedule.may_choose(self.best["epoch"], module.epochs)
         if not rivalled or sign * (row[module.monitor] - self.best[module.monitor]) >= 0:
             self.best, self.weights = dict(row), _snapshot(module)
 
@@ -158,9 +159,9 @@ class RunCheckpoint(pl.callbacks.Checkpoint):
     def on_exception(self, trainer: pl.Trainer, module: Any, exception: BaseException) -> None:
         if trainer.state.fn == "fit" and module.batches_done:
             with suppress(UserError):  # as on a full disk, which must not hide the first error
-                self._save_best(module)
+                self.save_best(module)
 
-    def _save_best(self, module: Any) -> None:
+    def save_best(self, module: Any) -> None:
         if self._epochs.best and not module.global_rank:
             write_history(self._folder, self._epochs.history)
             if self._saved_weights is not self._epochs.weights:
@@ -173,7 +174,7 @@ class RunCheckpoint(pl.callbacks.Checkpoint):
         trainer = module.trainer
         if trainer.strategy.broadcast(due and not trainer.should_stop):  # the first process's clock decides for all
             trainer.save_checkpoint(self._folder / CHECKPOINT, weights_only=False)
-            self._save_best(module)
+            self.save_best(module)
             self._saved_at = time.monotonic()
 
 

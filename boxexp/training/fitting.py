@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ import torch
 
 from boxexp.config.instantiation import Config, instantiate
 from boxexp.config.usage import Typed, WatchedConfig
-from boxexp.errors import Diverged, require
+from boxexp.errors import Diverged, UserError, require
 from boxexp.io.messages import collected_warnings
 from boxexp.metrics.metric import Scale
-from boxexp.runs.files import PREVIOUS, running_in
+from boxexp.runs.files import DESCRIPTION, PREVIOUS, running_in
 from boxexp.runs.folder import Result, read_result, write_history, write_result
 from boxexp.training.assembly import build_module, checked_task, require_keys_used, task_and_data
 from boxexp.training.callbacks import BestEpoch, RunCheckpoint
@@ -47,7 +47,7 @@ class Fit:
         # A checkpoint replaces the parameters, so the run that they started from need not be there.
         config["resuming"] = bool(checkpoint)
         self.module = build_module(config, task, datamodule)
-        self._sum_at_random = None if config["start_from"] else weight_sum(self.module)
+        self._sum_at_random = weight_sum(self.module)
         self.saver = RunCheckpoint(folder, self.epochs, task.save, started)
         files = Checkpoints(datamodule.summary()["fingerprint"], self._upgrade)
         launch = Group.current.launch if Group.current else None
@@ -71,10 +71,12 @@ class Fit:
             if not epochs.history or module.monitor not in epochs.history[-1]:  # the last epoch is a candidate
                 module.defer_costly = True
                 self.trainer.validate(module, datamodule=data, verbose=False)
-            require_trained(module, epochs.history, epochs.best["epoch"], self._sum_at_random)
+            require_trained(module, epochs.history, epochs.best, self._sum_at_random)
         except Diverged as error:
+            with suppress(UserError):  # which must not hide the first error
+                self.saver.save_best(module)
             kept = f" The best model until then, from epoch {epochs.best.get('epoch')}, is in {self.folder}."
-            raise Diverged(f"{error}{kept if epochs.best else ''}") from error
+            raise Diverged(f"{error}{kept if (self.folder / DESCRIPTION).exists() else ''}") from error
         self.seconds = self.saver.seconds()["train"]
 
     def _evaluate(self) -> dict[str, float]:

@@ -22,8 +22,8 @@ def weight_sum(module: TaskModule) -> float:
     return sum(float(weight.cpu().contiguous().abs().sum(dtype=torch.float64)) for weight in trained)
 
 
-def require_trained(module: TaskModule, history: History, best_epoch: float, sum_at_random: float | None) -> None:
-    """Called with the weights of the last epoch. `sum_at_random` is the `weight_sum` of a random start."""
+def require_trained(module: TaskModule, history: History, best: dict[str, float], sum_at_random: float) -> None:
+    """Called with the weights of the last epoch. `sum_at_random` is their `weight_sum` when they were built."""
     warmup, done = module.schedule.warmup_epochs(module.epochs), int(history[-1]["epoch"])
     if not module.batches_done or (module.warmup_loss and warmup and done <= warmup):
         raise Diverged(
@@ -37,10 +37,13 @@ def require_trained(module: TaskModule, history: History, best_epoch: float, sum
 
     has_rate = any(optimizer.defaults.get("lr") for optimizer in module.trainer.optimizers)
     had_steps = module.batches_done > module.trainer.accumulate_grad_batches  # the first of a ramp has a rate of 0
-    if has_rate and had_steps and sum_at_random is not None:
+    if has_rate and had_steps and not module.starts_trained:
         if weight_sum(module) == sum_at_random:
             raise Diverged(f"Training changed no weight, so this is an untrained model. {_EXTREME}")
-        if not best_epoch and last_loss >= module.first_losses.get(False, math.inf):
+        untrained = history[0].get(module.monitor) if history[0]["epoch"] == 0 else None
+        sign = 1 if module.monitor_mode == "max" else -1
+        got_worse = untrained is not None and sign * best[module.monitor] < sign * untrained
+        if got_worse and last_loss >= module.first_losses.get(False, math.inf):
             raise Diverged(f"The loss did not fall, and no epoch did better than the untrained model. {_EXTREME}")
     for objective in module.objectives():
         if failure := objective.failure(history):

@@ -173,7 +173,7 @@ def test_the_callbacks_group_stops_a_run_after_its_warm_up_and_keeps_checkpoints
 
 def test_a_run_that_ends_in_its_warm_up_says_that_the_objective_never_trained(mammals_file, tmp_path):
     stop = "{_target_:pytorch_lightning.callbacks.EarlyStopping,monitor:val/f1,mode:max,stopping_threshold:0}"
-    with pytest.raises(ValueError, match="stopped after 20 epochs, before its objective .* which takes 104"):
+    with pytest.raises(ValueError, match=r"stopped after 20 epochs, before its objective .* which takes 104"):
         boxexp.train("experiment=wordnet_hcone", f"data.path={mammals_file}", f"+callbacks.stop={stop}", out=tmp_path)
 
 

@@ -76,6 +76,7 @@ class GraphModule(TaskModule):
 
         initial = torch.from_numpy(initial_vectors(split, geometry, initializer, start_from, self.seed)).float()
         self.protocol, self._seen = inherited(start_from, split) if start_from else (LEARNED, np.empty(0, np.uint64))
+        self.starts_trained = bool(start_from)
         self.draws_a_start = not (start_from and set(split.graph.names) <= start_from.index.rows.keys())
         wants_texts = "texts" in inspect.signature(encoder).parameters
         texts = {"texts": [*map(self.names.shown, range(len(initial)))]} if wants_texts else {}
@@ -108,7 +109,7 @@ class GraphModule(TaskModule):
 
     def forget_start(self) -> None:
         """For a run that resumes without the model that it started from. Its checkpoint may say more."""
-        self.protocol, self._seen = STRUCTURE_AWARE, None
+        self.protocol, self._seen, self.starts_trained = STRUCTURE_AWARE, None, True
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)

@@ -64,10 +64,11 @@ def _continue_from(
     require(placed.any(), "start_from: that run shares no name with this data.")
     log.info(f"Starting from an earlier run: it knows {placed.sum():,} of the {len(placed):,} nodes.")
 
-    start, parents = geometry.map(np.copy, fresh), Adjacency.of(split.train, len(rows))
+    given = split.graph.edges if split.directed and not split.test else split.train  # the closure hides the parents
+    start, parents = geometry.map(np.copy, fresh), Adjacency.of(given, len(rows))
     for name, array in geometry.arrays(start).items():
         array[placed] = earlier.arrays[name][rows[placed]]
-    generations = layers(split.train, len(rows)) if split.directed else [np.arange(len(rows), dtype=np.int32)]
+    generations = layers(given, len(rows)) if split.directed else [np.arange(len(rows), dtype=np.int32)]
     for nodes in reversed(generations):  # new nodes above known ones
         edges = parents.leaving(nodes[placed[nodes]])
         geometry.place_parents(start, edges[rows[edges[:, 1]] < 0], placed)
