@@ -25,12 +25,13 @@ _COUNTS = {
     "closure": "(ancestor pairs)",
     "labels": "",
     "defined": "(nodes with a definition)",
+    "synonyms": "",
 }
 
 
 def main(arguments: list[str]) -> None:
     parser = command_parser("inspect", "animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss")
-    parser.add_argument("file", metavar="FILE", help="a table, path list, outline, ontology, JSON or GraphML file")
+    parser.add_argument("file", metavar="FILE", help="a table, path list, outline, ontology, JSON, XML or GraphML file")
     parser.add_argument("--json", action="store_true", help="print one JSON object, warnings included")
     add_reader_flags(parser)
     flags = parser.parse_args(arguments)
@@ -58,6 +59,8 @@ def _report(file: str, reading: Reading) -> dict[str, Any]:
         "edges": len(graph.edges),
         "labels": len(graph.labels),
         "defined": len(graph.definitions),
+        "synonyms": sum(map(len, graph.synonyms.values())),
+        "languages": sorted({tag for labels in graph.translations.values() for tag in labels}),
         "warnings": reading.warnings,
     }
     return report | _hierarchy(graph) if graph.directed else report
@@ -89,4 +92,6 @@ def _in_words(report: dict[str, Any]) -> str:
     for key, meaning in _COUNTS.items():
         if report[key]:
             lines[key] = f"{report[key]:,} {meaning}".strip()
+    if report["languages"]:
+        lines["languages"] = ", ".join(report["languages"])
     return "\n".join(f"{key:<11}{value}" for key, value in lines.items())

@@ -1,22 +1,19 @@
-"""The files of pairs that `query` and `evaluate` read: a pair a line, with tabs between the cells and no quoting."""
+"""The tables of pairs that `query` and `evaluate` read."""
 
-import logging
 from pathlib import Path
 
-from boxexp.errors import require
-from boxexp.io.text import read_text
+from boxexp.io.table_files import Columns
 
-_HEADERS = (["child", "parent", "label"], ["premise", "hypothesis", "label"])
+_CHILD = ("child", "childid", "hyponym", "narrower", "premise", "sentence1")
+_PARENT = ("parent", "parentid", "hypernym", "broader", "hypothesis", "sentence2")
+_PAIRS = Columns([_CHILD, _PARENT], 2, "two names or sentences")
+_LABELLED = Columns([_CHILD, _PARENT, ("label", "goldlabel")], 3, "two names or sentences and a label")
+_LABELS = {"true": "1", "false": "0", "1.0": "1", "0.0": "0"}  # as a spreadsheet or pandas saves them
 
 
 def read_pair_lines(file: str, labelled: bool = False) -> tuple[Path, list[tuple[int, list[str]]]]:
-    """The path, and the number and cells of each line after any header. - is standard input."""
-    text, width = read_text(path := Path("/dev/stdin" if file == "-" else file)), 3 if labelled else 2
-    for warning in text.warnings:
-        logging.getLogger(__name__).warning(warning.partition(" For another")[0])
-    rows = [(number, line.strip(" ").rstrip("\t ").split("\t")) for number, line in text.lines() if line.strip()]
-    expected = "two names or sentences and a label, with tabs" if labelled else "two names or sentences, with one tab"
-    for number, cells in rows:
-        require(len(cells) == width, f"{path}, line {number}: expected {expected} between them.")
-    has_header = [cell.strip().lower() for cell in rows[0][1]] in (header[:width] for header in _HEADERS)
-    return path, rows[has_header:]
+    """The path, and the line and cells of each row after any header. - is standard input."""
+    path, rows = (_LABELLED if labelled else _PAIRS).read(file)
+    return path, [
+        (line, [*cells[:2], *(_LABELS.get(cell.lower(), cell) for cell in cells[2:])]) for line, cells in rows
+    ]

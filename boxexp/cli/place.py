@@ -18,7 +18,11 @@ def main(arguments: list[str]) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", help="a run of experiment=wordnet_placement")
     add("text", metavar="TEXT", nargs="?", help="a name, with an optional tab and definition")
-    add("--terms", metavar="FILE", help="a file with one such text on each line; - is standard input")
+    add(
+        "--terms",
+        metavar="FILE",
+        help="a table of names and definitions, as text, .xlsx or Parquet; - is standard input",
+    )
     add("--top", metavar="N", type=int, default=5, help="how many parents to list for each term (default: 5)")
     add_out(parser)
     add_trust(parser)
@@ -26,7 +30,7 @@ def main(arguments: list[str]) -> None:
     require((asked.text is None) != (asked.terms is None), "Give either a TEXT to place, or --terms FILE.")
     require(asked.top >= 1, "--top must be at least 1.")
     check_out(asked.out)
-    terms = [parse_term(asked.text, "TEXT")] if asked.terms is None else read_terms(asked.terms)
+    terms = [parse_term(asked.text)] if asked.terms is None else read_terms(asked.terms)
 
     placed = load_placement(asked.run, asked.trust).place_all(terms, asked.top)
     shown = tqdm(placed, "Placing", len(terms), leave=False, unit=" terms", disable=len(terms) < 2000 or None)

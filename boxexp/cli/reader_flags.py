@@ -21,19 +21,25 @@ def add_reader_flags(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="what splits a path; without --path, one of , ; | tab or a space splits columns",
     )
-    add("--levels", metavar="A,B,C", help="a column for each level or rank, the broadest first")
+    add(
+        "--levels",
+        metavar="A,B,C",
+        help="a column for each level or rank, the broadest first; with --code, the digits in each level",
+    )
     add("--code", metavar="COLUMN", help="the column of codes that nest by prefix, such as 11, 111 and 1111")
     add("--relation", metavar="TEXT", help="the relations to follow in triples or an ontology, as in is_a+part_of")
     add("--no-parent", metavar="TEXT", help="a value that means no parent, such as NULL or 0")
     add("--parent-separator", metavar="TEXT", help="what splits several parents in one cell")
     add("--label", metavar="COLUMN", help="the column of readable names")
     add("--definition", metavar="COLUMN", help="the column of definitions")
+    add("--synonyms", metavar="COLUMN", help="the column of other names for a node")
+    add("--language", metavar="TAG", help="the language of the labels that are shown, such as de; all find a node")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add(
         "--cycles",
         metavar="merge|error",
-        default="merge",
-        help="merge each cycle into one node (default), or stop with an error",
+        default="error",
+        help="stop at a cycle and show it (default), or merge each into one node",
     )
     add("--undirected", action="store_true", help="edges have no direction")
 

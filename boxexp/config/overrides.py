@@ -13,7 +13,9 @@ PATH_KEYS = (
     "encoder.name",
     "encoder.vectors",
 )
-_COLUMN_KEYS = [f"data.{key}" for key in ("child", "parent", "path_column", "code", "label", "definition", "sheet")]
+_COLUMN_KEYS = [
+    f"data.{key}" for key in ("child", "parent", "path_column", "code", "label", "definition", "synonyms", "sheet")
+]
 _WHOLE_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "data.levels")  # whose commas never separate a sweep's values
 _OTHER_KEYS = [f"data.{key}" for key in ("subtree", "separator", "relation", "no_parent", "parent_separator")]
 _TEXT_KEYS = {*PATH_KEYS, *_COLUMN_KEYS, *_WHOLE_KEYS, *_OTHER_KEYS}

@@ -19,10 +19,12 @@ class Graph:
     edges: Edges
     directed: bool = True
     labels: dict[str, str] = field(default_factory=dict)  # readable text for names that are ids
-    aliases: dict[str, str] = field(default_factory=dict)  # a member of a merged cycle -> the name kept
+    aliases: dict[str, str] = field(default_factory=dict)  # a merged or equivalent node -> the name kept
     codes: dict[str, str] = field(default_factory=dict)  # a second name, such as an id beside a path -> the name
     definitions: dict[str, str] = field(default_factory=dict)
     obsolete: dict[str, list[str]] = field(default_factory=dict)  # a left-out term's id or label -> its replacements
+    synonyms: dict[str, list[str]] = field(default_factory=dict)  # by name
+    translations: dict[str, dict[str, str]] = field(default_factory=dict)  # a name's labels, by language tag
 
     def __len__(self) -> int:
         return len(self.names)

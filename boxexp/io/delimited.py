@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, takewhile
+from dataclasses import dataclass, replace
+from itertools import chain, islice, takewhile, tee
 
 from boxexp.errors import UserError
-from boxexp.io.table import Row, Table, tidy
+from boxexp.io.table import LIST, Fault, Row, Table, tidy
 from boxexp.io.text import Text
 
 # On a tie the earlier wins, since it is the less likely to be part of a cell.
@@ -22,120 +23,169 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 _NOT_A_ROW = re.compile(r" *+(?:#+(?: |$)|```|(?=.*---)[-|+: ]+$)")
 
 
-def read_delimited(text: Text, separators: Iterable[str] = SEPARATORS, quotes: bool = True) -> Table:
-    """Splits at whichever of `separators` gives the most even rows; if none does, a line is one cell."""
-    likely = _likely_separators(text, list(separators), quotes)
-    separator = likely[0] if likely else None
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str | None  # with None, a line is one cell
+    quote: str | None  # with None, quotation marks are part of their cells
+    comments: bool
+
+
+def read_delimited(
+    text: Text, separators: Iterable[str] = SEPARATORS, quotes: bool = True, comments: bool = True
+) -> Table:
+    """Splits at whichever of `separators` gives the most even rows; if none does, a line is one cell.
+
+    Without `comments` every line is a row, and the quotes of tab-separated text are judged row by row.
+    """
+    dialect = _Dialect(None, _quote_of(text) if quotes else None, comments)
+    separator, *rivals = _likely_separators(text, list(separators), dialect) or [None]
+    dialect = replace(dialect, separator=separator)
     # Much tab-separated text never quotes, and then a quotation mark is part of its cell.
-    quotes = quotes and '"' in text.content and (separator != "\t" or _quotes_pair_up(text))
-    kind = f"{SEPARATORS[separator]}-separated text" if separator else "text"
-    first = next(_rows(text, separator, quotes), Row(0, [])).line
-    above = takewhile(lambda numbered: numbered[0] < first, text.lines())
-    comments = [
+    if comments and separator == "\t" and dialect.quote == '"' and not _quotes_pair_up(text, dialect):
+        dialect = replace(dialect, quote=None)
+    first = next(_rows(text, dialect), Row(0, []))
+    above = takewhile(lambda numbered: numbered[0] < first.line, text.lines())
+    remarks = [
         Row(number, [tidy(cell) for cell in line.lstrip("#%/ ").split(separator)])
         for number, line in islice(above, _SAMPLE)
         if separator and line.startswith(_MARKS)
     ]
+    kind = f"{SEPARATORS[separator]}-separated text" if separator else "text"
     return Table(
         text.path,
         f"{kind}, {text.encoding}",
-        lambda: _rows(text, separator, quotes),
-        [*text.warnings, *_doubts(text, separator, likely[1:], first)],
+        lambda: _rows(text, dialect),
+        [*text.warnings],
         separator,
-        comments,
+        remarks,
+        faults=[*_doubts(text, dialect, rivals, first.line)],
     )
 
 
-def _likely_separators(text: Text, separators: list[str], quotes: bool) -> list[str]:
+def unquoted(line: str) -> str:
+    """A line that is one cell in quotes, without them. Any other line is left as it is."""
+    with suppress(csv.Error):
+        return next(csv.reader([line.strip()], delimiter=LIST, strict=True))[0] if '"' in line else line
+    return line
+
+
+def _quote_of(text: Text) -> str | None:
+    """Single quotes count only where most lines have a cell in them, since names hold apostrophes."""
+    start = text.content[:_START]
+    lines = [line for line in start.splitlines()[:_SAMPLE] if line.strip(",;|\t ")]
+    single = sum(bool(re.search(r"(?:^|[,;|\t] ?)'.*'(?:[,;|\t]|$)", line[:500])) for line in lines)
+    if single >= len(lines) / 2 > 0 and not re.search(r'(?:^|[,;|\t])"', start, re.MULTILINE):
+        return "'"
+    return '"' if '"' in text.content else None
+
+
+def _likely_separators(text: Text, separators: list[str], dialect: _Dialect) -> list[str | None]:
     """The best, followed by any that does as well."""
     if (hint := _EXCEL_HINT.match(text.content)) and hint[1] in separators:
         return [hint[1]]
-    scores: dict[str, tuple[int, int]] = {}
+    if separators == ["\t"] and not dialect.comments:
+        return ["\t"]
+    scores: dict[str, tuple[int, ...]] = {}
     for separator in separators:
-        widths = _widths(text, separator, quotes)
-        wide = Counter(width for width in widths if width > 1)
+        rows, quotes_close = _sample(text, replace(dialect, separator=separator))
+        wide = Counter(len(cells) for cells in rows if len(cells) > 1)
         even = max(wide.values(), default=0)
-        titles = len(list(takewhile(lambda width: width == 1, widths[:5])))
+        titles = len(list(takewhile(lambda cells: len(cells) == 1, rows[:5])))
+        # Punctuation has a space after it, and is in fewer rows.
+        is_tight = separator == "\t" or f"{separator} " not in text.content[:_START]
         if separator == " ":
-            is_plausible = not scores and even >= 0.9 * len(widths)
-        else:  # punctuation has a space after it, and is in fewer rows
-            is_tight = not titles and f"{separator} " not in text.content[:_START]
-            is_plausible = (is_tight or wide.total() > (len(widths) - titles) / 2) and even > (len(widths) > 3)
-        if wide and is_plausible:
-            # Tabs are not in names by chance, so uneven rows do not count against them.
-            scores[separator] = (wide.total() if separator == "\t" else even, wide.total())
+            is_plausible = not scores and even >= 0.9 * len(rows)
+        else:
+            is_common = wide.total() > (len(rows) - titles) / 2 or (is_tight and not titles)
+            is_plausible = is_common and even > (len(rows) > 3)
+        if wide and (is_plausible or not dialect.comments):
+            cut_quotes = sum(cell.count(dialect.quote or '"') % 2 for cells in rows for cell in cells)
+            # Tabs are not in names by chance, so nothing counts against them.
+            is_tab = separator == "\t"
+            tie_breaks = is_tab, quotes_close, -cut_quotes, is_tight
+            scores[separator] = (wide.total() if is_tab else even, wide.total(), *tie_breaks)
     return [separator for separator, score in scores.items() if score == max(scores.values())]
 
 
-def _doubts(text: Text, separator: str | None, rivals: list[str], first_line: int) -> Iterator[str]:
+def _doubts(text: Text, dialect: _Dialect, rivals: list[str | None], first_line: int) -> Iterator[Fault]:
+    separator = dialect.separator
     if separator is None or separator == " ":
         return
-    for rival in rivals:
-        if separator != "\t" and f"{rival} " not in text.content[:_START]:
-            fix = f"--separator '{rival}' (data.separator)"
-            yield f"Columns are split at {separator!r}, but {rival!r} fits too. For that, pass {fix}."
-    if "# " in text.content:
+    if rivals:
+        fix = f"Pass --separator '{separator}' or --separator '{rivals[0]}' (data.separator)."
+        fix = fix if dialect.comments else "Put a header above the rows."
+        yield Fault(first_line, None, f"{separator!r} and {rivals[0]!r} split the columns equally well. {fix}")
+    if dialect.comments and "# " in text.content:
         is_split = re.compile(rf" *+#+ .*{re.escape(separator)}\S").match
-        if lines := [number for number, line in text.lines() if number > first_line and is_split(line)]:
-            yield f"Line {lines[0]} is skipped as a comment. If it is a row, put its first cell in quotes."
+        for number, line in text.lines():
+            if number > first_line and is_split(line):
+                fix = "If it is a row, put its first cell in quotes. If not, delete it."
+                yield Fault(number, None, f"this starts as a comment does, but has cells. {fix}")
+                return
 
 
-def _widths(text: Text, separator: str, quotes: bool) -> list[int]:
-    if quotes:
-        with suppress(UserError):
-            return [len(row.cells) for row in islice(_rows(text, separator, True), _SAMPLE)]
-        # Broken quotes are reported later. Here, what is in quotes must not pass for columns.
-        start = re.sub(r'"[^"\n]*"', "_", text.content[:_START])
-        text = Text(text.path, start, text.encoding)
-    return [len(row.cells) for row in islice(_rows(text, separator, False), _SAMPLE)]
+def _sample(text: Text, dialect: _Dialect) -> tuple[list[list[str]], bool]:
+    """The first rows, and whether their quotes close."""
+    with suppress(UserError):
+        return [row.cells for row in islice(_rows(text, dialect), _SAMPLE)], True
+    # Broken quotes are reported later. Here, what is in quotes must not pass for columns.
+    start = Text(text.path, re.sub(r'"[^"\n]*"', "_", text.content[:_START]), text.encoding)
+    return [row.cells for row in islice(_rows(start, replace(dialect, quote=None)), _SAMPLE)], False
 
 
-def _quotes_pair_up(text: Text) -> bool:
+def _quotes_pair_up(text: Text, dialect: _Dialect) -> bool:
     try:
-        cells = (cell for row in _rows(text, "\t", True) for cell in row.cells)
-        return not any("\t" in cell and "\n" in cell for cell in cells)
+        return not any("\t" in cell and "\n" in cell for row in _rows(text, dialect) for cell in row.cells)
     except UserError:
         return False
 
 
-def _is_row(number: int, line: str, separator: str | None) -> bool:
-    if _NOT_A_ROW.match(line) or (number == 1 and _EXCEL_HINT.match(line)):
-        return False
+def _is_comment(line: str, separator: str | None) -> bool:
     # "#hashtag,topic" and "% fat,nutrient" are rows; "#note" is not.
-    return not line.startswith(_MARKS) or (separator is not None and separator != " " and separator in line)
+    is_split = separator is not None and separator != " " and separator in line
+    return bool(_NOT_A_ROW.match(line)) or (line.startswith(_MARKS) and not is_split)
 
 
-def _rows(text: Text, separator: str | None, quotes: bool) -> Iterator[Row]:
-    lines = text.lines()
+def _rows(text: Text, dialect: _Dialect) -> Iterator[Row]:
+    separator, quote = dialect.separator, dialect.quote
+    clean = str.strip if text.is_composed else tidy
+    (lines,) = tee(islice(text.lines(), bool(_EXCEL_HINT.match(text.content)), None), 1)
     for number, line in lines:
-        if not _is_row(number, line, separator):
+        if dialect.comments and not line[:1].isalnum() and _is_comment(line, separator):
             continue
-        if quotes and '"' in line:
-            cells = _split_quoted(text, number, line, lines, separator)
+        if separator is None:
+            cells = [unquoted(line) if quote else line]
+        elif quote and quote in line:
+            cells, further_lines = _split_quoted(text, number, line, tee(lines)[1], dialect)
+            for _ in range(further_lines):
+                next(lines)
         else:
-            cells = line.split(None if separator == " " else separator) if separator else [line]
-        cells = [tidy(cell) for cell in cells]
+            cells = line.split(None if separator == " " else separator)
+        cells = list(map(clean, cells))
         if any(cells):
             yield Row(number, cells)
 
 
 def _split_quoted(
-    text: Text, number: int, line: str, following: Iterator[tuple[int, str]], separator: str | None
-) -> list[str]:
-    """The cells of one row, which takes lines from `following` while a quote is open."""
-    if separator is None:
-        quoted = re.fullmatch(r'"((?:[^"]|"")*+)"', line.strip())
-        return [quoted[1].replace('""', '"') if quoted else line]
-
-    def feed() -> Iterator[str]:
-        yield line.rstrip(" ") + "\n"
-        for _, more in following:
-            yield more.rstrip(" ") + "\n"
-
+    text: Text, number: int, line: str, ahead: Iterator[tuple[int, str]], dialect: _Dialect
+) -> tuple[list[str], int]:
+    """The cells of one row, and how many lines it takes from `ahead` while a quote is open."""
+    separator, quote = str(dialect.separator), str(dialect.quote)
+    is_lenient = quote == "'" or (separator == "\t" and not dialect.comments)
+    further = (more for _, more in ahead) if quote == '"' else ()
+    lines = (part.rstrip(" ") + "\n" for part in chain([line], further))
     # The csv module takes spaces before a quoted cell, but not after one.
-    for attempt in feed(), [re.sub(rf'" +(?={re.escape(separator)})', '"', line.rstrip(" "))]:
+    tight = re.sub(rf"{quote} +(?={re.escape(separator)})", quote, line.rstrip(" "))
+    for attempt in lines, [tight]:
+        reader = csv.reader(attempt, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
         with suppress(csv.Error):
-            return next(csv.reader(attempt, delimiter=separator, skipinitialspace=True, strict=True))
+            cells = next(reader)
+            if not (is_lenient and any("\t" in cell for cell in cells)):
+                return cells, reader.line_num - 1
+    if quote == "'":  # which nobody doubles, as in 'Children's toys'
+        return [re.sub(r"^\s*'(.*)'\s*$", r"\1", cell) for cell in line.split(separator)], 0
+    if is_lenient:
+        return line.split(separator), 0
     raise UserError(
         f"{text.path}, line {number}: a quote opens a cell but does not close at its end. "
         'Put the whole cell in quotes, and write a quote inside it as "".'

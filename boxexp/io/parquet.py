@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from boxexp.errors import UserError, optional, require
-from boxexp.io.table import MAX_CELLS, Row, Table, as_text
+from boxexp.io.table import MAX_CELLS, Row, Table, as_cell, as_text
 from boxexp.io.text import MAX_BYTES
 
 MAX_ROWS = 100_000_000
@@ -17,18 +17,19 @@ def read_parquet(path: Path, data: bytes) -> Table:
     failures = (arrow.ArrowException, OSError, UnicodeError, OverflowError)
     try:
         file = parquet.ParquetFile(arrow.BufferReader(data))
-        nested = [column.name for column in file.schema_arrow if arrow.types.is_nested(column.type)]
-        names = [name for name in file.schema_arrow.names if name not in nested]
+        names = file.schema_arrow.names
+        nested = [at for at, column in enumerate(file.schema_arrow) if arrow.types.is_nested(column.type)]
         # As dictionaries, a long text that is repeated in every row is held once.
-        file = parquet.ParquetFile(arrow.BufferReader(data), read_dictionary=names)
+        file = parquet.ParquetFile(arrow.BufferReader(data), read_dictionary=[column.path for column in file.schema])
     except failures as error:
         raise UserError(damaged) from error
 
     groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
     count = sum(group.num_rows for group in groups)
+    values = sum(group.column(column).num_values for group in groups for column in range(group.num_columns))
     require(
         count <= MAX_ROWS
-        and count * len(names) <= MAX_CELLS
+        and max(count * len(names), values) <= MAX_CELLS
         and sum(group.total_byte_size for group in groups) <= MAX_BYTES,
         f"{path} unpacks to over {MAX_ROWS:,} rows, {MAX_CELLS:,} cells or {MAX_BYTES:,} bytes, the limits.",
     )
@@ -37,7 +38,7 @@ def read_parquet(path: Path, data: bytes) -> Table:
         yield Row(0, [as_text(name) for name in names])
         number = 0
         try:
-            for batch in file.iter_batches(1 << 18, columns=names):
+            for batch in file.iter_batches(1 << 18):
                 for cells in zip(*map(_texts, batch.columns), strict=True):
                     number += 1
                     if any(cells):
@@ -45,13 +46,12 @@ def read_parquet(path: Path, data: bytes) -> Table:
         except failures as error:
             raise UserError(damaged) from error
 
-    notes = [f"The column {name!r} holds lists or records, so it is not read." for name in nested]
-    return Table(path, "Parquet", rows, notes, has_header=True)
+    return Table(path, "Parquet", rows, has_header=True, lists=nested)
 
 
 def _texts(column: Any) -> list[str]:
     if not hasattr(column, "dictionary"):
-        return [as_text(value) for value in column.to_pylist()]
+        return list(map(as_cell if column.type.num_fields else as_text, column.to_pylist()))
     used = column.indices.unique()
     texts = dict(zip(used.to_pylist(), map(as_text, column.dictionary.take(used).to_pylist()), strict=True))
     return [texts[index] for index in column.indices.to_pylist()]

@@ -2,17 +2,28 @@
 
 import math
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from boxexp.errors import UserError
+
 MAX_CELLS = 500_000_000
+LIST = "\x1f"  # between the items of a cell that is a list in JSON or Parquet
 
 
 class Row(NamedTuple):
     line: int  # where the row starts, from 1
     cells: list[str]
+
+
+class Fault(NamedTuple):
+    """A cell that does not hold what its author meant. It matters only if its column is used."""
+
+    line: int
+    column: int | None  # None where the whole table is in doubt
+    message: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,13 @@ class Table:
     separator: str | None = None
     comments: list[Row] = field(default_factory=list)  # those above the first row, split into cells
     has_header: bool = False  # True where the format says so
+    lists: Collection[int] = ()  # the columns whose cells are lists
+    faults: list[Fault] = field(default_factory=list)
+
+    def refuse_faults(self, columns: Collection[int], first_line: int) -> None:
+        for line, column, message in self.faults:
+            if column is None or (column in columns and line >= first_line):
+                raise UserError(f"{self.path}, line {line}: {message}")
 
 
 def tidy(text: str) -> str:
@@ -33,8 +51,19 @@ def tidy(text: str) -> str:
 
 def as_text(value: object) -> str:
     """A typed cell as text. A whole number has no point, as one gap makes a column of ids floats."""
+    if isinstance(value, str):
+        return tidy(value)
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+    if isinstance(value, float):
+        # Past 15 digits a float shows only the rounding of arithmetic: 1.1 + 0.1 is 1.2000000000000002.
+        value = value if value.is_integer() else float(f"{value:.15g}")
+        return str(int(value) if value.is_integer() else value)
     return tidy(value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value))
+
+
+def as_cell(value: object) -> str:
+    """A value of JSON or Parquet, which may be a list. A record stands for its id."""
+    if isinstance(value, list):
+        return LIST.join(as_text(item.get("id") if isinstance(item, dict) else item) for item in value)
+    return as_text(value.get("id") if isinstance(value, dict) else value)

@@ -2,32 +2,21 @@
 
 import codecs
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from boxexp.errors import UserError, require
 from boxexp.io.compressed import unpack
 
 MAX_BYTES = 2_000_000_000
+MAX_DEPTH = 500  # of elements or brackets, one inside another
 
-# Where several fit, the lowest rank wins: a short file in any encoding can pass for Chinese in unmarked UTF-16.
-_RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
-_NOT_TEXT = {
-    rb"(?s).{257}ustar[\0 ]": "a tar archive. Unpack it, and name a file in it",
-    rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|PK\x03\x04": "compressed. Unpack it first",
-    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it first",
-    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it first",
-    rb"\xd0\xcf\x11\xe0": "an old or locked workbook. Save it as plain .xlsx",
-    rb"SQLite format 3\0": "an SQLite database. Export the table as .csv",
-    rb"ARROW1\0": "an Arrow or Feather file. Save it as .parquet or .csv",
-    rb"\x89HDF|\x93NUMPY": "an HDF5 or NumPy file. Save it as .parquet or .csv",
-    rb"\x80[\x02-\x05]": "a pickle, which is never opened. Save it as .csv",
-    rb"%PDF-\d": "a PDF. Save its table as .csv",
-}
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_UNSURE = 0.04  # chardet's confidence, where one or two accents are all that it has to go by
 _FIX = "--encoding NAME (or data.encoding=NAME)"
 
 
@@ -37,6 +26,10 @@ class Text:
     content: str  # every line ends in "\n" alone
     encoding: str
     warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def is_composed(self) -> bool:
+        return unicodedata.is_normalized("NFC", self.content)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line that is not empty or is followed by another, with its number from 1."""
@@ -70,29 +63,40 @@ def read_text(path: Path, encoding: str | None = None) -> Text:
 
 
 def decode(path: Path, data: bytes, encoding: str | None = None) -> Text:
-    """In the encoding given, or else in UTF-8, UTF-16, UTF-32 or cp1252."""
-    for sign, what in _NOT_TEXT.items():
-        require(not re.match(sign, data), f"{path} is {what}.")
-    binary = f"{path} is a binary file, or text in an unusual encoding. If it is text, pass {_FIX}."
-    warnings = []
-    if encoding is None:
-        matches = from_bytes(data, cp_isolation=list(_RANKS), threshold=3.0, preemptive_behaviour=False)
-        require(matches, binary)
-        encoding = codecs.lookup(min((match.encoding for match in matches), key=_RANKS.__getitem__)).name
-        del matches  # each holds the whole text
-        if encoding == "cp1252":
-            line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-            warnings.append(f"Line {line} is not UTF-8, so cp1252 is assumed. For another, pass {_FIX}.")
-    content = _decode_as(path, data, encoding)
-
+    """In the encoding given, or else in the one that chardet finds."""
+    used = encoding or _detect(path, data)
     # Files joined end to end have a byte-order mark at each joint; DOS ends a file with Ctrl-Z.
-    content = content.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    content = _decode_as(path, data, used).replace("\ufeff", "").removesuffix("\x1a")
+    content = content.replace("\r\n", "\n").replace("\r", "\n")
     require(content and not content.isspace(), f"{path} is empty.")
-    require(len(_CONTROL.findall(content[:4096])) <= 1 + len(content[:4096]) / 50, binary)
     if (position := content.find("\0")) >= 0:
         line = content.count("\n", 0, position) + 1
         raise UserError(f"{path}, line {line}: there is a NUL character, which text cannot hold. Remove it.")
-    return Text(path, content, encoding, warnings)
+    warnings = []
+    if encoding is None and not used.startswith("utf") and (accent := re.search(r"[^\0-\x7f]", content)):
+        example = content[max(accent.start() - 10, 0) : accent.end() + 10]
+        warnings.append(f"The text is not UTF-8. It is read as {used}, as in {example!r}. For another, pass {_FIX}.")
+    return Text(path, content, used, warnings)
+
+
+def _detect(path: Path, data: bytes) -> str:
+    require(data, f"{path} is empty.")
+    # Given every code page, chardet takes English with a few accents for Baltic text, or for one from DOS.
+    guess = chardet.detect(
+        data, max_bytes=len(data), encoding_era=chardet.EncodingEra.MODERN_WEB, exclude_encodings=["cp1257"]
+    )
+    if guess["encoding"] is None:
+        raise UserError(
+            f"{path} is a binary file ({guess['mime_type']}) of a kind that is not read. Unpack it if it is an "
+            f"archive, or else save its table as .csv or .xlsx. If it is text, pass {_FIX}."
+        )
+    name = codecs.lookup(guess["encoding"]).name
+    require(
+        name == "cp1252" or guess["confidence"] >= _UNSURE,
+        f"{path} is not UTF-8, and has too few accents to tell its encoding by. Save it as UTF-8, "
+        f"or pass {_FIX}. Windows saves Western European text as cp1252.",
+    )
+    return "utf-8" if name in ("ascii", "utf-8-sig") else name
 
 
 def _decode_as(path: Path, data: bytes, encoding: str) -> str:

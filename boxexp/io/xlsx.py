@@ -1,132 +1,193 @@
-"""One sheet of an Excel workbook: the one named, or the first visible one that holds a table."""
+"""The sheets of an Excel workbook, with each cell as Excel shows it."""
 
 import datetime
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from boxexp.errors import UserError, optional, require
+from boxexp.io.number_formats import as_shown
 from boxexp.io.safe_xml import declares_entities
-from boxexp.io.table import MAX_CELLS, Row, Table, as_text
+from boxexp.io.table import MAX_CELLS, Fault, Row, Table, as_text
 from boxexp.io.text import MAX_BYTES
 
 MAX_GROWTH = 200  # real workbooks unpack to 5 to 30 times their size
 _EXCEL_ROWS = 1_048_576
-_SHEET_FLAG = "--sheet NAME (or data.sheet=NAME)"
+_DATES_KEPT = 50  # for each column, which is more than can stand above a header
+_RETYPE = "If Excel made it from a name or a code, that is lost. Retype it as text."
+_COMPUTE = "Recalculate the workbook in a spreadsheet program and save it, or replace its formulas by values."
 
-_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]+(\d+):[A-Z]+(?!\2")\d+)"')
+_MERGED = re.compile(rb"""mergeCell\s[^<>]*?ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})""")
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")  # XML cannot hold these, so Excel spells them out
-_UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+Place = tuple[int, int]  # a row from 1, and a column from 0
 
 
-def read_xlsx(path: Path, data: bytes, sheet: str | None = None, indents: bool = False) -> Table:
-    """With `indents`, a cell starts with a space for each step by which it is indented."""
-    openpyxl = optional("openpyxl", "formats")
+def read_sheets(path: Path, data: bytes, name: str | None = None, indents: bool = False) -> dict[str, Table]:
+    """The sheet with that name, or else each visible one that is not empty.
+
+    With `indents`, a cell starts with a space for each step by which it is indented.
+    """
+    optional("openpyxl", "formats")
     try:
-        notes = _check_archive(path, data)
-        with warnings.catch_warnings(action="ignore"):  # they are about styles and other looks
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-            chosen = _first_table(path, book, notes) if sheet is None else _named(path, book, sheet)
-            dates: list[str] = []
-            rows = list(_rows(path, chosen, dates, indents))
+        # openpyxl's warnings are about styles and other looks.
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
+            _check_archive(path, archive, len(data))
+            book = _Book(path, data, archive, indents)
+            tables = {sheet.title: book.table(sheet) for sheet in book.sheets(name)}
     except (UserError, MemoryError):
         raise
     except Exception as error:  # a damaged workbook can fail anywhere in openpyxl
         raise UserError(f"{path} is not a readable workbook. Save it again as .xlsx or .csv.") from error
-
-    if dates:
-        notes.append(f"Cell {dates[0]} holds a date. If Excel made it from a name, retype that as text.")
-    return Table(path, f"xlsx, sheet {chosen.title!r}", lambda: iter(rows), notes)
-
-
-def _named(path: Path, book: Any, name: str) -> Any:
-    # Excel allows no two names that differ only in case.
-    found = [sheet for sheet in book.worksheets if sheet.title.strip().casefold() == name.strip().casefold()]
-    titles = ", ".join(repr(sheet.title) for sheet in book.worksheets)
-    require(found, f"{path} has no sheet {name!r}. Pass {_SHEET_FLAG} with one of {titles}.")
-    return found[0]
+    tables = {title: table for title, table in tables.items() if next(table.rows(), None)}
+    require(tables, f"{path} is empty." if name is None else f"The sheet {name!r} of {path} is empty.")
+    return tables
 
 
-def _first_table(path: Path, book: Any, notes: list[str]) -> Any:
-    """Also adds to `notes` the sheets that are passed over."""
-    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    filled = [sheet for sheet in sheets if next(_rows(path, sheet, []), None)]
-    require(filled, f"{path} is empty.")
-    # A cover sheet has one column.
-    tables = (sheet for sheet in filled if any(len(row.cells) > 1 for row in _rows(path, sheet, [])))
-    chosen = next(tables, filled[0])
-    if others := ", ".join(repr(sheet.title) for sheet in filled if sheet is not chosen):
-        notes.append(f"Only the sheet {chosen.title!r} is read, not {others}. For another, pass {_SHEET_FLAG}.")
-    return chosen
+def _check_archive(path: Path, archive: zipfile.ZipFile, size: int) -> None:
+    """Refuses a zip or entity bomb."""
+    limit = min(MAX_BYTES, max(MAX_GROWTH * size, 10_000_000))
+    require(
+        sum(part.file_size for part in archive.infolist()) <= limit,
+        f"{path} unpacks to over {limit:,} bytes, the limit for its size. Save it as .csv.",
+    )
+    require(
+        any(name.startswith("xl/") for name in archive.namelist()),
+        f"{path} is a zip archive but not an .xlsx workbook. Unpack it, or save it as .xlsx or .csv.",
+    )
+    for part in archive.infolist():
+        # Both keep a part that lies about its size from being unpacked whole.
+        require(part.compress_type <= zipfile.ZIP_DEFLATED, f"{path} is not packed as a workbook is.")
+        with archive.open(part) as packed:
+            require(
+                not declares_entities(path, packed.read(part.file_size)),
+                f"{path} declares XML entities. Save it again.",
+            )
 
 
-def _check_archive(path: Path, data: bytes) -> list[str]:
-    """Refuses a zip or entity bomb, and warns of cells that look filled but are not."""
-    notes = []
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limit = min(MAX_BYTES, max(MAX_GROWTH * len(data), 10_000_000))
-        require(
-            sum(part.file_size for part in archive.infolist()) <= limit,
-            f"{path} unpacks to over {limit:,} bytes, the limit for its size. Save it as .csv.",
-        )
-        require(
-            any(name.startswith("xl/") for name in archive.namelist()),
-            f"{path} is a zip archive but not an .xlsx workbook. Unpack it, or save it as .xlsx or .csv.",
-        )
-        for part in archive.infolist():
-            # Both keep a part that lies about its size from being unpacked whole.
-            require(part.compress_type <= zipfile.ZIP_DEFLATED, f"{path} is not packed as a workbook is.")
-            with archive.open(part) as packed:
-                xml = packed.read(part.file_size)
-            require(not declares_entities(path, xml), f"{path} declares XML entities. Save it again.")
-            if merged := _MERGED_DOWN.search(xml):
-                notes.append(f"Of the merged cells {merged[1].decode()} only the top is read. Fill each row.")
-            if formula := _UNCOMPUTED.search(xml):
-                notes.append(
-                    f"The formula in {formula[1].decode()} has no saved value, so it is read as empty. "
-                    "Open the workbook and save it."
-                )
-    return notes
+class _Book:
+    def __init__(self, path: Path, data: bytes, archive: zipfile.ZipFile, indents: bool) -> None:
+        self._path, self._data, self._archive, self._indents = path, data, archive, indents
+        self._values, self._cells = self._load(data_only=True), 0
+
+    def _load(self, data_only: bool) -> Any:
+        from openpyxl import load_workbook
+
+        return load_workbook(io.BytesIO(self._data), read_only=True, data_only=data_only, keep_links=False)
+
+    def sheets(self, name: str | None) -> list[Any]:
+        sheets = self._values.worksheets
+        if name is None:
+            return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        # Excel allows no two names that differ only in case.
+        found = [sheet for sheet in sheets if sheet.title.strip().casefold() == name.strip().casefold()]
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        fix = f"Pass --sheet NAME (or data.sheet=NAME) with one of {titles}."
+        require(found, f"{self._path} has no sheet {name!r}. {fix}")
+        return found[:1]
+
+    def table(self, sheet: Any) -> Table:
+        xml = self._archive.read(sheet._worksheet_path)  # a sheet that is read as a stream does not tell what is merged
+        formulas = self._formulas(sheet.title) if _FORMULA.search(xml) else {}
+        rows: dict[int, list[str]] = {}
+        dates: dict[int, list[Fault]] = defaultdict(list)
+        results: dict[Place, Any] = {}
+        for number, cells in self._numbered(sheet):
+            texts: list[str] = []
+            for column, cell in enumerate(cells):
+                if formulas and (number, column) in formulas:
+                    results[number, column] = cell.value
+                if cell.value is None:
+                    continue
+                _put(texts, column, _text(cell, self._indents))
+                if cell.data_type == "d" and len(dates[column]) < _DATES_KEPT:
+                    dates[column].append(Fault(number, column, f"the cell {cell.coordinate} holds a date. {_RETYPE}"))
+            if texts:
+                rows[number] = texts
+        faults = [fault for column in dates.values() for fault in column]
+        for number, column in self._uncomputed(results):
+            _put(rows.setdefault(number, []), column, formulas[number, column])
+            cause = f"the formula in {_address(number, column)} was never computed"
+            faults.append(Fault(number, column, f"{cause}. {_COMPUTE}"))
+        filled = list(_fill_merged(sorted(rows.items()), xml))
+        return Table(self._path, f"xlsx, sheet {sheet.title!r}", lambda: iter(filled), faults=faults)
+
+    def _numbered(self, sheet: Any) -> Iterator[tuple[int, Any]]:
+        sheet.reset_dimensions()  # some programs record a wrong size
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            self._cells += len(cells) + 1
+            if number > _EXCEL_ROWS or self._cells > MAX_CELLS:
+                raise UserError(f"{self._path} has over {_EXCEL_ROWS:,} rows or {MAX_CELLS:,} cells, the limits.")
+            yield number, cells
+
+    def _formulas(self, title: str) -> dict[Place, str]:
+        return {
+            (number, column): str(getattr(cell.value, "text", cell.value))
+            for number, cells in self._numbered(self._load(data_only=False)[title])
+            for column, cell in enumerate(cells)
+            if cell.data_type == "f"
+        }
+
+    def _uncomputed(self, results: dict[Place, Any]) -> list[Place]:
+        """A program that cannot compute a formula saves 0 or nothing as its result, and asks Excel to compute it."""
+        blank = [place for place, result in results.items() if not result and result is not False]
+        parts = self._archive.namelist()
+        settings = self._archive.read("xl/workbook.xml") if blank and "xl/workbook.xml" in parts else b""
+        if re.search(rb"""fullCalcOnLoad=["'](?:1|true)""", settings):
+            return blank
+        return [] if len(blank) < len(results) or "xl/calcChain.xml" in parts else blank
 
 
-def _rows(path: Path, sheet: Any, dates: list[str], indents: bool = False) -> Iterator[Row]:
-    """Also adds to `dates` the cells that hold one."""
-    sheet.reset_dimensions()  # some programs record a wrong size
-    count = 0
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        count += len(row)
-        if number > _EXCEL_ROWS or count > MAX_CELLS:
-            raise UserError(f"{path} has over {_EXCEL_ROWS:,} rows or {MAX_CELLS:,} cells, the limits.")
-        cells = ["" if cell.value is None else _as_shown(cell, dates) for cell in row]
-        if indents:
-            cells = [text and _indent(cell) + text for cell, text in zip(row, cells, strict=True)]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield Row(number, cells)
+def _address(number: int, column: int) -> str:
+    from openpyxl.utils import get_column_letter
+
+    return f"{get_column_letter(column + 1)}{number}"
 
 
-def _indent(cell: Any) -> str:
-    typed = str(cell.value)
-    return " " * int(cell.alignment.indent) + typed.removesuffix(typed.lstrip())
+def _put(cells: list[str], column: int, text: str) -> None:
+    """A row ends at its last text."""
+    if text:
+        cells += [""] * (column + 1 - len(cells))
+        cells[column] = text
 
 
-def _as_shown(cell: Any, dates: list[str]) -> str:
+def _fill_merged(rows: Iterable[tuple[int, list[str]]], xml: bytes) -> Iterator[Row]:
+    """A cell that is merged down a column is saved only in its top row, and belongs to each."""
+    from openpyxl.utils import column_index_from_string
+
+    starts = defaultdict(list)
+    for letters, top, bottom in _MERGED.findall(xml):
+        starts[int(top)].append((column_index_from_string(letters.decode()) - 1, int(bottom)))
+    open_cells: dict[int, tuple[int, str]] = {}  # the last row and the text, by column
+    for number, cells in rows:
+        open_cells = {column: merged for column, merged in open_cells.items() if merged[0] >= number}
+        for column, (_, text) in open_cells.items():
+            _put(cells, column, text)
+        for column, bottom in starts.get(number, ()):
+            if column < len(cells) and cells[column]:
+                open_cells[column] = bottom, cells[column]
+        yield Row(number, cells)
+
+
+def _text(cell: Any, indents: bool) -> str:
     value = cell.value
     if isinstance(value, str) and "_x00" in value:
         value = re.sub("\r\n?", "\n", _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value))
     if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.date):
-        dates.append(cell.coordinate)
-        return str(value).removesuffix(" 00:00:00")
-    # The number 7 under the format 000 is the code 007, and 1.1 under 0.00 is the code 1.10.
-    if isinstance(value, int | float) and re.fullmatch(r"0+(\.0+)?", cell.number_format):
-        shown = f"{value:0{len(cell.number_format)}.{len(cell.number_format.partition('.')[2])}f}"
-        if float(shown) == value:
-            return shown
-    return as_text(value)
+        text = str(value).upper()
+    elif isinstance(value, datetime.date):
+        text = str(value).removesuffix(" 00:00:00")
+    elif isinstance(value, int | float):
+        text = as_shown(value, cell.number_format)
+    else:
+        text = as_text(value)
+    if not (indents and text):
+        return text
+    typed = str(cell.value)
+    return " " * int(cell.alignment.indent) + typed.removesuffix(typed.lstrip()) + text

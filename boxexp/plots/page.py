@@ -57,10 +57,24 @@ def _names(outline: Outline) -> dict[str, Any]:
     aliases = defaultdict(list)
     for alias, name in (*index.aliases.items(), *index.codes.items()):
         aliases[name].append(alias)
+    # A node that was merged into another brings its own label.
+    labelled, synonyms = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    for alias, name in index.aliases.items():
+        labelled[name] += [index.labels[alias]] if alias in index.labels else []
+    for name, translations in index.translations.items():
+        labelled[index.aliases.get(name, name)] += translations.values()
+    for name, texts in index.synonyms.items():
+        synonyms[index.aliases.get(name, name)] += texts
+
+    def by_node(texts: dict[str, list[str]]) -> dict[int, list[str]]:
+        return {node: list(dict.fromkeys(texts[name])) for node, name in enumerate(names) if texts.get(name)}
+
     return {
         "names": names,
         "labels": ["" if label == name else label for name, label in zip(names, labels, strict=True)],
-        "aliases": {node: aliases[name] for node, name in enumerate(names) if name in aliases},
+        "aliases": by_node(aliases),
+        "otherLabels": by_node(labelled),
+        "synonyms": by_node(synonyms),
         "definitions": {node: index.definitions[name] for node, name in enumerate(names) if name in index.definitions},
         "obsolete": index.obsolete,
     }

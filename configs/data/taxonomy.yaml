@@ -26,5 +26,7 @@ data:
   parent_separator: null
   label: null
   definition: null
+  synonyms: null
+  language: null
   sheet: null
-  cycles: merge
+  cycles: error

@@ -31,6 +31,8 @@ no_parent: null
 parent_separator: null
 label: null
 definition: null
+synonyms: null
+language: null
 sheet: null
-cycles: merge
+cycles: error
 undirected: false

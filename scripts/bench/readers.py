@@ -54,6 +54,10 @@ CASES: dict[str, tuple[str, Callable[[str], str], dict[str, str]]] = {
         {},
     ),
     "json": ("", record, {}),
+    "edges": ("id,name,parent_id", lambda code: f"{code},n{code},{code[:-1]}", {}),
+    "float-ids": ("id,parent_id", lambda code: f"{code},{code[:-1]}.0" if code[1:] else f"{code},NULL", {}),
+    "synonyms": ("id,synonyms,parent_id", lambda code: f"{code},a{code}|b{code},{code[:-1]}", {}),
+    "padded": ("code,title", lambda code: f"{code:0<{DEPTH}},n{code}", {"code": "code"}),
     "gzip": ("child,parent", lambda code: f"n{code},n{code[:-1]}", {}),
 }
 

@@ -13,10 +13,30 @@ PATH = Path("file")
 
 
 @pytest.mark.parametrize("content", ["café,tea\n\n", "°,±\n§,±\n", "#coding: cp1252\nGröße,Maß\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-def test_short_text_is_not_taken_for_another_encoding(content, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_short_unicode_is_not_taken_for_another_encoding(content, encoding):
     text = decode(PATH, content.encode(encoding))
-    assert (text.content, bool(text.warnings)) == (content, encoding == "cp1252")
+    assert (text.content, text.warnings) == (content, [])
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        ("Größe,Maß\n", "cp1252"),
+        ("Party supplies,Arts and entertainment\n" * 9000 + "Piñatas,Party supplies\n", "cp1252"),
+        ("żółw,zwierzę\nłoś,ssak\nssak,zwierzę\n", "cp1250"),
+        ("пудель,зверь\nёжик,зверь\nзверь,животные\n", "koi8-r"),
+        ("犬,動物\n猫,動物\nプードル,犬\n", "cp932"),
+    ],
+    ids=range(5),
+)
+def test_other_encodings_are_found(content, encoding):
+    assert decode(PATH, content.encode(encoding)).content == content
+
+
+def test_too_few_accents_are_refused_and_not_guessed():
+    with pytest.raises(UserError, match="--encoding"):
+        decode(PATH, "crêpe\nroll\n".encode("cp1252"))
 
 
 @pytest.mark.parametrize("library", [gzip, bz2, lzma])
@@ -30,6 +50,6 @@ def test_compressed_text(library, tmp_path, monkeypatch):
         unpacked(PATH, packed)
 
 
-def test_a_pickle_is_refused_by_name():
-    with pytest.raises(UserError, match="is a pickle"):
+def test_a_pickle_is_refused():
+    with pytest.raises(UserError, match="is a binary file"):
         decode(PATH, pickle.dumps([("a", "b")]))

@@ -7,7 +7,7 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import some
 from boxexp.hierarchy.readers.frame import Frame
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.words import IDS, LABELS, NOT_NODES
+from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, LABELS, NOT_NODES, is_synonyms, is_truth, joined_words
 
 _COMPARED = 30  # columns, as each is compared with every other
 OTHER_LAYOUTS = (
@@ -68,8 +68,42 @@ def only_columns(frame: Frame) -> EdgeColumns:
     text = [column for column in frame.filled if not frame.is_numeric(column)]
     for columns in frame.filled, text, _varied(frame):
         if len(columns) == 2:
+            first, second = (frame.meanings[column].plain for column in columns)
+            if first & IDS and second & (LABELS | DEFINITIONS):  # a title is not the parent of its code
+                break
             return EdgeColumns(columns[0], columns[1], None)
     raise ambiguity(frame)
+
+
+def further_parents(frame: Frame, ends: EdgeColumns) -> list[int]:
+    """The other columns of parents, as parent2 is. They are refused where they hold the parents of the parents."""
+    kind = frame.meanings[ends.parent]
+    further = [
+        column
+        for column in range(frame.width)
+        if column not in ends[:2] and kind.role == "parent" and frame.meanings[column] == kind
+        if _stem(frame.titles[column]) == _stem(frame.titles[ends.parent])
+    ]
+    grand = [column for column in frame.filled if "grandparent" in joined_words(frame.titles[column])]
+    for column in further + grand:
+        pairs = {pair for pair in zip(frame.grid[ends.parent], frame.grid[column], strict=True) if all(pair)}
+        parents = {parent for parent, _ in pairs}
+        # Each parent always has the same name beside it, and has no row that says so.
+        is_chain = len(parents) == len(pairs) < len(frame.columns[column]) or column in grand
+        if pairs and is_chain and parents.isdisjoint(frame.columns[ends.child]):
+            levels = ",".join(str(level + 1) for level in reversed([*ends[:2], *further, *grand]))
+            raise UserError(
+                f"{frame.table.path}: {frame.describe(column)} seems to hold the parents of "
+                f"{frame.describe(ends.parent)}. If so, pass {flags(levels=levels)}. "
+                "If it holds second parents, give each of the first a row of its own."
+            )
+    return further
+
+
+def _stem(title: str) -> str:
+    """The same for parent and parent2, but not for parent and manager."""
+    word = joined_words(title)
+    return "parent" if "parent" in word else word
 
 
 def label_column(frame: Frame, column: int, used: set[int]) -> int | None:
@@ -96,7 +130,13 @@ def _varied(frame: Frame) -> list[int]:
 def _titled(frame: Frame, role: str) -> int | None:
     """Ids are preferred to names, which need not be unique."""
     columns = frame.with_role(role)
+    columns = [column for column in columns if not _marks_pairs(frame, column)] or columns
     return min(columns, key=lambda column: _rank(frame, column), default=None)
+
+
+def _marks_pairs(frame: Frame, column: int) -> bool:
+    """A column is_a may hold true and false, and not parents."""
+    return is_truth(frame.titles[column]) and frame.width > 2 and frame.is_boolean(column)
 
 
 def _rank(frame: Frame, column: int) -> tuple[bool, bool, bool]:
@@ -108,6 +148,7 @@ def _partner(frame: Frame, known: int, role: str) -> int:
     """The column that holds most of the names in column `known`."""
     others = [column for column in frame.filled[:_COMPARED] if column != known]
     others = [column for column in others if not frame.meanings[column].plain & NOT_NODES]
+    others = [column for column in others if not is_synonyms(frame.titles[column])]
     if (titled := _titled(frame, role)) is not None and titled != known:
         return titled
     shared = {column: _shared(frame, column, known) for column in others}

@@ -11,7 +11,8 @@ from boxexp.io.text import Text
 _START = 20_000  # characters looked at
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|[\w:.-]+\s+[\w:]+\s*=|(?:graphml|html|rdf:RDF)>)")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[\s*["\d]')
-_OWL = "is OWL in a syntax that is not read. Save it as RDF/XML or Turtle."
+_FUNCTIONAL = re.compile(r"^[ \t]*(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\()", re.MULTILINE)
+_OWL = "is OWL in a syntax that is not read. Save it as RDF/XML or Turtle, or in the functional syntax."
 _UNREAD = {
     "Newick": r"\s*(?:\[[^]]*\]\s*)?\((?s:.*)\)[^(),;]*;\s*\Z",
     "NEXUS": r"\s*#NEXUS",
@@ -29,13 +30,11 @@ _SIGNS = {
 
 
 def is_xml(text: Text) -> bool:
-    return bool(_XML.match(text.content))
+    return bool(_XML.match(text.content)) or (inner_suffix(text.path) == "xml" and text.content.lstrip()[0] == "<")
 
 
-def binary_format(data: bytes) -> str | None:
-    if data.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    return "parquet" if data.startswith(b"PAR1\x15") else None
+def is_functional_owl(text: Text) -> bool:
+    return bool(_FUNCTIONAL.search(text.content[:_START]))
 
 
 def text_format(text: Text) -> str | None:
@@ -43,7 +42,9 @@ def text_format(text: Text) -> str | None:
     start, suffix = text.content[:_START], inner_suffix(text.path)
     if _JSON.match(start):
         return "json"
-    require(not re.search(r"^(?:Prefix|Ontology)[(:].*<\S+>", start, re.MULTILINE), f"{text.path} {_OWL}")
+    if is_functional_owl(text):
+        return "rdf"
+    require(not re.search(r"^(?:Prefix|Ontology):.*<\S+>", start, re.MULTILINE), f"{text.path} {_OWL}")
     for name, sign in _UNREAD.items():
         if re.match(sign, text.content):
             raise _unread(text, name)
@@ -58,9 +59,9 @@ def xml_format(xml: Xml) -> str:
     if xml.root == "graphml":
         return "graphml"
     require(xml.root != "Ontology" or b"rdf:about" in xml.data, f"{xml.path} {_OWL}")
-    if xml.root != "RDF" and (xml.root.lower() == "html" or b"22-rdf-syntax-ns" not in xml.data):
-        raise _unread(xml, "HTML" if xml.root.lower() == "html" else f"<{xml.root}> XML")
-    return "rdf"
+    if xml.root.lower() == "html":
+        raise _unread(xml, "HTML")
+    return "rdf" if xml.root == "RDF" or b"22-rdf-syntax-ns" in xml.data else "xml"
 
 
 def _unread(file: Text | Xml, name: str) -> UserError:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown, some
-from boxexp.hierarchy.readers.words import Meaning, meaning, words_of
+from boxexp.hierarchy.readers.words import IDS, TRUTH_VALUES, Meaning, meaning, words_of
 from boxexp.io.table import Row, Table
 
 SAMPLE = 20_000  # rows from which columns are judged
@@ -26,21 +26,22 @@ class Frame:
 
     def rows(self) -> Iterator[Row]:
         """The data. Files joined end to end repeat their header."""
-        header = self.header.cells if self.header else None
-        return (row for row in self.table.rows() if row.line >= self.sample[0].line and row.cells != header)
+        header, first = self.header.cells if self.header else None, self.sample[0].line
+        return (row for row in self.table.rows() if row.line >= first and row.cells != header)
 
     def whole_rows(self) -> Iterator[Row]:
         """The data, padded. A stray separator would shift the cells after it, so a longer row is refused."""
         width = len(self.header.cells) if self.header and self.table.separator else None
-        for line, cells in self.rows():
-            if width and any(cells[width:]):
+        for row in self.rows():
+            if width and len(row.cells) > width and any(row.cells[width:]):
                 raise UserError(
-                    f"{self.table.path}, line {line}: more cells than the header. "
+                    f"{self.table.path}, line {row.line}: more cells than the header. "
                     f"Put quotes round a name that holds {self.table.separator!r}."
                 )
-            yield Row(line, self.padded(cells))
+            yield row if len(row.cells) >= self.width else Row(row.line, self.padded(row.cells))
 
     def draft(self, layout: str, direction: str, **columns: int | None) -> Draft:
+        self.table.refuse_faults([column for column in columns.values() if column is not None], self.sample[0].line)
         described = {role: self.describe(column) for role, column in columns.items() if column is not None}
         kind = f"{layout} in {self.table.kind}" if layout else self.table.kind
         return Draft(str(self.table.path), kind, direction, [*self.table.warnings], described)
@@ -74,16 +75,32 @@ class Frame:
 
     @cached_property
     def filled(self) -> list[int]:
-        """The columns that hold something, apart from an index that pandas or R wrote."""
+        """The columns that hold something, apart from an index that pandas or R wrote, and lists such as tags."""
+        unread = [column for column in self.table.lists if not self.meanings[column].role]
         index = re.compile(r"|Unnamed: 0|__index_level_\d+__|(?i:index)")
         indexed = self.header and index.fullmatch(self.titles[0]) and self.is_numeric(0)
-        return [column for column in range(bool(indexed), self.width) if self.columns[column]]
+        return [column for column in range(bool(indexed), self.width) if self.columns[column] and column not in unread]
 
     def padded(self, cells: list[str]) -> list[str]:
         return cells + [""] * (self.width - len(cells))
 
     def is_numeric(self, column: int) -> bool:
         return all(map(NUMBER.fullmatch, self.columns[column]))
+
+    def is_boolean(self, column: int) -> bool:
+        return all(cell.lower() in TRUTH_VALUES for cell in set(self.columns[column]))
+
+    def repeats(self, column: int) -> bool:
+        return len(set(self.columns[column])) < len(self.columns[column])
+
+    def lists_nodes(self, child: int, parent: int) -> bool:
+        """Whether a row describes a node, by an id or a name, and not only an edge."""
+        role, plain = self.meanings[child]
+        if plain & IDS and role is None:
+            return True
+        names = (column for column in self.filled if column not in (child, parent) and not self.is_numeric(column))
+        is_named = any(len(set(self.columns[column])) > max(len(self.sample) / 2, 2) for column in names)
+        return is_named and self.is_numeric(child)
 
     def with_role(self, role: str) -> list[int]:
         return [column for column, found in enumerate(self.meanings) if found.role == role]

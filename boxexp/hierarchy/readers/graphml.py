@@ -7,22 +7,13 @@ from xml.etree import ElementTree
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft
 from boxexp.hierarchy.readers.objects import add_networkx
-from boxexp.hierarchy.readers.options import ReaderOptions, flags
+from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.io.safe_xml import Xml
-
-_REVERSED = {"child": "target", "parent": "source"}
 
 
 def read_graphml(xml: Xml, options: ReaderOptions) -> Draft:
-    """An edge's source is the child, unless `options` say that its target is."""
     import networkx
 
-    reverse = options.child == "target" or options.parent == "source"
-    child, parent = ("target", "source") if reverse else ("source", "target")
-    require(
-        options.child in (None, child) and options.parent in (None, parent),
-        f"{xml.path} is GraphML, whose edges have a source and a target. Pass {flags(**_REVERSED)}, or the reverse.",
-    )
     try:
         root = ElementTree.fromstring(xml.data)
         for key in root.iterfind("{*}key"):  # as strings, attributes that are not used cannot fail to be numbers
@@ -34,15 +25,14 @@ def read_graphml(xml: Xml, options: ReaderOptions) -> Draft:
     except Exception as error:  # networkx raises many kinds
         raise UserError(f"{xml.path} is not GraphML that can be read: {str(error)[:100]}.") from error
 
-    direction = f"each edge's {child} is the child"
-    draft = Draft(str(xml.path), f"GraphML, {xml.encoding}", direction, [*xml.warnings])
-    if options.child is options.parent is None:
-        draft.to_reverse = f"pass {flags(**_REVERSED)}"
-    add_networkx(draft, graph.reverse(copy=False) if reverse and graph.is_directed() else graph)
+    require(
+        len(root.findall(".//{*}graph")) == 1,
+        f"{xml.path} holds several graphs, or one inside another. Save the hierarchy alone, with no groups.",
+    )
+    draft = Draft(str(xml.path), f"GraphML, {xml.encoding}", "", [*xml.warnings])
+    add_networkx(draft, graph, options)
     if not graph.is_directed() and not options.undirected:
         draft.warnings.append('The graph is undirected. For a hierarchy, give it edgedefault="directed".')
-    if len(root.findall(".//{*}graph")) > 1:
-        draft.warnings.append("Only the first graph is read, and one graph inside another makes no edge.")
     return draft
 
 

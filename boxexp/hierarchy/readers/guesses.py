@@ -20,7 +20,7 @@ def check_guess(draft: Draft, frame: Frame, confirm: str, ends: EdgeColumns | No
     """`confirm` is the flags that would read the file in the same way."""
     if cause := (ends and _other_layout(frame, ends)) or _odd_shape(draft, frame):
         names = list(draft.numbers)
-        first = (f"{shown(names[child])} under {shown(names[parent])}" for child, parent in _edges(draft)[:3])
+        first = (f"{shown(names[child])} under {shown(names[parent])}" for child, parent in draft.edges[:3])
         raise UserError(
             f"{draft.source} does not read as a hierarchy: {cause}. From line {frame.sample[0].line}, the first rows "
             f"gave {'; '.join(first)}. If that is right, pass {confirm}. "
@@ -28,12 +28,8 @@ def check_guess(draft: Draft, frame: Frame, confirm: str, ends: EdgeColumns | No
         )
 
 
-def _edges(draft: Draft) -> np.ndarray:
-    return np.array(draft.ends, np.int32).reshape(-1, 2)
-
-
 def _odd_shape(draft: Draft, frame: Frame) -> str | None:
-    edges = distinct(_edges(draft))
+    edges = distinct(draft.edges)
     parents, children = (
         np.bincount(ends, minlength=len(draft.numbers)) for ends in edges[edges[:, 0] != edges[:, 1]].T
     )

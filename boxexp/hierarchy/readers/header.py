@@ -43,11 +43,16 @@ def _find_header(table: Table, rows: list[Row], options: ReaderOptions) -> Row |
     )
 
 
+def named_columns(options: ReaderOptions) -> list[str]:
+    """The columns that the flags give by their titles."""
+    given = [options.child, options.parent, options.path_column, options.code, *(options.levels or ())]
+    given += [options.label, options.definition, options.synonyms]
+    return [str(column) for column in given if column and not is_number(column)]
+
+
 def _holding_flags(table: Table, top: list[Row], options: ReaderOptions) -> Row | None:
     """The row with the columns that the flags name."""
-    given = [options.child, options.parent, options.path_column, options.code, options.label, options.definition]
-    names = [str(column) for column in (*given, *(options.levels or ())) if column and not is_number(column)]
-    if not names:
+    if not (names := named_columns(options)):
         return None
     best = max(top, key=lambda row: sum(bool(matches(name, row.cells)) for name in names))
     for name in names:

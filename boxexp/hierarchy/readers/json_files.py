@@ -3,13 +3,13 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown, some
-from boxexp.hierarchy.readers.json_trees import children_key, is_record, read_nested_names, read_tree
+from boxexp.hierarchy.readers.json_names import read_nested_names
+from boxexp.hierarchy.readers.json_records import links_key, read_mapping, read_node_link, records_table
+from boxexp.hierarchy.readers.json_trees import children_key, is_record, read_tree
 from boxexp.hierarchy.readers.ontologies.obographs import read_obographs
 from boxexp.hierarchy.readers.ontologies.rdf import read_json_ld
 from boxexp.hierarchy.readers.options import ReaderOptions
@@ -30,13 +30,16 @@ def read_json(text: Text, options: ReaderOptions) -> Draft:
     if isinstance(document, dict) and isinstance(document.get("graphs"), list):
         return read_obographs(text, document["graphs"], options)
     if isinstance(document, dict):
-        if (records := _records(text, document)) is None:
-            return _read_mapping(text, document, options)
+        for graph in document, document.get("elements"), document.get("graph"):
+            if isinstance(graph, dict) and links_key(graph):
+                return read_node_link(text, document | graph, options)
+        if (records := _records(text, document, options)) is None:
+            return read_names(text, document, options)
         document = records
     if all(isinstance(item, dict) for item in document):
         if options.parent is None and (key := children_key(document, options.child)):
             return read_tree(text, document, key, options)
-        return read_table(_table(text, document), options)
+        return read_table(records_table(text.path, f"JSON, {text.encoding}", document, text.warnings), options)
     require(
         not any(isinstance(item, dict) for item in document), f"{text.path}: its JSON list mixes objects with values."
     )
@@ -66,7 +69,7 @@ def _load(text: Text) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _records(text: Text, document: dict[str, Any]) -> list[Any] | None:
+def _records(text: Text, document: dict[str, Any], options: ReaderOptions) -> list[Any] | None:
     """The objects that stand for nodes: the document itself, the one list that it wraps, or its values."""
     lists = [key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
     if is_record(document) and children_key([document], None):
@@ -75,43 +78,19 @@ def _records(text: Text, document: dict[str, Any]) -> list[Any] | None:
     if lists:
         return document[lists[0]]
     inner = [value for value in document.values() if isinstance(value, dict)]
-    if len(inner) == 1 and is_record(inner[0]):  # as in {"root": {...}}
+    if len(inner) == 1 and is_record(inner[0]) and children_key(inner, options.child):  # as in {"root": {...}}
         return inner
     if len(inner) == len(document) and any(map(is_record, inner)):
-        return [{"id": key} | record for key, record in document.items()]
+        roles = {found.role for found in map(meaning, {key for record in inner for key in record}) if found}
+        nests = any(isinstance(value, dict) for record in inner for value in record.values())
+        if not nests or options.parent or roles & {"parent", "path"} or children_key(inner, options.child):
+            return [{"id": key} | record for key, record in document.items()]
     return None
 
 
-def _read_mapping(text: Text, mapping: dict[str, Any], options: ReaderOptions) -> Draft:
+def read_names(text: Text, mapping: dict[str, Any], options: ReaderOptions) -> Draft:
     """Names as keys: nested, or else each with its list of children or its one parent."""
-    if any(isinstance(value, dict) for value in mapping.values()):
-        return read_nested_names(text, mapping, options)
-    has_lists = any(isinstance(value, list) for value in mapping.values())
-    records = [
-        {"to": value, "from": key} if has_lists else {"from": key, "to": value} for key, value in mapping.items()
-    ]
-    rows = [Row(line, cells) for line, cells in _table(text, records).rows() if line]
-    return read_table(Table(text.path, f"JSON, {text.encoding}", lambda: iter(rows), text.warnings), options)
-
-
-def _table(text: Text, records: list[dict[str, Any]]) -> Table:
-    """A row for each record, and for each parent in a list. Any other list is a path, or is not read."""
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    roles = [found and found.role for found in map(meaning, keys)]
-    listed = next((at for at, role in enumerate(roles) if role == "parent" or keys[at] == "to"), None)
-
-    def cells(value: Any, column: int) -> list[str]:
-        if isinstance(value, list) and column == listed:
-            return [cells(item, -1)[0] for item in value] or [""]
-        if isinstance(value, list):
-            return [" > ".join(map(as_text, value)) if roles[column] == "path" else ""]
-        return [as_text(value.get("id") if isinstance(value, dict) else value)]
-
-    def rows() -> Iterator[Row]:
-        yield Row(0, list(map(as_text, keys)))
-        for number, record in enumerate(records, 1):
-            for row in product(*(cells(record.get(key), column) for column, key in enumerate(keys))):
-                if any(row):
-                    yield Row(number, list(row))
-
-    return Table(text.path, f"JSON, {text.encoding}", rows, text.warnings, has_header=True)
+    is_nested = any(
+        isinstance(item, dict) for value in mapping.values() for item in (value if isinstance(value, list) else [value])
+    )
+    return read_nested_names(text, mapping, options) if is_nested else read_mapping(text, mapping, options)

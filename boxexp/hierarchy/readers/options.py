@@ -1,20 +1,22 @@
 """What a user can say about a file that the file does not say itself."""
 
 import codecs
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from boxexp.errors import UserError, require
 
-FORMATS = ("csv", "tsv", "xlsx", "parquet", "paths", "outline", "json", "obo", "rdf", "ncbi", "graphml")
+FORMATS = ("csv", "tsv", "xlsx", "parquet", "paths", "outline", "json", "obo", "rdf", "ncbi", "graphml", "xml")
 FORMAT_NAMES = (
     {name: name for name in FORMATS}
-    | dict.fromkeys(["owl", "skos", "rdfs", "rdfxml", "turtle", "ttl", "nt"], "rdf")
+    | dict.fromkeys(["owl", "skos", "rdfs", "rdfxml", "turtle", "ttl", "nt", "ofn"], "rdf")
     | {"dmp": "ncbi", "xlsm": "xlsx", "jsonl": "json", "jsonld": "json"}
 )
 _COLUMN = "a header name, or a number from 1"
-_FOR_ANY_FILE = ("format", "encoding", "cycles", "undirected")
+_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z\d]{1,8})*")
+_FOR_ANY_FILE = ("format", "encoding", "cycles", "undirected", "language")
 
 
 def _flag(key: str) -> str:
@@ -25,7 +27,13 @@ def flags(**settings: object) -> str:
     """Settings as both kinds of user type them: '--child 2 (or data.child=2)'."""
     values = {key: shlex.quote(str(value)) for key, value in settings.items()}
     dashed = " ".join(f"{_flag(key)} {value}" for key, value in values.items())
-    return f"{dashed} (or {' '.join(f'data.{key}={value}' for key, value in values.items())})"
+    # Hydra reads nothing as null, so empty text needs quotes that outlast the shell's.
+    keys = (f"data.{key}={value}" if settings[key] != "" else f"\"data.{key}=''\"" for key, value in values.items())
+    return f"{dashed} (or {' '.join(keys)})"
+
+
+def relations_in(text: str) -> list[str]:
+    return [name.strip() for name in re.split("[+,]", text)]
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ class ReaderOptions:
     parent: str | int | None = None
     path_column: str | int | None = None
     separator: str | None = None
-    cycles: str = "merge"
+    cycles: str = "error"
     undirected: bool = False
     levels: Sequence[str | int] | None = None  # also as "A,B,C"
     code: str | int | None = None
@@ -49,6 +57,8 @@ class ReaderOptions:
     label: str | int | None = None
     definition: str | int | None = None
     sheet: str | None = None
+    synonyms: str | int | None = None
+    language: str | None = None
 
     def __post_init__(self) -> None:
         self._choose("format", {None: None} | FORMAT_NAMES, ", ".join(FORMATS))
@@ -60,7 +70,7 @@ class ReaderOptions:
                 object.__setattr__(self, "encoding", codecs.lookup(str(self.encoding)).name)
             except (LookupError, ValueError):
                 raise self._refusal("encoding", "a name such as utf-8, utf-16 or cp1252") from None
-        for key in "child", "parent", "path_column", "code", "label", "definition":
+        for key in "child", "parent", "path_column", "code", "label", "definition", "synonyms":
             if getattr(self, key) is not None and not _is_column(getattr(self, key)):
                 raise self._refusal(key, _COLUMN)
         for key in "relation", "no_parent", "parent_separator", "sheet":
@@ -68,6 +78,10 @@ class ReaderOptions:
                 if type(text) not in (str, int, float) or (text == "" and key != "no_parent"):
                     raise self._refusal(key, "text")
                 object.__setattr__(self, key, str(text))  # YAML takes 0 and 2022 for numbers
+        if self.language is not None:
+            if not (isinstance(self.language, str) and _TAG.fullmatch(self.language)):
+                raise self._refusal("language", "a language tag such as de or pt-BR")
+            object.__setattr__(self, "language", self.language.lower().replace("_", "-"))
         if self.levels is not None:
             self._list_levels()
         if self.separator is not None and not (isinstance(self.separator, str) and self.separator):

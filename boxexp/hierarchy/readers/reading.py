@@ -1,4 +1,4 @@
-"""From a draft to a sound graph, with a warning for all that was changed or looks amiss."""
+"""From a draft to a sound graph. What shows that the draft is wrong is refused here, whatever its format."""
 
 import re
 import unicodedata
@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxexp.errors import require
+from boxexp.errors import UserError, require
 from boxexp.hierarchy.edges import Edges, distinct
 from boxexp.hierarchy.graph import Graph
-from boxexp.hierarchy.readers.cycles import cycle_groups, merge_cycles, show_cycle
+from boxexp.hierarchy.readers.cycles import without_cycles
 from boxexp.hierarchy.readers.draft import Draft, shown
-from boxexp.hierarchy.readers.options import ReaderOptions, flags
+from boxexp.hierarchy.readers.languages import choose_labels
+from boxexp.hierarchy.readers.options import ReaderOptions
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060]")
 
 
 @dataclass(frozen=True)
@@ -27,32 +30,29 @@ def finish(draft: Draft, options: ReaderOptions) -> Reading:
     names, directed = list(draft.numbers), draft.directed and not options.undirected
     edges = _distinct_edges(draft, names, directed)
     require(len(edges), f"{draft.source} has no edge between two different nodes. Read as: {draft.format}.")
+    choose_labels(draft, options.language)
     codes = {code: name for code, name in draft.codes.items() if code not in draft.numbers}
-    graph = Graph(names, edges, directed, draft.labels, {}, codes, draft.definitions, draft.obsolete)
+    graph = Graph(
+        names,
+        edges,
+        directed,
+        draft.labels,
+        draft.aliases,
+        {code: name for code, name in codes.items() if code not in draft.shared_codes} if draft.shared_codes else codes,
+        draft.definitions,
+        draft.obsolete,
+        _new_synonyms(draft),
+        draft.translations,
+    )
     _check_shape(draft, graph)
     _check_spellings(draft, names)
-    if directed and (groups := cycle_groups(graph)) is not None:
-        cycle = show_cycle(graph, groups)
-        require(
-            options.cycles == "merge",
-            f"{draft.source} has a cycle: {cycle}. Remove one of its edges, or pass {flags(cycles='merge')}.",
-        )
-        sizes = np.bincount(groups)
-        graph = merge_cycles(graph, groups)
-        require(
-            len(graph.edges),
-            f"{draft.source} has no edge left once cycles such as {cycle} are merged. "
-            "If its edges have no direction, pass --undirected (or data.undirected=true).",
-        )
-        draft.warnings.append(
-            f"Cycles are merged: {sizes[sizes > 1].sum():,} nodes became {(sizes > 1).sum():,}, and each "
-            f"name still works. One cycle is {cycle}. To refuse cycles, pass {flags(cycles='error')}."
-        )
+    if directed:
+        graph = without_cycles(graph, draft, merge=options.cycles == "merge")
     return Reading(graph, draft.warnings, draft.format, draft.columns, draft.direction if directed else "none")
 
 
 def _distinct_edges(draft: Draft, names: list[str], directed: bool) -> Edges:
-    edges = np.frombuffer(draft.ends, np.int32).reshape(-1, 2)
+    edges = draft.edges
     loops = edges[:, 0] == edges[:, 1]
     draft.warn_of("Self-loops dropped", [names[node] for node in edges[loops, 0]])
     kept = distinct(edges[~loops])
@@ -61,30 +61,52 @@ def _distinct_edges(draft: Draft, names: list[str], directed: bool) -> Edges:
     return kept if directed else distinct(np.sort(kept, axis=1))
 
 
+def _new_synonyms(draft: Draft) -> dict[str, list[str]]:
+    """Each once, and none that is already a name or a label of its node."""
+    synonyms = {}
+    for name, texts in draft.synonyms.items():
+        known = {name, draft.labels.get(name), *draft.translations.get(name, {}).values()}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            synonyms[name] = new
+    return synonyms
+
+
 def _check_shape(draft: Draft, graph: Graph) -> None:
     has_parent, has_child = (np.bincount(ends, minlength=len(graph)) > 0 for ends in graph.edges.T)
     lone = np.flatnonzero(~has_parent & ~has_child)
     draft.warn_of("Nodes with no edge, which are kept", [graph.names[node] for node in lone])
+    if not (graph.directed and draft.doubt):
+        return
     roots, leaves = (has_child & ~has_parent).sum(), (has_parent & ~has_child).sum()
-    if graph.directed and draft.to_reverse and roots > leaves:
-        draft.warnings.append(
-            f"The direction may be reversed, as there are more roots ({roots:,}) than leaves ({leaves:,}). "
-            f"If so, {draft.to_reverse}."
+    if roots > (max(2 * leaves, 3) if draft.doubt.is_convention else leaves):
+        child, parent = (shown(graph.names[node]) for node in graph.edges[0])
+        raise UserError(
+            f"{draft.source} seems to be upside down: with {child} under {parent}, it has more roots ({roots:,}) than "
+            f"leaves ({leaves:,}). To turn it round, {draft.doubt.to_reverse}. "
+            f"If it is right, {draft.doubt.to_confirm}."
         )
 
 
+def _loosely(name: str) -> str:
+    plain = name if name.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", name))
+    return " ".join(plain.casefold().split()).removesuffix(".")
+
+
 def _check_spellings(draft: Draft, names: list[str]) -> None:
-    """Names are exact, so a slip of the keyboard, or an id saved as a float, makes a second node."""
+    """Names are exact, so a slip of the keyboard in the name of a parent makes a second node."""
+    if len(set(map(hash, map(_loosely, names)))) == len(names):
+        return
     first: dict[str, str] = {}
-    alike = []
-    has_codes = "path" in draft.columns or "code" in draft.columns  # where 1.0 is a child of 1
-    for name in names:
-        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        is_float = key.endswith(".0") and not has_codes and key[:-2].lstrip("-").isdecimal()
-        key = key[:-2] if is_float else key.removesuffix(".")
-        key = key if key.isascii() else re.sub("[\u00ad\u200b\u200e\u200f\u2060]", "", key)  # invisible
-        if (other := first.setdefault(key, name)) is not name:
-            alike.append((other, name))
-    if alike:
-        example = " and ".join(map(shown, alike[0]))
-        draft.warnings.append(f"Names spelled almost alike, which stay apart: {len(alike):,} ({example}).")
+    twins = [(other, name) for name in names if (other := first.setdefault(_loosely(name), name)) is not name]
+    unlisted = set(draft.unlisted() if draft.listed else ())
+    slips = [pair for pair in twins if not unlisted.isdisjoint(pair)]
+    # Where most such names have rows of their own, as ids may, the difference is meant.
+    if slips and 2 * len(slips) >= len(twins):
+        known, slip = sorted(slips[0], key=unlisted.__contains__)
+        raise UserError(
+            f"{draft.where(slip)}: {shown(slip)} is spelled almost like {shown(known)}. "
+            "If they are one node, spell them alike. If they are two, give each a row of its own."
+        )
+    if twins:
+        example = " and ".join(map(shown, twins[0]))
+        draft.warnings.append(f"Names spelled almost alike, which stay apart: {len(twins):,} ({example}).")

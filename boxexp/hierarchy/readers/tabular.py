@@ -4,18 +4,18 @@ import re
 from dataclasses import replace
 from itertools import combinations
 
-from boxexp.errors import UserError
+from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.columns import EdgeColumns, is_well_linked, linked_columns, only_columns, stated_columns
 from boxexp.hierarchy.readers.draft import Draft
-from boxexp.hierarchy.readers.frame import Frame
+from boxexp.hierarchy.readers.frame import Frame, is_number
 from boxexp.hierarchy.readers.guesses import check_guess
-from boxexp.hierarchy.readers.header import find_frame
+from boxexp.hierarchy.readers.header import find_frame, named_columns
 from boxexp.hierarchy.readers.layouts import indented
 from boxexp.hierarchy.readers.layouts.edge_table import read_edge_table
 from boxexp.hierarchy.readers.layouts.level_table import read_levels
 from boxexp.hierarchy.readers.layouts.paths import PathColumn, are_lineages, find_paths, read_paths
 from boxexp.hierarchy.readers.layouts.prefix_codes import read_codes
-from boxexp.hierarchy.readers.layouts.triples import refuse_mixed_triples, select_triples
+from boxexp.hierarchy.readers.layouts.triples import directed_by_relation, select_triples
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
 from boxexp.hierarchy.readers.words import level_columns
 from boxexp.io.delimited import SEPARATORS, read_delimited
@@ -23,7 +23,7 @@ from boxexp.io.table import Table
 from boxexp.io.text import Text
 
 _START = 20_000  # characters looked at
-_FOR_TABLES = ("header", "label", "definition")
+_FOR_TABLES = ("header", "label", "definition", "synonyms")
 _FOR_EDGES = ("child", "parent", "relation", "no_parent", "parent_separator")
 
 
@@ -31,7 +31,7 @@ def read_text_table(text: Text, options: ReaderOptions) -> Draft:
     """Without --path, a --separator that can split columns does so; any other splits paths."""
     if options.separator in SEPARATORS and options.path_column is None and options.format != "paths":
         return read_table(read_delimited(text, [str(options.separator)]), replace(options, separator=None))
-    is_free = replace(options, encoding=None, cycles="merge") == ReaderOptions()
+    is_free = replace(options, encoding=None, cycles="error") == ReaderOptions()
     if options.format == "outline" or (is_free and indented.is_bulleted(text)):
         return _text_outline(text, options)
 
@@ -57,6 +57,16 @@ def read_text_table(text: Text, options: ReaderOptions) -> Draft:
     return _by_flags(frame, options) or _by_guess(frame, options)
 
 
+def names_a_layout(table: Table, options: ReaderOptions) -> bool:
+    """Whether its header has the columns that the flags name, or else those of a hierarchy."""
+    try:
+        frame = find_frame(table, options)
+    except UserError:
+        return False
+    is_named = frame.header and named_columns(options)
+    return bool(is_named or level_columns(frame.titles) or frame.with_role("parent") or frame.with_role("path"))
+
+
 def read_table(table: Table, options: ReaderOptions) -> Draft:
     frame = find_frame(table, options)
     return _by_flags(frame, options) or _by_guess(frame, options)
@@ -67,11 +77,15 @@ def _by_flags(frame: Frame, options: ReaderOptions) -> Draft | None:
     if options.format == "outline":
         options.refuse_unused(f"{path} is read as an outline, which", "header")
         return indented.read_table_outline(frame)
-    if options.levels is not None:
+    if options.levels is not None and options.code is None:
         options.refuse_unused(f"{path} is read by --levels, which", "levels", "no_parent", *_FOR_TABLES)
         return read_levels(frame, [frame.find(level) for level in options.levels], options)
     if options.code is not None:
-        options.refuse_unused(f"{path} is read by --code, which", "code", *_FOR_TABLES)
+        options.refuse_unused(f"{path} is read by --code, which", "code", "levels", *_FOR_TABLES)
+        require(
+            all(map(is_number, options.levels or ())),
+            "Beside --code, --levels (data.levels) takes the digits in each level of a padded code, such as 2,2,2.",
+        )
         return read_codes(frame, frame.find(options.code), options)
     if _wants_paths(options) and (paths := find_paths(frame, options)):
         return _paths(frame, paths, options)
@@ -104,9 +118,8 @@ def _by_guess(frame: Frame, options: ReaderOptions) -> Draft:
 
 
 def _edges(frame: Frame, ends: EdgeColumns, options: ReaderOptions) -> Draft:
-    draft = read_edge_table(frame, ends, options)
+    draft = read_edge_table(frame, directed_by_relation(frame, ends), options)
     if ends.stated_by is None and not options.undirected:
-        refuse_mixed_triples(frame, ends)
         check_guess(draft, frame, flags(child=ends.child + 1, parent=ends.parent + 1), ends)
     return draft
 

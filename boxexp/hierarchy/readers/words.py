@@ -18,16 +18,45 @@ _ROLES = {
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 
 IDS = {"id", "code", "key", "uri", "iri", "url", "no", "number", "uid", "taxid", "sku", "accession"}
+KEYS = IDS - {"url", "no", "number"}
 LABELS = {"name", "label", "title", "preflabel"}
 RELATIONS = {"relation", "relationship", "rel", "predicate", "type"}
-DEFINITIONS = {"definition", "description", "gloss"}
-PLACEHOLDERS = {"null", "none", "nil", "nan", "na", "n/a", "#n/a", "#ref!", "\\n", "-", "-1"}
+DEFINITIONS = {"definition", "definitions", "description", "gloss"}
+MISSING = {"null", "(null)", "<null>", "[null]", "(none)", "(blank)", "undefined", "n/a", "<na>", "\\n", "-", "--"}
+MAYBE_MISSING = {"na", "none", "nil", "nan", "#n/a"}  # these can be names too
+TRUTH_VALUES = dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "positive"], True) | dict.fromkeys(
+    ["0", "0.0", "-1", "false", "f", "no", "n", "negative"], False
+)
 NOT_NODES = {"weight", "score", *DEFINITIONS}
 _NODES = "node term concept category class item entity word topic tag taxon tax synset unique full preferred"
 _PLAIN = IDS | LABELS | RELATIONS | NOT_NODES | {*_NODES.split(), "index"}
 _NAMESPACE = r"^(?:skos|rdfs|dwc|schema):|^https?://\S+[/#]"
 _DARWIN_CORE = {"parentnameusageid": "parentid", "parentnameusage": "parentname", "scientificname": "name"}
 
+_TRUTH = re.compile(
+    r"(?:is)?(?:label|gold|goldlabel|truth|groundtruth|true|holds|correct|valid|positive|entails|entailment|match"
+    r"|answer|target|class|y|a|hyper|hypernym|hyponym|parent|child|ancestor|subclass|edge|related|relation)"
+)
+_LINKS = {
+    "parent": re.compile(
+        r"isa|(?:is)?(?:subclass|subtype|part|instance|child|kind|type|member)of|(?:instance)?hyper(?:nym)?|broader|parent"
+    ),
+    "child": re.compile(
+        r"(?:is)?(?:superclass|parent)of|has(?:part|subclass|subtype|member|instance)|(?:instance)?hypo(?:nym)?|narrower|child"
+    ),
+}
+_SYNONYMS = re.compile(
+    r"(?:(?:has)?(?:exact|broad|narrow|related)?synonym|alt(?:ernative|ernate)?(?:label|name|term|title)|hiddenlabel"
+    r"|(?:common|vernacular|other)name|alias(?:es)?|aka|alsoknownas|usedfor)s?(?:[a-z]{2})?"
+)
+_IN_LANGUAGE = re.compile(
+    r"(?i:(?:skos:|rdfs:)?(?:name|label|title|term|description|pref(?:erred)?[ _]?label))(?:[ _@.:(\[-]+|(?=[A-Z]))"
+    r"(?!(?i:id|no|nr)\b)([A-Za-z]{2}(?:[-_][A-Za-z]{2,4})?)[)\]]?"
+)
+_FURTHER_PARENT = re.compile(
+    r"(?:first|second|secondary|third|primary|other|additional|extra|alt|alternate|alternative)?"
+    r"parents?\d{0,2}(?P<plain>id|code|key|name|label|uri)?s?\d{0,2}"
+)
 _LEVEL = re.compile(r"(l|.*(?:level|lvl|tier|category|rank))(\d{1,2})(\D*)")
 _RANKS = (
     "realm domain superkingdom kingdom subkingdom phylum division subphylum superclass class subclass infraclass "
@@ -54,6 +83,26 @@ def joined_words(cell: str) -> str:
     return "".join(words_of(re.sub(rf"{_NAMESPACE}|\(.*\)$", "", cell[:100])))
 
 
+def is_truth(title: str) -> bool:
+    """Whether a column of true and false with this title says which pairs hold."""
+    return bool(_TRUTH.fullmatch(joined_words(title)))
+
+
+def is_synonyms(title: str) -> bool:
+    return bool(_SYNONYMS.fullmatch(joined_words(title)))
+
+
+def language_of(title: str) -> str | None:
+    """'de' for label_de, 'Name (de)' and prefLabel@de."""
+    match = _IN_LANGUAGE.fullmatch(title)
+    return match[1].lower().replace("_", "-") if match else None
+
+
+def link_role(relation: str) -> str | None:
+    """What a relation of hierarchies makes its object: is_a names a "parent", and has_part a "child"."""
+    return next((role for role, words in _LINKS.items() if words.fullmatch(joined_words(relation))), None)
+
+
 def level_columns(titles: list[str]) -> list[int]:
     """The columns that a header names as levels, the broadest first: numbered, ranks, or sub- and sub-sub-."""
     words = list(map(joined_words, titles))
@@ -73,6 +122,8 @@ def meaning(cell: str) -> Meaning | None:
     """None unless every word of `cell` is one that headers use."""
     joined = joined_words(cell).removeprefix("has")
     joined = _DARWIN_CORE.get(joined, joined)
+    if further := _FURTHER_PARENT.fullmatch(joined):
+        joined = "parent" + (further["plain"] or "")
     for word in sorted(_ROLE_OF, key=len, reverse=True):
         for rest in joined.removeprefix(word), joined.removesuffix(word):
             plain = _plain_words(rest) if rest != joined else None

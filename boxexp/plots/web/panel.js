@@ -35,7 +35,9 @@ function showAnswer(node, unknown) {
   const heading = answer.append("h2").attr("id", "chosen").attr("tabindex", -1).text(labelOf(node));
   if (hadFocus) heading.node().focus({ preventScroll: true });  // Tab goes on from here, since its link is gone
   if (data.labels[node]) answer.append("p").text(data.names[node]);
-  if (data.aliases[node]) answer.append("p").text(`Also known as ${data.aliases[node].join(", ")}`);
+  const others = new Set([data.aliases, data.otherLabels, data.synonyms].flatMap(texts => texts[node] ?? []));
+  others.delete(labelOf(node));
+  if (others.size) answer.append("p").text(`Also known as ${[...others].join(", ")}`);
   if (data.definitions[node]) answer.append("p").attr("id", "definition").text(data.definitions[node]);
   if (!isKnown(node)) {
     answer.append("p").text("This page does not have its relatives. The command boxexp query lists them.");

@@ -12,7 +12,9 @@ let searchIndex = null;  // made at the first search, so that the page opens soo
 function matchesFor(typed) {
   searchIndex ??= d3.range(data.kept).map(node => {
     const label = folded(labelOf(node)), others = otherNamesOf(node).map(folded);
-    return { node, label, others, all: [label, ...others].join("\n") };
+    const [otherLabels, synonyms] = [data.otherLabels, data.synonyms].map(texts => (texts[node] ?? []).map(folded));
+    const all = [label, ...others, ...otherLabels, ...synonyms].join("\n");
+    return { node, label, others, otherLabels, synonyms, all };
   });
   const wanted = folded(typed), words = wanted ? wanted.split(" ") : [typed.trim()];
   const patterns = end => words.map(word => {
@@ -25,6 +27,8 @@ function matchesFor(typed) {
   const tests = [
     ({ node }) => otherNamesOf(node).includes(typed.trim()),
     ({ label, others }) => label === wanted || others.includes(wanted),
+    ({ otherLabels }) => otherLabels.includes(wanted),
+    ({ synonyms }) => synonyms.includes(wanted),
     ({ label }) => wholeWords.every(pattern => pattern.test(label)),
     ({ label }) => wordStarts.every(pattern => pattern.test(label)),
     ({ label }) => words.every(word => label.includes(word)),
@@ -47,7 +51,7 @@ function whyNoMatch(typed) {
   }
   const missing = words.find(word => !searchIndex.some(({ all }) => all.includes(word)));
   const what = missing || words.length === 1 ? `“${missing ?? typed.trim()}”` : "all of those words";
-  const reason = `No node has ${what} in its name, label or code.`;
+  const reason = `No node has ${what} in its name, label, code or synonyms.`;
   return data.whole ? reason : `${reason} This page has only ${withCommas(data.kept)} of the model's nodes.`;
 }
 

@@ -1,7 +1,6 @@
 """One file of labelled pairs: JSON lines, delimited text, Parquet or a workbook."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,12 +11,9 @@ from numpy.typing import NDArray
 
 from boxexp.errors import UserError, require
 from boxexp.io.delimited import read_delimited
-from boxexp.io.parquet import read_parquet
 from boxexp.io.table import Row, Table, as_text
+from boxexp.io.table_files import binary_table, log_warnings
 from boxexp.io.text import Text, decode, unpacked
-from boxexp.io.xlsx import read_xlsx
-
-log = logging.getLogger(__name__)
 
 _COLUMNS = ("premise", "sentence1"), ("hypothesis", "sentence2"), ("gold_label", "label")
 _ENTAILS = dict.fromkeys(["entailment", "entails", "yes", "true"], True) | dict.fromkeys(
@@ -69,15 +65,19 @@ def _json_rows(text: Text) -> Iterator[Row]:
         yield Row(number, [as_text(cell) for cell in cells])
 
 
+def _has_header(table: Table) -> bool:
+    return any(cell.lower() in _COLUMNS[0] for row in islice(table.rows(), 10) for cell in row.cells)
+
+
 def _table_rows(table: Table) -> Iterator[Row]:
-    for warning in table.warnings:
-        log.warning(f"{table.path}: {warning.partition(' For ')[0]}")
+    log_warnings(table)
     rows = table.rows()
     for header in islice(rows, 10):  # a title may stand above it
         if places := _columns(str(table.path), header.cells):
             break
     else:
         raise UserError(f"{table.path} needs a header that names the columns premise, hypothesis and label.")
+    table.refuse_faults(places, header.line + 1)
     for line, cells in rows:
         require(
             max(places) < len(cells) and not any(cells[len(header.cells) :]),
@@ -89,10 +89,8 @@ def _table_rows(table: Table) -> Iterator[Row]:
 
 
 def _rows(path: Path, data: bytes, encoding: str | None) -> Iterator[Row]:
-    if data.startswith(b"PAR1"):
-        return _table_rows(read_parquet(path, data))
-    if data.startswith(b"PK\x03\x04"):
-        return _table_rows(read_xlsx(path, data))
+    if table := binary_table(path, data, _has_header):
+        return _table_rows(table)
     text = decode(path, data, encoding)
     start = text.content[:1000].lstrip()
     if start.startswith("{"):

@@ -1,5 +1,6 @@
 """A hierarchy whose nodes have text, and what is left of it when some are taken out."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,6 +46,10 @@ def leave_out(edges: Edges, count: int, nodes: Numbers) -> tuple[Edges, Edges]:
     return joined[~theirs], np.stack([place[joined[theirs, 0]], joined[theirs, 1]], 1)
 
 
+def _folded(name: str) -> str:
+    return Term(name).plain().name.casefold()
+
+
 @dataclass(frozen=True)
 class Taxonomy:
     graph: Graph
@@ -59,6 +64,34 @@ class Taxonomy:
     def terms(self) -> list[Term]:
         definitions = (self.graph.definitions.get(name, "") for name in self.graph.names)
         return [Term(self.label(node), definition).plain() for node, definition in enumerate(definitions)]
+
+    def find(self, text: str) -> list[int]:
+        """The node with this id, or else those with this label, this label in another language, or this synonym."""
+        return [self._rows[text]] if text in self._rows else self._by_name.get(_folded(text), [])
+
+    def describe(self, text: str) -> str:
+        """The text, with the labels of the nodes that it finds if they are called otherwise."""
+        labels = [self.label(node) for node in self.find(text)]
+        is_own = text in self._rows or _folded(text) in map(_folded, labels)
+        return text if is_own else f"{text} = {' or '.join(labels)}"
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        rows = {name: node for node, name in enumerate(self.graph.names)}
+        return rows | {alias: rows[name] for alias, name in self.graph.aliases.items()}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        translations = {name: [*labels.values()] for name, labels in self.graph.translations.items()}
+        labels = {name: [self.graph.labels.get(name) or name] for name in self._rows}
+        found: dict[str, list[int]] = {}
+        for texts_of in self.graph.synonyms, translations, labels:  # the later win
+            nodes = defaultdict[str, set[int]](set)
+            for name, texts in texts_of.items():
+                for text in texts:
+                    nodes[_folded(text)].add(self._rows[name])
+            found |= {text: sorted(same) for text, same in nodes.items()}
+        return found
 
     @cached_property
     def has_definitions(self) -> bool:

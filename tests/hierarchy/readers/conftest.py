@@ -15,6 +15,11 @@ class Result:
         self.edges = {(self.names[child], self.names[parent]) for child, parent in self.graph.edges}
         self.warnings = "\n".join(reading.warnings)
 
+    @property
+    def pairs(self):
+        """The edges as one line, such as "b<a c<a"."""
+        return " ".join(sorted(f"{child}<{parent}" for child, parent in self.edges))
+
 
 @pytest.fixture(autouse=True)
 def no_network(monkeypatch):

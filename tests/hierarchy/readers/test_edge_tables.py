@@ -61,7 +61,6 @@ def test_the_header_sets_the_direction(read, header):
         "Animals\n\n" + ROWS,
         ROWS.replace("\n", ",0.5\n"),
         "0,dog,mammal,1\n1,café cat,mammal,2\n2,mammal,animal,1\n",
-        ROWS.replace(",", ",is_a,"),
         "a,b,strength\n" + ROWS.replace("\n", ",3\n"),
     ],
 )
@@ -69,19 +68,19 @@ def test_otherwise_the_child_is_assumed_first(read, content):
     result = read(content)
     assert (result.edges, len(result.names)) == (EDGES, 4)
     assert "assumed to be the child" in result.warnings
-    assert "reversed" not in result.warnings
 
 
-def test_the_shape_suggests_the_reverse_and_the_flags_settle_it(read):
-    assert "--child 2 --parent 1 (or data.child=2 data.parent=1)" in read(REVERSED).warnings
+def test_the_shape_suggests_the_reverse_and_the_flags_settle_it(read, refusal):
+    assert "turn it round, pass --child 2 --parent 1 (or data.child=2 data.parent=1)" in refusal(REVERSED)
+    assert read(REVERSED, child=1).edges == {edge[::-1] for edge in EDGES}
     for options in {"child": 2, "parent": 1}, {"child": "2"}, {"parent": 1}:
         result = read(REVERSED, **options)
         assert (result.edges, result.warnings) == (EDGES, "")
 
 
-def test_a_header_in_unknown_words(read):
+def test_a_header_in_unknown_words(read, refusal):
     content = "Begriff,Oberbegriff\n" + ROWS
-    assert "--header yes" in read(content).warnings
+    assert "--header yes" in refusal(content)
     assert read(content, header=True).edges == EDGES
     assert read("Titel\n" + content, child="begriff", parent="Oberbegriff").edges == EDGES
 
@@ -156,27 +155,18 @@ def test_short_and_numeric_tables(read, content, edges):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        (TABLE.encode("cp1252"), "Line 3 is not UTF-8"),
+        (TABLE.encode("cp1252"), "read as cp1252, as in 'mammal\\ncafé"),
         (TABLE + "dog,mammal\n", "Repeated edges dropped: 1"),
         (TABLE + "dog,dog\n", "Self-loops dropped: 1 ('dog')"),
-        (TABLE + "fox mammal\n", "no edge, which are kept: 1 ('fox mammal')"),
-        (TABLE + ",bird\n", "no child: 1, the first on line 5"),
-        (TABLE + "fox,Mammal\n", "'mammal' and 'Mammal'"),
-        (TABLE + "animal,NULL\n", "missing value: 1 ('NULL')"),
-        (TABLE + "fox,mammal;dog\n", "list of parents"),
-        (TABLE + "#fox,mammal\n", "put a space after the #"),
-        (TABLE + "Total,3\n", "row of totals"),
-        ("fox,mammal\n" + TABLE, "above the header on line 2"),
-        ("id,parent\n1,\n2,1.0\n", "'1' and '1.0'"),
-        ("id,parent_id\n1,0\n2,1\n", "missing value: 1 ('0')"),
-        ("child,parent,relation\na,b,is_a\nb,c,part_of\n", "'is_a', 'part_of'"),
-        ("Ann,manager\nBo,clerk\n", "Line 1 is read as a header, for the word 'manager'"),
-        ("name,parent,parent2\na,b,c\nb,d,\n", "'parent2' is not read"),
-        (TABLE + "# of legs,number\n", "Line 5 is skipped as a comment"),
+        (TABLE + "rock,\n", "no edge, which are kept: 1 ('rock')"),
+        (TABLE + "rock,\n", "no row of their own: 1 ('animal')"),
+        (TABLE + "Total,3\n", "skipped: 1 ('Total 3')"),
+        ("Our animals\n" + ROWS, "skipped as titles: 1 ('Our animals')"),
     ],
 )
-def test_doubts_are_warned_of(read, content, warning):
-    assert warning in read(content).warnings
+def test_what_is_warned_of_leaves_the_edges_right(read, content, warning):
+    result = read(content)
+    assert (result.edges, warning in result.warnings) == (EDGES, True)
 
 
 @pytest.mark.parametrize(
@@ -198,7 +188,7 @@ def test_doubts_are_warned_of(read, content, warning):
         ("a,a\n", {}, "no edge"),
         (TABLE + "hen, red,bird\n", {}, "line 5: 3 cells"),
         (TABLE + '"hen,bird\nfox,mammal\n', {}, "line 5: a quote"),
-        (TABLE + "a\0,b\n", {}, "line 5: there is a NUL"),
+        (TABLE * 9 + "a\0,b\n", {}, "line 37: there is a NUL"),
         ("Category,Subcategory,Name\nFood,Tea,Sencha\n", {}, "--child COLUMN --parent COLUMN"),
         ("a,b,c\nd,e,f\n", {}, "--child COLUMN --parent COLUMN"),
         ("0,1,0\n1,2,0\n2,3,1\n", {}, "--child COLUMN --parent COLUMN"),
@@ -222,5 +212,12 @@ def test_encoding_and_separator_flags(read):
     assert read("grey wolf\n", separator=" ").edges == {("grey", "wolf")}
 
 
-def test_a_tie_between_separators_is_warned_of(read):
-    assert "--separator" in read("a,r,x;y\nb,r,x;z\n").warnings
+def test_a_tie_between_separators_is_refused_unless_spaces_or_quotes_break_it(read, refusal):
+    assert "--separator ';' or --separator ','" in refusal("a,r,x;y\nb,r,x;z\n")
+    assert read("a,r; s\nb,r; s\nr; s,\n").pairs == "a<r; s b<r; s"
+    assert read('"a;x",r\n"b;y",r\n').pairs == "a;x<r b;y<r"
+
+
+def test_single_quotes(read):
+    assert read("'child','parent'\n'a, b','r'\n'Ann's toys','r'\n").pairs == "Ann's toys<r a, b<r"
+    assert read("child,parent\n'tis,r\nrock 'n',r\n").pairs == "'tis<r rock 'n'<r"

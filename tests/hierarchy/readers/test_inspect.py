@@ -64,7 +64,6 @@ def test_a_table_needs_no_heavy_library(write):
         "IAB Content Taxonomy 3.1.tsv": (704, 667, 1078),
         "gensim_wordnet_mammal_hypernyms.tsv": (1182, 6542, 6542),
         "semeval_food_wordnet.taxo": (1486, 1533, 6955),
-        "taxi_science_induced.csv": (256, 495, 5252),
         "audioset_ontology.json": (632, 670, 1682),
         "podar-lineage.csv": (297, 295, 1343),
     }.items(),
@@ -72,6 +71,14 @@ def test_a_table_needs_no_heavy_library(write):
 def test_published_files_need_no_flag(inspect, name, counts):
     report = json.loads(inspect(PUBLISHED / name, "--json").out)
     assert (report["nodes"], report["edges"], report["closure"]) == counts
+
+
+def test_a_published_file_with_cycles(inspect, shared_data):
+    path = shared_data / "hierarchies" / "taxi_science_induced.csv"
+    with pytest.raises(SystemExit, match="--cycles merge"):
+        inspect(path)
+    report = json.loads(inspect(path, "--json", "--cycles", "merge").out)
+    assert [report[key] for key in ("nodes", "edges", "closure")] == [256, 495, 5252]
 
 
 def test_a_published_table_of_codes(inspect, shared_data):

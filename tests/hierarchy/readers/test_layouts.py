@@ -31,6 +31,14 @@ def pairs(text):
         ('Tools,,\n,Saws,\n,,Jig\n,"Drills, big",\n', {}),
         ('Tools,,\n,Saws,\n,,Jig\n,"Drills, big",\n', {"format": "outline"}),
         ("* Tools\n** Saws\n*** Jig\n** Drills, big\n", {"format": "outline"}),
+        ("# Range\n## Tools\n- Saws\n  - Jig\n### Drills, big\n", {}),
+        ("L1;L2;L3\nTools;Saws;Jig\nTools;Drills, big;NULL\n", {}),
+        ("L1;L2;L3\nTools;NA;NA\nTools;Saws;Jig\nTools;Drills, big;NA\n", {}),
+        ("L1;L2;L3\nTools;Saws;Jig\n;Drills, big;\n", {}),
+        ('{"Tools": {"Saws": {"Jig": 12}, "Drills, big": 3}}', {}),
+        ('[{"path": ["Tools", "Saws", "Jig"]}, {"path": ["Tools", "Drills, big"]}]', {}),
+        ('<a name="Tools"><a name="Saws"><kids><a name="Jig"/></kids></a><a name="Drills, big"/></a>', {}),
+        ("<list><i>Tools<i>Saws<i>Jig</i></i><i>Drills, big</i></i></list>", {}),
         ("1. Tools\n   a) Saws\n      1. Jig\n   b) Drills, big\n", {"format": "outline"}),
         ('Tools\n- Saws\n  - Jig\n"- Drills, big"\n', {"format": "outline"}),
         ("to : Tools\nsa : Tools > Saws\nji : Tools > Saws > Jig\ndr : Tools > Drills, big\n", {}),
@@ -127,25 +135,3 @@ def test_refusals(refusal, content, options, message):
 def test_flags_and_flat_files_pass_the_check_on_guesses(read):
     assert len(read(PAIRED, child=1, parent=2).edges) == 9
     assert len(read("".join(f"{n},kind {n % 20}x\n" for n in range(1, 200))).edges) == 199
-
-
-@pytest.mark.parametrize(
-    ("content", "options", "warning"),
-    [
-        ("L1,L2,L3\nA,B,x\n,,y\n,C,z\n", {}, "take it from the row above: 1, the first on line 4"),
-        ("L1,L2\nA,B\nA,C\n,D\n", {}, "start a tree of their own"),
-        ("L1,L2\nA,B\nA,NULL\n", {}, "--no-parent NULL"),
-        ("kingdom,clade,class,genus\nA,B,C,D\n", {}, "not read: 1 ('clade')"),
-        ("1,Crops\n11,Grain\n11,Drinks\n", {"code": 1}, "leading zeros"),
-        ("1\n1.1\n1.9\n1.10\n", {"code": 1}, "--separator ."),
-        ("01\n01.1\n01.11\n", {}, "--code 1"),
-        ("Artikel,Kategorie\nK-0,A > B\nK-1,A > C\n", {}, "--header yes"),
-        ('{"Tools": {"Saws": 12}}', {}, "not read: 1 ('Tools > Saws')"),
-        ('{"name": "a", "children": [{"name": "b", "kinds": [{"name": "c"}]}]}', {}, "not followed: 1 ('kinds')"),
-        ("a,is_a,b\nc,Is a,b\n", {"relation": "is_a"}, "left out: 'Is a'"),
-        ("unit,name,reportsTo\n1,Head,\n2,Sales,1.0\n", {}, "'1' and '1.0'"),
-        ("child,parent,relation\na,b,is_a\nb,c,part_of\n", {}, "--relation"),
-    ],
-)
-def test_a_warning_names_the_fix(read, content, options, warning):
-    assert warning in read(content, **options).warnings

@@ -135,11 +135,13 @@ def test_bad_rdf_is_refused(refusal):
     assert "too deeply" in refusal(TURTLE + ":a :b " + "[ :b " * 5000)
     assert "no hierarchy" in refusal("<e:a> <e:b> <e:c> .\n")
     assert "JSON" in refusal('{"@context": "http://example.invalid/context"}', "file.jsonld")
-    assert "RDF/XML or Turtle" in refusal("Prefix(:=<e:>)\nOntology(SubClassOf(:a :b))", "file.owl")
+    assert "RDF/XML or Turtle" in refusal("Prefix: : <e:>\nOntology: <e:o>\n", "file.owl")
 
 
 def test_the_hash_seed_changes_nothing(write):
-    code = "import sys, boxexp.hierarchy.readers as r; print(r.read_graph(sys.argv[1]))"
+    code = (
+        "import sys, boxexp.hierarchy.readers as r; print(r.read_graph(sys.argv[1], r.ReaderOptions(cycles='merge')))"
+    )
     path = write(TURTLE + ":animal skos:broader :pug, :animal . :cat skos:broader :cat .")
     runs = {
         subprocess.check_output([sys.executable, "-c", code, path], env=os.environ | {"PYTHONHASHSEED": seed})
@@ -162,7 +164,7 @@ def test_graphml(read, refusal):
     graph.add_node("lone", label="Lone", size=3)
     result = read(graphml(graph))
     assert (result.edges, result.labels) == ({("007", "7"), ("nan", "7")}, {"lone": "Lone"})
-    assert "--child target" in read(graphml(graph.reverse())).warnings
+    assert "--child target" in refusal(graphml(graph.reverse()))
     assert read(graphml(graph.reverse()), child="target").edges == result.edges
     assert not read(graphml(graph.to_undirected())).graph.directed
     assert "line 5" in refusal(graphml(graph).replace('<node id="007" />', "<node id=007 />"))

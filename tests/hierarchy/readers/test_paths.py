@@ -61,9 +61,7 @@ def test_other_separators(read):
 
 
 def test_a_tight_arrow_among_spaced_ones_is_part_of_a_name(read):
-    result = read("Age > >65\nAge > young\n")
-    assert result.edges == {("Age > >65", "Age"), ("Age > young", "Age")}
-    assert "not split" in result.warnings
+    assert read("Age > >65\nAge > pH>7\n").edges == {("Age > >65", "Age"), ("Age > pH>7", "Age")}
 
 
 def test_edges_between_paths_are_edges(read):

@@ -104,3 +104,88 @@ def test_json_ld_in_a_named_graph(read):
 @pytest.mark.parametrize("context", [["a.json"], {"@import": "a.json"}, {"p": {"@id": "e:p", "@context": "a.json"}}])
 def test_a_json_ld_context_is_never_fetched(refusal, context):
     assert "from 'a.json', and nothing is fetched" in refusal(json.dumps({"@context": context, "p": {"@id": "e:a"}}))
+
+
+def last_letters(result):
+    return {child[-1] + parent[-1] for child, parent in result.edges}
+
+
+FUNCTIONAL = "Prefix(:=<http://e.invalid/>)\nOntology(<http://e.invalid/o>\n{}\n)"
+EQUAL = {
+    "obo": "[Term]\nid: a\n[Term]\nid: b\nis_a: a\n[Term]\nid: c\nequivalent_to: b\n[Term]\nid: d\nis_a: c\n",
+    "owl": f"{PREFIXES} :b rdfs:subClassOf :a . :c owl:equivalentClass :b . :d rdfs:subClassOf :c .",
+    "functional": FUNCTIONAL.format(
+        "SubClassOf(:b :a) EquivalentClasses(:c :b :z) SubClassOf(:c :b) SubClassOf(:d :c)"
+    ),
+    "obographs": json.dumps(
+        {
+            "graphs": [
+                {
+                    "nodes": [{"id": name} for name in "abcd"],
+                    "edges": [{"sub": child, "pred": "is_a", "obj": parent} for child, parent in ("ba", "dc")],
+                    "equivalentNodesSets": [{"nodeIds": ["c", "b"]}],
+                }
+            ]
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("syntax", EQUAL)
+def test_equivalent_classes_are_one_node(read, syntax):
+    result = read(EQUAL[syntax])
+    names = Names.of(result.graph)
+    assert (last_letters(result), len(names.ids), names.find("c")) == ({"ba", "db"}, 3, names.find("b"))
+
+
+def test_obo_relations(read):
+    content = """[Term]\nid: b\nintersection_of: a\nintersection_of: R:50 w
+[Term]\nid: c\nrelationship: R:50 w {cardinality="0"}\nrelationship: R:50 x {source="cardinality=0", cardinality="2"}
+relationship: R:50 y {maxCardinality=0}\nrelationship: R:50 z {all_only="true"}
+[Typedef]\nid: R:50\nname: part of\n"""
+    assert last_letters(read(content)) == {"ba"}
+    for relation in "is_a+part_of", "is_a+part of", "is_a+R:50":
+        assert last_letters(read(content, relation=relation)) == {"ba", "bw", "cx"}
+
+
+def test_a_stub_in_a_later_graph_erases_nothing(read):
+    stubs = {"nodes": [{"id": "GO:2"}, {"id": "GO:9", "type": "CLASS"}, {"id": "e:note", "lbl": "a property"}]}
+    whole, with_stubs = (read(json.dumps({"graphs": graphs})).graph for graphs in ([GRAPH], [GRAPH, stubs]))
+    assert Names.of(with_stubs) == Names.of(whole)
+
+
+def test_a_logical_definition_in_obo_graphs_has_relations_too(read):
+    axiom = {"definedClassId": "GO:3", "restrictions": [{"propertyId": "BFO:50", "fillerId": "GO:4"}]}
+    more = {"nodes": [{"id": "BFO:50", "lbl": "part of"}], "logicalDefinitionAxioms": [axiom]}
+    assert last_letters(read(json.dumps({"graphs": [GRAPH, more]}), relation="part_of")) == {"34"}
+
+
+def test_json_ld_ids_with_spaces_stay_apart(read):
+    skos = "http://www.w3.org/2004/02/skos/core#"
+    context = {"id": "@id", "up": {"@id": f"{skos}broader", "@type": "@id"}, "name": f"{skos}prefLabel"}
+    nodes = [{"id": "hand saw", "up": "e:cutting tool", "name": "A saw"}, {"id": "e:a b", "up": "e:cutting tool"}]
+    result = read(json.dumps({"@context": context, "@graph": nodes}))
+    assert result.edges == {("hand saw", "e:cutting tool"), ("e:a b", "e:cutting tool")}
+    assert result.labels["hand saw"] == "A saw"
+
+
+def test_a_parent_written_as_text(read, refusal):
+    assert last_letters(read(f'{PREFIXES} :a a skos:Concept . :b skos:broader "{PURL}a" .')) == {"ba"}
+    assert "the text 'Tools'" in refusal(f'{PREFIXES} :b skos:broader "Tools", :a .')
+    assert "blank node" in refusal(f"{PREFIXES} :b skos:broader [ skos:broader :a ] . :c skos:broader :a .")
+
+
+def test_functional_syntax(read, refusal):
+    axioms = """Import(<http://example.invalid/more.owl>)  # a comment (
+SubClassOf(:b :a) SubClassOf(:b ObjectSomeValuesFrom(:p :z)) AnnotationAssertion(rdfs:label :b "a \\"b\\" (x"@en)
+EquivalentClasses(:c ObjectIntersectionOf(:b ObjectSomeValuesFrom(:p :z)))
+SubClassOf(:d :a) AnnotationAssertion(owl:deprecated :d "true"^^xsd:boolean)"""
+    result = read(FUNCTIONAL.format(axioms))
+    assert (last_letters(result), result.labels["http://e.invalid/b"]) == ({"ba", "cb"}, 'a "b" (x')
+    assert "Imports not followed" in result.warnings
+    assert "line 4: not valid OWL" in refusal(FUNCTIONAL.format("\nSubClassOf(:b)"))
+    assert "line 3: not valid OWL functional syntax (undefined prefix)" in refusal(
+        FUNCTIONAL.format("SubClassOf(:b x:a)")
+    )
+    deep = "ObjectComplementOf(" * 100_000
+    assert "over 500 deep" in refusal(FUNCTIONAL.format(f"SubClassOf(:b {deep}:a{')' * 100_001}"))

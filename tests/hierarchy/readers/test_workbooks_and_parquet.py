@@ -1,5 +1,6 @@
 import datetime
 import io
+import re
 import zipfile
 
 import pytest
@@ -50,10 +51,83 @@ def test_a_cover_sheet_is_passed_over(read):
     assert "not 'Cover'" in result.warnings
 
 
-def test_cells_that_are_not_what_they_seem_are_warned_of(read):
-    rows = [*ROWS, ["cat", None], [datetime.date(2024, 3, 1), "gene"], ["fox", "=B2"]]
-    warnings = read(workbook(rows, lambda book: book.active.merge_cells("B2:B3"))).warnings
-    assert all(part in warnings for part in ["merged cells B2:B3", "A4 holds a date", "formula in B5"])
+def test_a_sheet_with_the_header_is_chosen_and_two_are_refused(read, refusal):
+    def add(*rows):
+        def change(book):
+            sheet = book.create_sheet("More", 0)
+            for row in rows:
+                sheet.append(row)
+
+        return workbook(ROWS, change)
+
+    assert read(add(["version", "2"], ["author", "Ann"])).pairs == "dog<animal"
+    assert "'More', 'Sheet'. Pass --sheet" in refusal(add(ROWS[0], ["oak", "tree"]))
+
+
+def test_a_cell_that_is_merged_down_belongs_to_each_row(read):
+    def merge(book):
+        for cells in "A1:B1", "B3:B5":
+            book.active.merge_cells(cells)
+
+    rows = [["Title"], *ROWS, ["cat"], ["fox"], ["animal"]]
+    assert read(workbook(rows, merge)).pairs == "cat<animal dog<animal fox<animal"
+
+
+def test_a_date_is_refused_only_in_a_column_that_is_read(read, refusal):
+    day = datetime.date(2024, 3, 1)
+    assert "A3 holds a date" in refusal(workbook([*ROWS, [day, "gene"]]))
+    assert read(workbook([[day], [*ROWS[0], "added"], [*ROWS[1], day]])).pairs == "dog<animal"
+
+
+def with_formula(cell, is_computed):
+    """The parent in row 3 is a formula. A program that cannot compute one asks Excel to, as openpyxl does."""
+    saved = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook([*ROWS, ["pug", "=A2"]]))) as old, zipfile.ZipFile(saved, "w") as new:
+        for name in old.namelist():
+            xml = re.sub(rb'<c r="B3".*?</c>', b'<c r="B3"' + cell + b"</c>", old.read(name))
+            new.writestr(name, xml.replace(b'fullCalcOnLoad="1"', b"") if is_computed else xml)
+        if is_computed:
+            new.writestr("xl/calcChain.xml", "<calcChain/>")
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("cell", [b"><f>A2</f><v>0</v>", b' t="str"><f>A2</f><v></v>', b"><f>A2</f>"])
+def test_a_formula_that_was_never_computed_is_refused(refusal, cell):
+    assert "the formula in B3 was never computed" in refusal(with_formula(cell, is_computed=False))
+
+
+def test_a_formula_is_read_as_its_result(read):
+    assert read(with_formula(b' t="str"><f>A2</f><v>dog</v>', is_computed=False)).pairs == "dog<animal pug<dog"
+    assert read(with_formula(b' t="str"><f>A2</f><v></v>', is_computed=True)).pairs == "dog<animal"
+    assert read(workbook([[*ROWS[0], "length"], [*ROWS[1], "=LEN(A2)"]])).pairs == "dog<animal"
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (1.1 + 0.1, "General", "1.2"),
+        (101, r"00\.00", "01.01"),
+        (10101, '00"."00"."00', "01.01.01"),
+        (111011, "00-0000", "11-1011"),
+        (7, '"A"000', "A007"),
+        (12345, "000", "12345"),
+        (12345, "0", "12345"),
+        (0, "0", "0"),
+        (0.5, "00.00", "00.50"),
+        (1.5, "0.0#", "1.5"),
+        (1, r"[<100]00;00\.00", "01"),
+        (101, r"[<100]00;00\.00", "01.01"),
+        (1.25, "0.0", "1.25"),
+        (1001, "#,##0", "1001"),
+        (7, "@", "7"),
+        (7, "0_ ", "7"),
+    ],
+)
+def test_number_formats(read, value, number_format, shown):
+    def apply(book):
+        book.active["A2"].number_format = number_format
+
+    assert read(workbook([ROWS[0], [value, "r"]], apply)).pairs == f"{shown}<r"
 
 
 def test_paths_in_a_workbook(read):
@@ -75,7 +149,8 @@ def test_bad_workbooks_are_refused(refusal):
 def test_parquet(read):
     result = read(table(parent=["r", "r", "r", None], child=["nan", "007", "7.0", "r"], tags=[[1]] * 4))
     assert result.edges == {("nan", "r"), ("007", "r"), ("7.0", "r")}
-    assert "'tags' holds lists" in result.warnings
+    result = read(table(id=[1, 2, 3], parents=[[], [1], [1, 2]], synonyms=[["a", "b, c"], None, []]))
+    assert (result.pairs, result.graph.synonyms) == ("2<1 3<1 3<2", {"1": ["a", "b, c"]})
 
 
 def test_parquet_ids_that_a_gap_made_floats(read):

@@ -163,7 +163,7 @@ def test_a_model_reads_plain_words(given, read):
     assert Term(*given).plain() == read
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_terms_are_read_as_a_spreadsheet_saves_them(tmp_path, encoding):
     text = (
         'Name\tDefinition\ncrêpe\t"a ""thin""\npancake"\t\n\t\t\n"rye, dark"\t\n#1 roll\n12" pizza\n"hot" sauce\ncrêpe'
@@ -176,10 +176,35 @@ def test_terms_are_read_as_a_spreadsheet_saves_them(tmp_path, encoding):
 def test_the_columns_of_a_csv_are_not_taken_for_one_name(tmp_path):
     (path := tmp_path / "terms.CSV").write_text('"rye, dark"\nroll\n')
     assert term_lines.read_terms(str(path)) == [("rye, dark", ""), ("roll", "")]
-    for name, text in {"a.csv": "roll,a small loaf", "b.csv": '"rye, dark";a bread', "c.xlsx": "PK\x03\x04"}.items():
-        (tmp_path / name).write_text(text)
-        with pytest.raises(UserError, match="Save the file as tab-separated text"):
-            term_lines.read_terms(str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", '"rye, dark",a bread; sour\nroll\n'),
+        ("a.csv", 'rye, dark;"a bread; sour"\nroll;\n'),
+        ("a.txt", 'Name,Definition\n"rye, dark",a bread; sour\n\nroll,\n'),
+        ("a.txt", "Our new terms\nid\tdescription\tterm\n1\ta bread; sour\trye, dark\n2\t\troll\n"),
+        ("a.csv", 'sep=;\nterm;meaning\nrye, dark;"a bread; sour"\nroll\n'),
+    ],
+)
+def test_terms_are_a_table_of_any_shape(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert term_lines.read_terms(str(tmp_path / name)) == [("rye, dark", "a bread; sour"), ("roll", "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("rye, dark\nroll, soft\n", [("rye, dark", ""), ("roll, soft", "")]),
+        ("term\ta period of time\nlabel\n", [("term", "a period of time"), ("label", "")]),
+        ("Term\nrye, dark\n", [("rye, dark", "")]),
+        ("id,term\n1,rye\n", [("rye", "")]),
+    ],
+)
+def test_what_is_a_header_and_what_is_a_term(tmp_path, text, terms):
+    (tmp_path / "terms.txt").write_text(text)
+    assert term_lines.read_terms(str(tmp_path / "terms.txt")) == terms
 
 
 @pytest.mark.parametrize(
@@ -187,9 +212,8 @@ def test_the_columns_of_a_csv_are_not_taken_for_one_name(tmp_path):
     [
         ('a\t"b\nc"\n\nd\te\tf\n', "line 4: expected a name and perhaps a definition"),
         ("a\n\tb\n", "line 2: the name is empty"),
-        ("name,definition\na,b\n", "Save the file as tab-separated text"),
-        ("definition\tname\na\tb\n", "names must be in the first column"),
-        ("Our new terms\nname\tdefinition\na\tb\n", "line 2: this is a header"),
+        ("name,definition\na,b,c\n", "line 2: more cells than the header"),
+        ("a\tb\nname\tdefinition\nc\td\n", "line 2: this is a header"),
         ("name\tdefinition\n", "a header and no terms"),
         ("a\n" * 6, "over 5 lines"),
     ],

@@ -3,97 +3,195 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress, islice, takewhile
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
-from boxexp.errors import UserError
-from boxexp.hierarchy.readers.columns import EdgeColumns, label_column
-from boxexp.hierarchy.readers.draft import Draft, shown, some
+from boxexp.errors import UserError, require
+from boxexp.hierarchy.readers.columns import EdgeColumns, further_parents, label_column
+from boxexp.hierarchy.readers.draft import Doubt, Draft, shown
 from boxexp.hierarchy.readers.frame import Frame
 from boxexp.hierarchy.readers.layouts.darwin_core import without_synonyms
+from boxexp.hierarchy.readers.layouts.edge_checks import check_edge_table
+from boxexp.hierarchy.readers.layouts.other_names import OtherNames, usual_language
+from boxexp.hierarchy.readers.layouts.parent_cells import settle_parents
+from boxexp.hierarchy.readers.layouts.triples import true_rows
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, PLACEHOLDERS, RELATIONS, joined_words, meaning
+from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, TRUTH_VALUES, joined_words
+from boxexp.io.table import LIST, Row
+
+_TOTALS = {"Total", "TOTAL", "total", "Total:", "Totals", "Grand Total", "Grand total", "GRAND TOTAL"}
+
+
+class _Texts(NamedTuple):
+    """The columns that describe the two ends of an edge."""
+
+    label: int | None
+    parent_label: int | None
+    definition: int | None
 
 
 def read_edge_table(frame: Frame, columns: EdgeColumns, options: ReaderOptions) -> Draft:
     child, parent, stated_by = columns
-    draft = frame.draft("", f"set by {stated_by}" if stated_by else "assumed", child=child, parent=parent)
+    parents = [parent, *(further_parents(frame, columns) if options.parent is None else ())]
+    texts = _text_columns(frame, columns, options)
+    direction = f"set by {stated_by}" if stated_by else "assumed"
+    draft = frame.draft("", direction, child=child, parent=parent, label=texts.label, definition=texts.definition)
+    frame.table.refuse_faults(parents, frame.sample[0].line)
+    draft.columns["parent"] = ", ".join(map(frame.describe, parents))
+    confirm = flags(child=child + 1, parent=parent + 1)
     if stated_by not in ("the flags", "the header"):
-        draft.to_reverse = f"pass {flags(child=parent + 1, parent=child + 1)}"
+        reverse = flags(child=parent + 1, parent=child + 1)
+        draft.doubt = Doubt(f"pass {confirm}", f"pass {reverse}", is_convention=stated_by is not None)
     if not stated_by and not options.undirected:
         cause = "The header does not give a direction" if frame.header else "There is no header"
         draft.warnings.append(
-            f"{cause}, so {frame.describe(child)} is assumed to be the child. "
-            f"To confirm, pass {flags(child=child + 1, parent=parent + 1)}."
+            f"{cause}, so {frame.describe(child)} is assumed to be the child. To confirm, pass {confirm}."
         )
-    rows = _edge_rows(draft, frame, columns, options)
-    _add_rows(draft, frame, columns, options, without_synonyms(draft, frame, columns, rows))
-    _check_first_rows(draft, frame, columns, options)
-    _check_other_columns(draft, frame, columns)
-    _check_names(draft, has_ids=bool(frame.meanings[child].plain & IDS))
+
+    rows = true_rows(draft, frame, columns, _edge_rows(draft, frame, columns, options))
+    rows = without_synonyms(draft, frame, columns, _without_obsolete(draft, frame, child, texts.label, rows))
+    _add_rows(draft, frame, child, parents, texts, options, rows)
+    draft.replace_nodes({name: [] for name in draft.unlisted() if name in draft.obsolete} if draft.obsolete else {})
+    settle_parents(draft, options, frame.lists_nodes(child, parent))
+    check_edge_table(draft, frame, columns, options)
     return draft
 
 
-def _add_rows(
-    draft: Draft, frame: Frame, columns: EdgeColumns, options: ReaderOptions, rows: Iterable[list[str]]
-) -> None:
+def _text_columns(frame: Frame, columns: EdgeColumns, options: ReaderOptions) -> _Texts:
     child, parent, _ = columns
-    used = {child, parent}
-    labels = {end: label for end in used if (label := label_column(frame, end, used)) is not None}
-    if frame.meanings[parent].role is None:  # then a plain 'name' is the child's alone
-        labels.pop(parent, None)
-    if options.label is not None:
-        labels[child] = frame.find(options.label)
-    separator = options.parent_separator
-    definition = frame.pick(options.definition, DEFINITIONS, *used, *labels.values())
-    if joined_words(frame.titles[parent]) == "subtypeof":  # schema.org's table
+    label = label_column(frame, child, {child, parent}) if options.label is None else frame.find(options.label)
+    if options.label is None and label is not None and frame.is_boolean(label):  # it marks the pair as true or false
+        label = None
+    # A plain 'name' is the child's alone.
+    parent_label = label_column(frame, parent, {child, parent}) if frame.meanings[parent].role else None
+    definition = frame.pick(options.definition, DEFINITIONS, child, parent, label, parent_label)
+    if definition is None and joined_words(frame.titles[parent]) == "subtypeof" and "comment" in frame.titles:
+        definition = frame.titles.index("comment")  # schema.org's table
+    if label is None and frame.meanings[child].plain & IDS:
+        label = usual_language(frame)
+        if label is options.definition is None and definition is not None and _names_codes(frame, child, definition):
+            label, definition = definition, None
+    return _Texts(label, parent_label, definition)
+
+
+def _names_codes(frame: Frame, codes: int, description: int) -> bool:
+    """A code says nothing by itself, so its description is its name, unless that is written in sentences."""
+    has_digit = [bool(re.search(r"\d", cell)) or cell.isupper() for cell in frame.columns[codes]]
+    is_sentence = [cell.endswith(".") for cell in frame.columns[description]]
+    return sum(has_digit) > len(has_digit) / 2 and sum(is_sentence) < len(is_sentence) / 2
+
+
+def _add_rows(
+    draft: Draft,
+    frame: Frame,
+    child: int,
+    parents: list[int],
+    texts: _Texts,
+    options: ReaderOptions,
+    rows: Iterable[Row],
+) -> None:
+    label, parent_label, definition = texts
+    other_names = OtherNames.find(frame, options, child, {*parents, *texts}) or None
+    separator = LIST if parents[0] in frame.table.lists else options.parent_separator
+    if joined_words(frame.titles[parents[0]]) == "subtypeof":
         separator = separator or ","
-        if definition is None and "comment" in frame.titles:
-            definition = frame.titles.index("comment")
-    for role, column in ("label", labels.get(child)), ("definition", definition):
-        if column is not None:
-            draft.columns[role] = frame.describe(column)
+    no_parent, relabelled = ("", options.no_parent), {}
+    for line, cells in rows:
+        name = cells[child]
+        if name:
+            node = draft.add_node(name)
+            draft.listed.append(node)
+        for column in parents:
+            for parent in map(str.strip, cells[column].split(separator)) if separator else (cells[column],):
+                if parent not in no_parent:
+                    above = draft.add_node(parent)
+                    if name:
+                        draft.link(node, above, line)
+        if parent_label is not None and cells[parent_label] and cells[parents[0]] in draft.numbers:
+            draft.labels.setdefault(cells[parents[0]], cells[parent_label])
+        if not name:
+            continue
+        if label is not None and cells[label] and draft.labels.setdefault(name, cells[label]) != cells[label]:
+            draft.add_synonyms(name, [cells[label]])
+            relabelled[name] = line
+        if definition is not None and cells[definition]:
+            draft.definitions.setdefault(name, cells[definition])
+        if other_names:
+            other_names.add(draft, name, cells)
+    if relabelled and frame.meanings[child].plain & IDS:
+        _refuse_reused_ids(draft, relabelled)
 
-    for cells in rows:
-        listed = map(str.strip, cells[parent].split(separator)) if separator else [cells[parent]]
-        parents = [name for name in listed if name and name != options.no_parent]
-        if cells[child]:
-            draft.add_node(cells[child])
-        for name in parents:
-            if cells[child]:
-                draft.add_edge(cells[child], name)
+
+def _refuse_reused_ids(draft: Draft, relabelled: dict[str, int]) -> None:
+    """An id with two labels and two parents was given to two nodes."""
+    parents = np.bincount(np.unique(draft.edges, axis=0)[:, 0], minlength=len(draft.numbers))
+    rows = np.bincount(draft.listed)
+    for name, line in relabelled.items():
+        require(
+            parents[draft.numbers[name]] < rows[draft.numbers[name]],
+            f"{draft.source}, line {line}: the id {shown(name)} is both {shown(draft.labels[name])} and "
+            f"{shown(draft.synonyms[name][-1])}, under different parents. Give each node an id of its own.",
+        )
+
+
+def _without_obsolete(draft: Draft, frame: Frame, child: int, label: int | None, rows: Iterable[Row]) -> Iterable[Row]:
+    """Ontology portals export the classes that are no longer used too, and mark them in a column."""
+    words = [joined_words(title).removeprefix("is") for title in frame.titles]
+    marks = [column for column, word in enumerate(words) if word in ("obsolete", "deprecated")]
+    if not marks:
+        return rows
+
+    def current() -> Iterator[Row]:
+        left_out = []
+        for row in rows:
+            if TRUTH_VALUES.get(row.cells[marks[0]].lower()):
+                left_out.append(row.cells[child])
+                keys = (row.cells[column] for column in (child, label) if column is not None)
+                draft.obsolete |= {key: [] for key in keys if key}
             else:
-                draft.add_node(name)
-        for end, label in labels.items():
-            if cells[label] and cells[end] in draft.numbers:
-                draft.labels.setdefault(cells[end], cells[label])
-        if definition is not None and cells[child] and cells[definition]:
-            draft.definitions.setdefault(cells[child], cells[definition])
+                yield row
+        draft.warn_of("Obsolete terms left out", left_out)
+
+    return current()
 
 
-def _edge_rows(draft: Draft, frame: Frame, columns: EdgeColumns, options: ReaderOptions) -> Iterator[list[str]]:
-    """The rows without titles, padded."""
+def _edge_rows(draft: Draft, frame: Frame, columns: EdgeColumns, options: ReaderOptions) -> Iterator[Row]:
+    """The rows without titles, notes and a total, padded."""
     child, parent, _ = columns
     width = _usual_width(frame)
     # A stray separator shifts the cells after it. Columns given by number are taken on trust.
     is_strict = frame.table.separator and (frame.header or columns.stated_by != "the flags")
-    titles = _titles(frame, options)
-    childless = []
-    for line, cells in frame.rows():
-        if is_strict and any(cells[width:]):
-            raise UserError(
-                f"{draft.source}, line {line}: {len(cells)} cells, where other rows have {width}. "
-                f"Put quotes round a name that holds {frame.table.separator!r}."
-            )
+    titles, notes, totals = _titles(frame, options), [], []
+    for row in frame.rows():
+        line, cells = row
+        if len(cells) != frame.width or len(cells) > width:
+            if is_strict and any(cells[width:]):
+                raise UserError(
+                    f"{draft.source}, line {line}: {len(cells)} cells, where other rows have {width}. "
+                    f"Put quotes round a name that holds {frame.table.separator!r}."
+                )
+            row = Row(line, cells := frame.padded(cells))
         if line in titles:
             continue
-        cells = frame.padded(cells)
-        if not cells[child] and (child < parent or not cells[parent]):
-            childless.append(line)
-        yield cells
-    if childless:
-        draft.warnings.append(f"Rows with no child: {len(childless):,}, the first on line {childless[0]}.")
+        if not cells[child] and not cells[parent]:
+            notes.append(" ".join(cells).strip())
+        elif not cells[child] and child < parent:
+            fix = "Fill in the child, or delete the row."
+            raise UserError(f"{draft.source}, line {line}: {shown(cells[parent])} has no child beside it. {fix}")
+        elif cells[0] in _TOTALS:
+            totals.append(row)
+        else:
+            yield from totals
+            totals.clear()
+            yield row
+    for row in totals:  # at the very end, where it is a sum unless it joins the other rows
+        if any(row.cells[end] in draft.numbers for end in (child, parent)):
+            yield row
+        else:
+            notes.append(" ".join(row.cells).strip())
+    draft.skip_rows("child", notes, flags(child="COLUMN"))
     skipped = [title for title in titles.values() if title not in draft.numbers]
     draft.warn_of("Lines at the top skipped as titles", skipped, f"To keep them, pass {flags(header='no')}.")
 
@@ -110,69 +208,3 @@ def _titles(frame: Frame, options: ReaderOptions) -> dict[int, str]:
     if frame.header or options.header is False:
         return {}
     return {line: cells[0] for line, cells in takewhile(lambda row: not any(row.cells[1:]), frame.sample[:5])}
-
-
-def _check_first_rows(draft: Draft, frame: Frame, columns: EdgeColumns, options: ReaderOptions) -> None:
-    def ends(cells: list[str]) -> list[str]:
-        return [cells[column] for column in columns[:2] if column < len(cells) and cells[column]]
-
-    if frame.header and (skipped := [row.line for row in frame.above if len(ends(row.cells)) == 2]):
-        draft.warnings.append(
-            f"Rows above the header on line {frame.header.line} are skipped: {len(skipped)}. "
-            f"If they are data, pass {flags(header='no')}."
-        )
-    known = [title for title in frame.titles if meaning(title)]
-    is_guess = options.header is None and columns.stated_by == "the header" and not frame.table.has_header
-    if frame.header and is_guess and len(known) == 1:  # 'Ann,manager' could be a row
-        draft.warnings.append(
-            f"Line {frame.header.line} is read as a header, for the word {shown(known[0])}. "
-            f"If it is data, pass {flags(header='no')}."
-        )
-    # A header in unknown words, or a row of units, is an edge that touches no other.
-    line, names = next(((row.line, ends(row.cells)) for row in frame.sample if len(ends(row.cells)) == 2), (0, []))
-    is_alone = names and all(draft.ends.count(draft.numbers.get(name, -1)) == 1 for name in names)
-    if is_alone and options.header is None and len(draft.ends) > len(draft.numbers):
-        fix = "delete it" if frame.header else f"pass {flags(header='yes')}"
-        draft.warnings.append(f"Line {line} ({some(names)}) shares no name with the rest. If a header, {fix}.")
-
-
-def _check_other_columns(draft: Draft, frame: Frame, columns: EdgeColumns) -> None:
-    choose = f"To choose, pass {flags(relation='TEXT')}."
-    use = f"If it holds names, relations or levels, pass {flags(label='COLUMN')}, --relation or --levels."
-    for column in frame.filled:
-        if (
-            column in columns[:2]
-            or columns.stated_by == "the flags"
-            or frame.describe(column) in draft.columns.values()
-        ):
-            continue
-        values = list(dict.fromkeys(frame.columns[column]))
-        title, plain = frame.titles[column], frame.meanings[column].plain
-        if plain and plain <= RELATIONS and len(values) > 1:
-            draft.warnings.append(f"Every row is an edge, whatever its {shown(title)}: {some(values)}. {choose}")
-        elif re.search(r"parent\W?_?\d|(?:second|other).*parent", title.lower()):
-            draft.warnings.append(f"{shown(title)} is not read. Give each further parent a row of its own.")
-        elif not frame.header and not frame.is_numeric(column) and len(values) > 1:
-            draft.warnings.append(f"Column {column + 1} is not read: {some(values)}. {use}")
-
-
-def _check_names(draft: Draft, has_ids: bool) -> None:
-    """Warns of names that were probably meant as something else."""
-    is_root = np.ones(len(draft.numbers), bool)
-    is_root[draft.ends[::2]] = False
-    roots = list(compress(draft.numbers, is_root))
-    blanks = [name for name in roots if name.lower() in PLACEHOLDERS or (has_ids and name == "0")]
-    draft.warn_of(
-        "Roots that look like a missing value", blanks, f"If so, pass {flags(no_parent=next(iter(blanks), ''))}."
-    )
-    for separator in ",;|":
-        parts = ((name, map(str.strip, name.split(separator))) for name in roots if separator in name)
-        lists = [name for name, listed in parts if all(map(draft.numbers.__contains__, listed))]
-        draft.warn_of(
-            "Roots that look like a list of parents", lists, f"If so, pass {flags(parent_separator=separator)}."
-        )
-    totals = [name for name in islice(reversed(draft.numbers), 2) if name.lower() in ("total", "grand total")]
-    draft.warn_of("Names at the end that look like a row of totals", totals, "If so, delete the row.")
-    hashes = [name for name in draft.numbers if name.startswith("#") and name not in blanks]
-    draft.warn_of("Names that start with #", hashes, "For a comment, put a space after the #.")
-    draft.warn_of("Names that span lines", [name for name in draft.numbers if "\n" in name], "Check their quotes.")

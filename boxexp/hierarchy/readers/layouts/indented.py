@@ -1,5 +1,6 @@
 """Outlines: an item is under the last one that is indented less, by spaces, tabs, bullets or empty cells."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -7,12 +8,14 @@ from itertools import islice
 from boxexp.errors import UserError
 from boxexp.hierarchy.readers.draft import Draft, shown
 from boxexp.hierarchy.readers.frame import Frame
+from boxexp.io.delimited import unquoted
 from boxexp.io.table import Row, tidy
 from boxexp.io.text import Text
 
 _SAMPLE = 200  # lines
 # The indent, with any branches that `tree` draws; a bullet, which wikis repeat, or a number; and the name.
 _ITEM = re.compile(r"((?:[\s│├└─]|[|`]--|\|(?=\s))*+)(?:(?:([-–*+•◦▪‣·]+)|(\d+|[a-z])[.)])(?:\s+|$))?(.*)", re.DOTALL)
+_HEADING = re.compile(r"(#{1,6}) +([^#\s].*?)[ #]*")
 _SKIPPED = re.compile(r"\s*(?:#+(?: |$)|```|sep=.$|[-=]{3,}\s*$|$)")
 
 
@@ -34,24 +37,34 @@ def is_staircase(frame: Frame) -> bool:
 
 def read_text_outline(text: Text) -> Draft:
     draft = Draft(str(text.path), f"outline in text, {text.encoding}", "set by the indents", [*text.warnings])
-    _add_items(draft, _lines(text))
-    headings = re.findall(r"^##+ +(.+)", text.content, re.MULTILINE)
-    draft.warn_of("Headings skipped as comments", headings, "To keep them, make them items.")
+    _add_items(draft, _lines(text), _headings(text))
     return draft
 
 
+def _headings(text: Text) -> list[tuple[int, int, str]]:
+    """The line, level and text of each Markdown heading that holds items. A single one at the top is a title."""
+    if "## " not in text.content:  # then a # starts a comment
+        return []
+    matches = ((number, _HEADING.fullmatch(line)) for number, line in text.lines())
+    headings = [(number, len(match[1]), tidy(match[2])) for number, match in matches if match]
+    is_title = headings and all(level > headings[0][1] for _, level, _ in headings[1:])
+    return headings[1:] if is_title else headings
+
+
 def read_table_outline(frame: Frame) -> Draft:
+    frame.table.refuse_faults(frame.filled, frame.sample[0].line)
     draft = frame.draft("outline", "set by the indents")
-    _add_items(draft, frame.rows())
+    _add_items(draft, frame.rows(), [])
     return draft
 
 
 def _lines(text: Text) -> Iterator[Row]:
     for number, line in text.lines():
         if not _SKIPPED.match(line):
-            if quoted := re.fullmatch(r'(\s*)"((?:[^"]|"")*+)"[,;\s]*', line):  # as a spreadsheet saves a comma
-                line = quoted[1] + quoted[2].replace('""', '"')
-            yield Row(number, [line.rstrip(",; \t")])
+            line = line.rstrip(",; \t")
+            if line.lstrip().startswith('"'):  # as a spreadsheet saves a comma
+                line = line.removesuffix(line.lstrip()) + unquoted(line.lstrip())
+            yield Row(number, [line])
 
 
 def _items(rows: Iterable[Row]) -> Iterator[tuple[Row, int, re.Match[str]]]:
@@ -62,11 +75,20 @@ def _items(rows: Iterable[Row]) -> Iterator[tuple[Row, int, re.Match[str]]]:
             yield row, column, item
 
 
-def _add_items(draft: Draft, rows: Iterable[Row]) -> None:
+def _add_items(draft: Draft, rows: Iterable[Row], headings: list[tuple[int, int, str]]) -> None:
     above: list[tuple[tuple[int, int, int], str]] = []  # the indent and name of each open item
-    last = ""
+    last, headings = "", headings[::-1]
+
+    def open_headings(before: float) -> None:
+        while headings and headings[-1][0] < before:
+            _, level, heading = headings.pop()
+            indent = (-1, level, 0)  # less than any item's
+            above[:] = [item for item in above if item[0] < indent]
+            above.append((indent, draft.add_step(above[-1][1] if above else "", heading)))
+
     for (line, cells), column, item in _items(rows):
-        step, spaces = tidy(item[4]), re.sub(r"[^\t]", " ", item[1])
+        open_headings(line)
+        step, spaces = tidy(item[4]), re.sub(r"[^\t ]", " ", item[1])
         if "\t" in step or any(cells[column + 1 :]):
             raise UserError(f"{draft.source}, line {line}: an outline has one item a row, and this has more cells.")
         if not (spaces.startswith(last) or last.startswith(spaces)):
@@ -78,3 +100,4 @@ def _add_items(draft: Draft, rows: Iterable[Row]) -> None:
         if closed and closed[:2] != indent[:2] and above and above[-1][0][:2] != indent[:2]:
             raise UserError(f"{draft.source}, line {line}: {shown(step)} lines up with no item above it. Indent it so.")
         above.append((indent, draft.add_step(above[-1][1] if above else "", step)))
+    open_headings(math.inf)

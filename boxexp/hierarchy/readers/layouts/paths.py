@@ -7,8 +7,10 @@ from typing import NamedTuple
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown
 from boxexp.hierarchy.readers.frame import NUMBER, Frame
+from boxexp.hierarchy.readers.layouts.other_names import OtherNames, usual_language
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
 from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, LABELS
+from boxexp.io.table import LIST
 from boxexp.io.text import MAX_BYTES
 
 _SEPARATORS = (">", "\u203a", "»", "::", "/", "\\", "|", ";", ".")
@@ -65,8 +67,8 @@ def _paths_in(frame: Frame, column: int, given: str | None, is_asked: bool) -> P
 
 
 def _plain_spaces(cell: str) -> str:
-    """Paths copied from a web page have no-break spaces round their arrows."""
-    return cell.replace("\xa0", " ")
+    """Paths copied from a web page have no-break spaces round their arrows. In JSON, a path may be a list."""
+    return cell.replace("\xa0", " ").replace(LIST, " > ")
 
 
 def _pattern(cells: list[str], separator: str) -> re.Pattern[str]:
@@ -114,9 +116,12 @@ def read_paths(frame: Frame, paths: PathColumn, options: ReaderOptions) -> Draft
     id_column, label_column, definition = _beside(frame, paths, options)
     direction = f"each path runs from its root, split at {bare!r}"
     draft = frame.draft("path list", direction, path=column, id=id_column, label=label_column, definition=definition)
-    characters, skipped, reused = 0, [], []
+    other_names = OtherNames.find(frame, options, None, {column, id_column, label_column, definition}) or None
+    characters, skipped = 0, []
     for line, cells in frame.whole_rows():
         match = pattern.fullmatch(_plain_spaces(cells[column]))
+        if not match and separator != "." and bare in cells[column]:
+            raise UserError(f"{table.path}, line {line}: {shown(cells[column])} lacks the id that other paths have.")
         if not match or not (parts := _parts(match["path"], separator)):
             skipped.append(" ".join(cells).strip())
             continue
@@ -126,38 +131,60 @@ def read_paths(frame: Frame, paths: PathColumn, options: ReaderOptions) -> Draft
         # Naming each ancestor by its whole path takes the square of the path's length.
         if characters + len(name) * len(parts) // 2 > MAX_BYTES:
             raise UserError(f"{table.path}, line {line}: the paths spell over {MAX_BYTES:,} characters, the limit.")
-        characters += _add_path(draft, name, parts, separator)
+        characters += _add_path(draft, name, parts, separator, line)
+        draft.listed.append(draft.numbers[name])
         beside = match.groupdict()
         if label := beside.get("label") or (label_column is not None and cells[label_column]):
             draft.labels[name] = label
         if key := beside.get("id") or (id_column is not None and cells[id_column]):
-            reused += [key] * (draft.codes.setdefault(key, name) != name)
+            draft.add_code(key, name)
         if definition is not None and cells[definition]:
             draft.definitions.setdefault(name, cells[definition])
+        if other_names:
+            other_names.add(draft, name, cells)
+    draft.skip_rows("path", skipped, flags(path_column="COLUMN"))
     if frame.header is options.header is None and draft.ends and 0 not in draft.ends:  # the first node has no edge
-        line = frame.sample[0].line
-        draft.warnings.append(f"Line {line} is on no other path. If it is a header, pass {flags(header='yes')}.")
-    draft.warn_of("Ids on several paths, which lead to the first", reused)
+        raise UserError(
+            f"{table.path}, line {frame.sample[0].line}: {shown(next(iter(draft.numbers)))} is on no other path. "
+            f"If it is a header or a title, pass {flags(header='yes')}. If not, pass {flags(header='no')}."
+        )
     if separator == "." and options.separator is None:
         _check_dotted(draft, column)
-    draft.warn_of("Lines with no path, which are skipped", skipped)
-    if bare != separator:
-        tight = [name for name in draft.numbers if bare in name.rpartition(separator)[2]]
-        draft.warn_of(f"Names not split at {bare!r}", tight, "To split there, put a space on each side.")
+    if bare != separator and options.separator != separator:
+        _check_tight(draft, separator)
     return draft
 
 
 def _check_dotted(draft: Draft, column: int) -> None:
-    """In a code such as 01.11 each digit may be a level. Counted steps would pass 01.9 on the way."""
-    codes = [name for name in draft.numbers if name.endswith(".11") and name[:-1] in draft.numbers]
-    codes = [name for name in codes if f"{name[:-2]}9" not in draft.numbers]
-    advice = f"If each digit is a level, pass {flags(code=column + 1)}."
-    draft.warn_of("Codes read as the eleventh of their parent", codes, advice)
+    """In a code such as 01.11 each digit may be a level. Counted steps would pass 01.9 or 01.10 on the way."""
+    for name in draft.numbers:
+        if name[-3:-2] == "." and name[-2:].isdecimal() and name[:-1] in draft.numbers:
+            require(
+                f"{name[:-2]}9" in draft.numbers or f"{name[:-2]}10" in draft.numbers,
+                f"{draft.where(name)}: {shown(name)} may be under {shown(name[:-1])} or beside it. If each digit is a "
+                f"level, pass {flags(code=column + 1)}. If only the dots split levels, pass {flags(separator='.')}.",
+            )
 
 
-def _add_path(draft: Draft, name: str, parts: tuple[str, ...], separator: str) -> int:
+def _check_tight(draft: Draft, separator: str) -> None:
+    """Among spaced separators, one with no spaces is a slip or part of a name, as in 'I/O' and 'Age > >65'."""
+    bare = separator.strip()
+    for name in draft.numbers:
+        step = name.rpartition(separator)[2]
+        if bare not in step:
+            continue
+        before, _, after = step.partition(bare)
+        is_arrow = bare == ">" and before and re.match(r" ?[^\W\d]", after)
+        require(
+            not is_arrow and (not before or (name.removesuffix(step) + before).strip() not in draft.numbers),
+            f"{draft.where(name)}: {shown(step)} has a {bare!r} without a space on each side. If it splits the path, "
+            f"add the spaces. If it is part of a name, pass {flags(separator=separator)}.",
+        )
+
+
+def _add_path(draft: Draft, name: str, parts: tuple[str, ...], separator: str, line: int) -> int:
     """Adds a path and those of its ancestors that are new. Returns the length of the new names."""
-    new = []
+    new, characters = [], 0
     for part in reversed(parts):
         if name in draft.numbers:
             break
@@ -165,12 +192,13 @@ def _add_path(draft: Draft, name: str, parts: tuple[str, ...], separator: str) -
         new.append((name, parent, part))
         name = parent
     for name, parent, part in reversed(new):
-        draft.add_node(name)
+        node = draft.add_node(name)
+        characters += len(name)
         if parent:
-            draft.add_edge(name, parent)
+            draft.link(node, draft.numbers[parent], line)
             if separator != ".":  # the last step of a code says nothing alone
                 draft.labels[name] = part
-    return sum(len(name) for name, _, _ in new)
+    return characters
 
 
 def _beside(frame: Frame, paths: PathColumn, options: ReaderOptions) -> tuple[int | None, int | None, int | None]:
@@ -179,6 +207,8 @@ def _beside(frame: Frame, paths: PathColumn, options: ReaderOptions) -> tuple[in
     label = frame.pick(options.label, LABELS, column)
     if label is None and is_dotted and options.definition is None:  # a code's description is its name
         label = frame.pick(None, DEFINITIONS, column)
+    if label is None and is_dotted:
+        label = usual_language(frame)
     if label is not None and options.label is None and not is_dotted and _names_items(frame, column, label):
         label = None
     definition = frame.pick(options.definition, DEFINITIONS, column, label)

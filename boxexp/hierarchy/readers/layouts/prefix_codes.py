@@ -1,59 +1,74 @@
-"""Codes that nest by prefix: 111 is under 11, 311 under the range 31-33, and 01 under the section A above it."""
+"""A table of codes that state their own tree."""
 
 import re
+
+import numpy as np
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown, some
 from boxexp.hierarchy.readers.frame import Frame
+from boxexp.hierarchy.readers.layouts.code_schemes import is_section, parents_of
+from boxexp.hierarchy.readers.layouts.other_names import OtherNames, usual_language
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.words import DEFINITIONS, LABELS, words_of
+from boxexp.hierarchy.readers.words import DEFINITIONS, LABELS, is_synonyms, words_of
 
 MAX_CODE = 100  # characters
-MAX_RANGES = 2000  # each is compared with every other
-
-_RANGE = re.compile(r"([A-Z]*\d+) ?[-–] ?([A-Z]*\d+)")
-_SECTION = re.compile(r"[A-Z]{1,5}|[a-z]")
-
-Range = tuple[str, str, str]  # its first code, its last, and its name
 
 
 def read_codes(frame: Frame, column: int, options: ReaderOptions) -> Draft:
     label = _label_column(frame, column, options)
     definition = frame.pick(options.definition, DEFINITIONS, column, label)
-    draft = frame.draft(
-        "codes", "each code is under its longest prefix", code=column, label=label, definition=definition
-    )
-    sections: dict[str, str] = {}  # of each numbered code
-    section, blank, reused = "", [], []
+    draft = frame.draft("codes", "", code=column, label=label, definition=definition)
+    other_names = OtherNames.find(frame, options, column, {label, definition}) or None
+    blank = []
     for line, cells in frame.whole_rows():
-        if not (code := cells[column]):
+        code = cells[column]
+        # A title or a note is a sentence with nothing beside it.
+        if not code or (label is not None and not cells[label] and re.search(r"[^\W\d]{2} [^\W\d]{2}", code)):
             blank.append(" ".join(cells).strip())
             continue
         if len(code) > MAX_CODE:
             raise UserError(f"{draft.source}, line {line}: {shown(code)} is too long for a code, at over {MAX_CODE}.")
-        draft.add_node(code)
-        if _SECTION.fullmatch(code):
-            section = code
-        elif section and code[0].isdecimal():
-            sections.setdefault(code, section)
+        draft.listed.append(draft.add_node(code))
         if label is not None and cells[label] and draft.labels.setdefault(code, cells[label]) != cells[label]:
-            reused.append(code)
+            require(
+                options.synonyms is not None,
+                f"{draft.source}, line {line}: the code {shown(code)} is both {shown(draft.labels[code])} and "
+                f"{shown(cells[label])}. If a spreadsheet dropped leading zeros, save the codes as text. "
+                f"If they are names of one node, pass {flags(synonyms=label + 1)}.",
+            )
+            draft.add_synonyms(code, [cells[label]])
         if definition is not None and cells[definition]:
             draft.definitions.setdefault(code, cells[definition])
-    _link(draft, sections)
+        if other_names:
+            other_names.add(draft, code, cells)
+    draft.skip_rows("code", blank, flags(code="COLUMN"))
+    widths = [int(width) for width in options.levels] if options.levels else None
+    draft.direction, parents = parents_of(draft, widths)
+    for node, parent in enumerate(parents):
+        if parent:
+            draft.link(node, draft.numbers[parent])
+    _check(draft, frame.describe(column))
+    return draft
+
+
+def _check(draft: Draft, column: str) -> None:
     require(
         draft.ends,
-        f"{draft.source}: no code in {frame.describe(column)} starts with another ({some(draft.numbers)}). "
-        "Remove any zeros that pad the codes to one length, or name another column.",
+        f"{draft.source}: no code in {column} starts with another ({some(draft.numbers)}). Name another column.",
     )
-    draft.warn_of("Rows with no code, which are skipped", blank)
-    draft.warn_of(
-        "Codes with several labels", reused, "If a spreadsheet dropped leading zeros, save the codes as text."
+    has_edge = np.bincount(draft.ends, minlength=len(draft.numbers)) > 0
+    lone = [code for code, linked in zip(draft.numbers, has_edge.tolist(), strict=True) if not linked]
+    require(
+        len(lone) <= len(draft.numbers) / 2,
+        f"{draft.source}: {len(lone):,} of the {len(draft.numbers):,} codes in {column} neither start with another nor "
+        f"start one ({some(lone)}). If a spreadsheet dropped zeros, save the codes as text. Or name another column.",
     )
-    counted = [code for code in draft.numbers if code.endswith(".10") and f"{code[:-2]}9" in draft.numbers]
-    fix = flags(path_column=column + 1, separator=".")
-    draft.warn_of("Codes that are put under .1, but may follow .9", counted, f"If they do, pass {fix}.")
-    return draft
+    empty = list(filter(is_section, lone))
+    require(
+        len(empty) < 2 or 2 * len(empty) <= sum(map(is_section, draft.numbers)),
+        f"{draft.source}: the sections {some(empty)} hold no codes. Put each section's row above its own codes.",
+    )
 
 
 def look_like_codes(frame: Frame, column: int) -> bool:
@@ -69,41 +84,13 @@ def look_like_codes(frame: Frame, column: int) -> bool:
 def _label_column(frame: Frame, column: int, options: ReaderOptions) -> int | None:
     if options.label is not None:
         return frame.find(options.label)
-    definition = frame.pick(options.definition, set())
-    texts = [other for other in frame.filled if other not in (column, definition) and not frame.is_numeric(other)]
+    used = column, frame.pick(options.definition, set())
+    texts = [other for other in frame.filled if other not in used and not frame.is_numeric(other)]
+    texts = [other for other in texts if not is_synonyms(frame.titles[other])]
+    texts = [other for other in texts if other != frame.pick(options.synonyms, set())] or texts
+    if frame.pick(None, LABELS, *used) is None and (label := usual_language(frame)) is not None:
+        return label
     for words in LABELS, DEFINITIONS:
         if titled := [other for other in texts if words.intersection(words_of(frame.titles[other]))]:
             return titled[0]
     return texts[0] if len(texts) == 1 else None
-
-
-def _link(draft: Draft, sections: dict[str, str]) -> None:
-    codes = draft.numbers
-    ranges = {code: span for code in codes if (span := _as_range(code))}
-    require(len(ranges) <= MAX_RANGES, f"{draft.source} has over {MAX_RANGES:,} ranges of codes, which is the limit.")
-    # The narrowest first, where one range is inside another.
-    spans = sorted(sorted(ranges.values(), key=lambda span: span[1]), key=lambda span: span[0], reverse=True)
-    by_length = {length: [span for span in spans if len(span[0]) == length] for length in {len(s[0]) for s in spans}}
-    is_roman = all(re.fullmatch("[IVXL]+", section) for section in sections.values())
-
-    def parent_of(code: str) -> str | None:
-        if sections and is_roman and _SECTION.fullmatch(code):  # II is not under I
-            return None
-        first, last, _ = ranges.get(code, (code, code, code))
-        for length in range(len(first), 0, -1):
-            low, high = first[:length], last[:length]
-            if low == high and length < len(first) and low in codes:
-                return low
-            for start, end, name in by_length.get(length, ()):
-                if start <= low and high <= end and name != code:
-                    return name
-        return sections.get(code)
-
-    for code in codes:
-        if parent := parent_of(code):
-            draft.add_edge(code, parent)
-
-
-def _as_range(code: str) -> Range | None:
-    match = _RANGE.fullmatch(code)
-    return (match[1], match[2], code) if match and len(match[1]) == len(match[2]) and match[1] < match[2] else None

@@ -1,4 +1,4 @@
-"""The [Term] stanzas of an OBO 1.2 or 1.4 file."""
+"""The [Term] and [Typedef] stanzas of an OBO 1.2 or 1.4 file."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,11 @@ from boxexp.io.text import Text
 
 _ID = r"(?:[^\s!{\\]|\\.)++"
 _FORMS = {"relationship": f"{_ID} {_ID}", "intersection_of": f"{_ID}(?: {_ID})?", "is_obsolete": "(?i:true|false)"}
+_FORMS |= dict.fromkeys(["id", "is_a", "equivalent_to"], _ID)
 # The value that each tag must have, and then any {qualifiers} or ! comment.
-_VALUES = {tag: re.compile(rf"({form})\s*([!{{].*)?") for tag, form in (_FORMS | {"id": _ID, "is_a": _ID}).items()}
-_CONDITION = re.compile(r'\{(?:"(?:[^"\\]|\\.)*+"|[^"}])*?\bgci_(?:relation|filler) ?=')
+_VALUES = {tag: re.compile(rf"({form})\s*([!{{].*)?") for tag, form in _FORMS.items()}
+_QUALIFIERS = re.compile(r'\{((?:"(?:[^"\\]|\\.)*+"|[^"}])*+)')
+_QUALIFIER = re.compile(r'([^\s,="]+) ?= ?(?:"((?:[^"\\]|\\.)*+)"|([^\s,]*))')
 _AFTER_TEXT = re.compile(r"(?: \{[^{}]*\})?(?: !.*)?$")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _ESCAPES = {"W": " ", "t": "\t", "n": "\n"}
@@ -25,9 +27,13 @@ Clause = tuple[int, str, str]  # line, tag, value
 def read_obo(text: Text, options: ReaderOptions) -> Draft:
     options.refuse_unused(f"{text.path} is OBO, which", "parent", "relation")
     draft = Draft(str(text.path), f"OBO, {text.encoding}", "", [*text.warnings])
-    ontology, conditional = Ontology(), []
-    for start, clauses in _terms(text, ontology.imports):
+    ontology, left_out = Ontology(), []
+    for kind, start, clauses in _stanzas(text, ontology.imports):
         ids = [(line, value) for line, tag, value in clauses if tag == "id"]
+        if kind == "typedef":
+            names = [_plain(value) for wanted in ("name", "xref") for _, tag, value in clauses if tag == wanted]
+            ontology.relation_names |= {_plain(value): names for _, value in ids}
+            continue
         require(ids, f"{text.path}, line {start}: this [Term] has no id. Add one.")
         require(len(ids) == 1, f"{text.path}, line {ids[-1][0]}: a second id in one term. Put [Term] above it.")
         name = _values(text, ids[0][0], "id", ids[0][1])[0][0]
@@ -39,34 +45,47 @@ def read_obo(text: Text, options: ReaderOptions) -> Draft:
             words, qualifiers = _values(text, line, tag, value)
             if tag == "is_obsolete":
                 term.is_obsolete = words[0].lower() == "true"
-            elif _CONDITION.match(qualifiers):
-                conditional.append(name)
-            elif tag in ("is_a", "relationship"):
-                ontology.links.setdefault(tag if tag == "is_a" else words[0], []).append((name, words[-1]))
-            elif tag == "intersection_of" and len(words) == 1:
-                ontology.genera.append((name, words[0]))
+            elif not _always_holds(qualifiers):
+                left_out.append(name)
+            elif tag == "equivalent_to":
+                ontology.equivalents.append((name, words[0]))
+            elif tag != "id":
+                links = ontology.defining if tag == "intersection_of" else ontology.links
+                links.setdefault(words[0] if len(words) == 2 else "is_a", []).append(link := (name, words[-1]))
+                ontology.lines.setdefault(link, line)
     draft.direction = add_ontology(draft, ontology, options.relation or options.parent)
-    draft.warn_of("Links left out, as they hold only under a gci_relation", conditional)
+    draft.warn_of("Links left out, as they allow a cardinality of 0 or hold only under a gci_relation", left_out)
     return draft
 
 
-def _terms(text: Text, imports: list[str]) -> Iterator[tuple[int, list[Clause]]]:
-    """Each term's first line and clauses. Also adds to `imports` those of the header."""
-    start, clauses = 0, list[Clause]()
+def _always_holds(rest: str) -> bool:
+    """Whether its {qualifiers} leave a link true of every instance (the OBO 1.4 syntax, sections 5.2.2 and 5.3)."""
+    if not (braces := _QUALIFIERS.match(rest)):
+        return True
+    qualifiers = {key: quoted or bare for key, quoted, bare in _QUALIFIER.findall(braces[1])}
+    counts = [qualifiers[key] for key in ("cardinality", "minCardinality", "maxCardinality") if key in qualifiers]
+    is_only = qualifiers.get("all_only") == "true" and qualifiers.get("all_some") != "true"
+    return "0" not in counts and not is_only and qualifiers.keys().isdisjoint(["gci_relation", "gci_filler"])
+
+
+def _stanzas(text: Text, imports: list[str]) -> Iterator[tuple[str, int, list[Clause]]]:
+    """The kind, first line and clauses of each term and typedef. Also adds to `imports` those of the header."""
+    kind, start, clauses = "", 0, list[Clause]()
     for number, line in _joined_lines(text):
         tag, colon, value = (part.strip() for part in line.partition(":"))
         if line.startswith("["):
-            if start:
-                yield start, clauses
-            start, clauses = number if line.lower().startswith("[term]") else 0, []
-        elif start and line and not line.startswith(("!", "#", "```")):
-            if not colon or " " in tag:
+            if kind:
+                yield kind, start, clauses
+            kind = next((kind for kind in ("term", "typedef") if line.lower().startswith(f"[{kind}]")), "")
+            start, clauses = number, []
+        elif kind and line and not line.startswith(("!", "#", "```")):
+            if kind == "term" and (not colon or " " in tag):
                 raise UserError(f"{text.path}, line {number}: expected 'tag: value', not {shown(line)}.")
             clauses.append((number, tag.lower(), value))
         elif tag.lower() == "import":
             imports.append(_plain(value))
-    if start:
-        yield start, clauses
+    if kind:
+        yield kind, start, clauses
 
 
 def _values(text: Text, line: int, tag: str, value: str) -> tuple[list[str], str]:
@@ -79,11 +98,17 @@ def _describe(term: Term, tag: str, value: str) -> None:
     if tag == "name":
         term.label = _plain(value)
     elif tag == "def":
-        term.definition = _unescaped(quoted[1]) if (quoted := _QUOTED.match(value)) else _plain(value)
+        term.definition = _quoted(value)
+    elif tag.endswith("synonym"):  # OBO 1.0 has exact_synonym and the like
+        term.synonyms.append(_quoted(value))
     elif tag == "alt_id":
         term.alt_ids.append(_plain(value))
     elif tag == "replaced_by":
         term.replaced_by.append(_plain(value))
+
+
+def _quoted(value: str) -> str:
+    return _unescaped(quoted[1]) if (quoted := _QUOTED.match(value)) else _plain(value)
 
 
 def _plain(value: str) -> str:

@@ -1,24 +1,25 @@
 """OBO Graphs, the JSON form of an OBO ontology."""
 
+from itertools import pairwise
 from typing import Any
 
 from boxexp.errors import UserError
 from boxexp.hierarchy.readers.draft import Draft
-from boxexp.hierarchy.readers.ontologies.terms import ALT_ID, REPLACED_BY, Ontology, Term, add_ontology
+from boxexp.hierarchy.readers.ontologies.terms import ALT_ID, OBO_IN_OWL, REPLACED_BY, Ontology, Term, add_ontology
 from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.io.table import tidy
 from boxexp.io.text import Text
 
 _THING = "http://www.w3.org/2002/07/owl#Thing"
-_AMONG_PROPERTIES = ("subPropertyOf", "inverseOf", "type")
+_AMONG_PROPERTIES = ("subPropertyOf", "inverseOf")
+
+Record = dict[str, Any]
 
 
 def read_obographs(text: Text, graphs: Any, options: ReaderOptions) -> Draft:
     options.refuse_unused(f"{text.path} is OBO Graphs, which", "parent", "relation")
-    ontology = Ontology()
     try:
-        for graph in graphs:
-            _add_graph(ontology, graph)
+        ontology = _ontology(graphs)
     except (KeyError, TypeError, AttributeError) as error:
         raise UserError(
             f"{text.path} is not valid OBO Graphs. Each node needs an id, and each edge a sub, pred and obj, as text."
@@ -28,24 +29,59 @@ def read_obographs(text: Text, graphs: Any, options: ReaderOptions) -> Draft:
     return draft
 
 
-def _add_graph(ontology: Ontology, graph: dict[str, Any]) -> None:
-    relations = {}
-    for node in graph.get("nodes") or ():
-        if node.get("type") == "PROPERTY":  # 'part of' is part_of, as in OBO
-            relations[node["id"]] = (node.get("lbl") or node["id"]).replace(" ", "_")
-        elif node.get("type") != "INDIVIDUAL" and node["id"] != _THING:
-            ontology.terms[tidy(node["id"])] = _term(node)
-    for edge in graph.get("edges") or ():
-        child, parent = tidy(edge.get("subj") or edge["sub"]), tidy(edge["obj"])  # early files have 'subj'
-        if edge["pred"] not in _AMONG_PROPERTIES and child not in relations and parent != _THING:
-            ontology.links.setdefault(relations.get(edge["pred"], tidy(edge["pred"])), []).append((child, parent))
-    for axiom in graph.get("logicalDefinitionAxioms") or ():
-        ontology.genera += [(tidy(axiom["definedClassId"]), tidy(genus)) for genus in axiom.get("genusIds") or ()]
+def _ontology(graphs: list[Record]) -> Ontology:
+    """The graphs are read as one, since each may have only a stub of what another describes."""
+
+    def every(key: str) -> list[Record]:
+        return [item for graph in graphs for item in graph.get(key) or ()]
+
+    ontology, nodes = Ontology(), every("nodes")
+    # Early files have 'subj'.
+    edges = [(tidy(edge.get("subj") or edge["sub"]), tidy(edge["pred"]), tidy(edge["obj"])) for edge in every("edges")]
+    properties = {tidy(node["id"]) for node in nodes if node.get("type") == "PROPERTY"}
+    properties |= {end for child, relation, parent in edges if relation in _AMONG_PROPERTIES for end in (child, parent)}
+    properties |= {relation for _, relation, _ in edges}
+    for child, relation, parent in edges:
+        if relation != "type" and child not in properties and parent != _THING:
+            ontology.links.setdefault(relation, []).append((child, parent))
+    for axiom in every("logicalDefinitionAxioms"):
+        parts = [("is_a", genus) for genus in axiom.get("genusIds") or ()]
+        parts += [(part["propertyId"], part["fillerId"]) for part in axiom.get("restrictions") or () if part]
+        for relation, parent in parts:
+            ontology.defining.setdefault(tidy(relation), []).append((tidy(axiom["definedClassId"]), tidy(parent)))
+    for group in every("equivalentNodesSets"):
+        ontology.equivalents += pairwise(map(tidy, group.get("nodeIds") or ()))
+
+    classes = _classes(ontology, nodes) - properties - {_THING}
+    for node in nodes:
+        if (name := tidy(node["id"])) in classes:
+            _describe(ontology.terms.setdefault(name, Term()), node)
+        elif node.get("lbl"):
+            ontology.relation_names.setdefault(name, []).append(tidy(node["lbl"]))
+    return ontology
 
 
-def _term(node: dict[str, Any]) -> Term:
+def _classes(ontology: Ontology, nodes: list[Record]) -> set[str]:
+    """Exports leave the type off annotation properties, so where classes are typed, any other node needs a link."""
+    types = {tidy(node["id"]): node["type"] for node in nodes if node.get("type")}
+    pairs = [*ontology.links.values(), *ontology.defining.values(), ontology.equivalents]
+    linked = {name for links in pairs for link in links for name in link}
+    linked |= {tidy(node["id"]) for node in nodes if (node.get("meta") or {}).get("deprecated") is True}
+    is_typed = "CLASS" in types.values()
+    untyped = {tidy(node["id"]) for node in nodes} - types.keys()
+    likely = {name for name in untyped if name in linked or not (is_typed or name.startswith(OBO_IN_OWL))}
+    return likely | {name for name, kind in types.items() if kind not in ("PROPERTY", "INDIVIDUAL")}
+
+
+def _describe(term: Term, node: Record) -> None:
     meta = node.get("meta") or {}
-    values = meta.get("basicPropertyValues") or ()
-    replaced_by, alt_ids = ([tidy(one["val"]) for one in values if one["pred"] == key] for key in (REPLACED_BY, ALT_ID))
-    definition = (meta.get("definition") or {}).get("val", "")
-    return Term(tidy(node.get("lbl") or ""), tidy(definition), meta.get("deprecated") is True, replaced_by, alt_ids)
+    term.label = term.label or tidy(node.get("lbl") or "")
+    term.definition = term.definition or tidy((meta.get("definition") or {}).get("val") or "")
+    term.is_obsolete |= meta.get("deprecated") is True
+    term.synonyms += [
+        tidy(text) for text in (node.get("lbl"), *(one.get("val") for one in meta.get("synonyms") or ())) if text
+    ]
+    for value in meta.get("basicPropertyValues") or ():
+        for key, texts in (REPLACED_BY, term.replaced_by), (ALT_ID, term.alt_ids):
+            if value["pred"] == key and tidy(value["val"]) not in texts:
+                texts.append(tidy(value["val"]))

@@ -1,25 +1,29 @@
-"""SKOS concepts and OWL or RDFS classes, in RDF/XML, Turtle or JSON-LD, through rdflib. A node is its IRI."""
+"""SKOS concepts and OWL or RDFS classes, in any syntax that is read, through rdflib. A node is its IRI."""
 
 import io
 import json
 import logging
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from boxexp.errors import UserError, optional, require
 from boxexp.hierarchy.readers.draft import Draft, shown
-from boxexp.hierarchy.readers.ontologies.rdf_links import Pairs, asked_links, end_of, genera_of, usual_links
-from boxexp.hierarchy.readers.ontologies.terms import ALT_ID, REPLACED_BY, Ontology, Term, add_ontology
+from boxexp.hierarchy.readers.ontologies.functional import as_triples
+from boxexp.hierarchy.readers.ontologies.rdf_links import Pairs, asked_links, genera_of, usual_links
+from boxexp.hierarchy.readers.ontologies.rdf_terms import term_of
+from boxexp.hierarchy.readers.ontologies.terms import Ontology, add_ontology
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
 from boxexp.io.safe_xml import Xml
-from boxexp.io.table import tidy
 from boxexp.io.text import Text
 
 # Relative IRIs resolve against this and lose it again, so names do not depend on where the file is.
 _BASE = "http://relative.invalid/"
-_PARSERS = {"RDF/XML": "xml", "Turtle": "turtle", "JSON-LD": "json-ld"}
-_IAO_DEFINITION = "http://purl.obolibrary.org/obo/IAO_0000115"
+_PARSERS = {"RDF/XML": "xml", "Turtle": "turtle", "JSON-LD": "json-ld", "OWL functional syntax": "nt"}
+# rdflib drops a JSON-LD id that has a space, so while it parses, this noncharacter stands for each.
+_SPACE = "\ufdd0"
 
 
 def read_rdf_xml(xml: Xml, options: ReaderOptions) -> Draft:
@@ -28,6 +32,10 @@ def read_rdf_xml(xml: Xml, options: ReaderOptions) -> Draft:
 
 def read_turtle(text: Text, options: ReaderOptions) -> Draft:
     return _read(text, "Turtle", f"{text.content}\n".encode(), options)
+
+
+def read_functional(text: Text, options: ReaderOptions) -> Draft:
+    return _read(text, "OWL functional syntax", as_triples(text), options)
 
 
 def read_json_ld(text: Text, document: Any, options: ReaderOptions) -> Draft:
@@ -44,7 +52,8 @@ def read_json_ld(text: Text, document: Any, options: ReaderOptions) -> Draft:
                 f"{text.path} takes its JSON-LD context from {shown(value)}, and nothing is fetched. "
                 "Put the context itself in the place of that address."
             )
-    return _read(text, "JSON-LD", json.dumps(document).encode(), options)
+    data = json.dumps(document, separators=(",", ":")).replace(" ", _SPACE).encode()
+    return _read(text, "JSON-LD", data, options)
 
 
 def _read(file: Text | Xml, syntax: str, data: bytes, options: ReaderOptions) -> Draft:
@@ -64,48 +73,91 @@ def _read(file: Text | Xml, syntax: str, data: bytes, options: ReaderOptions) ->
         f"To follow another property, pass {flags(relation='NAME')}.",
     )
 
-    pairs = set().union(*stated.values())
+    with _quietly():
+        pairs = _between_names(draft, triples, set().union(*stated.values()), nodes)
     nodes.update(node for pair in pairs | genera for node in pair)
-    names = {node: _name(node) for node in nodes - {OWL.Thing, OWL.Nothing} if isinstance(node, URIRef)}
+    extremes = {OWL.Thing, OWL.Nothing}
+    names = {node: _name(node) for node in nodes - extremes if isinstance(node, URIRef)}
 
     # Sorted, because rdflib's order changes with the hash seed.
     def named(pairs: Pairs) -> list[tuple[str, str]]:
         return sorted((names[child], names[parent]) for child, parent in pairs if child in names and parent in names)
 
-    terms = {names[node]: _term(triples, node) for node in sorted(names, key=str)}
-    imports = sorted(map(str, triples.objects(None, OWL.imports)))
-    add_ontology(draft, Ontology(terms, {"is_a": named(pairs)}, named(genera), imports), None)
-    if unnamed := sum(not all(isinstance(node, URIRef) for node in pair) for pair in pairs):
-        draft.warnings.append(f"Links to a restriction, blank node or plain text, left out: {unnamed:,}.")
+    equal = set(triples.subject_objects(OWL.equivalentClass))
+    plain = {pair for pair in equal if all(isinstance(node, URIRef) for node in pair)}
+    ontology = Ontology(
+        terms={names[node]: term_of(triples, node, _name, options.language) for node in sorted(names, key=str)},
+        links={"is_a": named(pairs)},
+        defining={"is_a": named(genera)},
+        equivalents=sorted((_name(one), _name(other)) for one, other in plain if extremes.isdisjoint([one, other])),
+        imports=sorted(map(str, triples.objects(None, OWL.imports))),
+    )
+    add_ontology(draft, ontology, None)
     defined = {child for child, _ in genera}
-    if others := sum(defined.isdisjoint(pair) for pair in triples.subject_objects(OWL.equivalentClass)):
-        draft.warnings.append(f"owl:equivalentClass axioms, from which nothing is inferred: {others:,}.")
+    unnamed = sum(not all(isinstance(node, URIRef) for node in pair) for pair in pairs)
+    if count := unnamed + sum(defined.isdisjoint(pair) for pair in equal - plain):
+        draft.warnings.append(f"Links to a restriction or another class expression, left out: {count:,}.")
     return draft
+
+
+def _between_names(draft: Draft, triples: Any, pairs: Pairs, nodes: set[Any]) -> Pairs:
+    """Some files write a parent's IRI as text. Other text, or a concept with no IRI, would lose its edges."""
+    from rdflib import SKOS, BNode, Literal, URIRef
+
+    def resolved(node: Any) -> Any:
+        if isinstance(node, Literal):
+            spellings = URIRef(node.strip()), URIRef(_BASE + node.strip())
+            known = next((iri for iri in spellings if iri in nodes or (iri, None, None) in triples), None)
+            require(known, f"{draft.source} links a node to the text {shown(str(node))}. Write a node's IRI there.")
+            return known
+        if isinstance(node, BNode) and next(triples.objects(node, SKOS.prefLabel | SKOS.broader | SKOS.narrower), None):
+            raise UserError(f"{draft.source} links a concept that is a blank node. Give each concept an IRI.")
+        return node
+
+    return {(resolved(child), resolved(parent)) for child, parent in pairs}
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """rdflib logs a traceback for each ill-formed date, and a warning for each IRI with a space."""
+    log = logging.getLogger("rdflib")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        log.setLevel(level)
 
 
 def _parse(file: Text | Xml, syntax: str, data: bytes) -> Any:
     from rdflib import Graph
 
     # Given bytes and one of these formats, rdflib fetches nothing.
-    log = logging.getLogger("rdflib")
-    level = log.level
-    log.setLevel(logging.ERROR)  # it logs a traceback for each ill-formed date
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly():
             parsed = Graph().parse(io.BytesIO(data), format=_PARSERS[syntax], publicID=_BASE)
-        if syntax != "JSON-LD":
-            return parsed
-        merged = Graph()  # JSON-LD may put its statements in named graphs
-        merged += (triple for triple, _ in parsed.store.triples((None, None, None), None))
-        return merged
+            if syntax != "JSON-LD":
+                return parsed
+            merged = Graph()  # JSON-LD may put its statements in named graphs
+            for triple, _ in parsed.store.triples((None, None, None), None):
+                merged.add(tuple(map(_with_spaces, triple)))
+            return merged
     except MemoryError:
         raise
     except RecursionError as error:
         raise UserError(f"{file.path} nests brackets too deeply. Save it as N-Triples.") from error
     except Exception as error:  # rdflib's parsers raise many kinds
         raise UserError(_syntax_error(file, syntax, str(error))) from error
-    finally:
-        log.setLevel(level)
+
+
+def _with_spaces(node: Any) -> Any:
+    from rdflib import Literal
+
+    if _SPACE not in node:
+        return node
+    text = str(node).replace(_SPACE, " ")
+    return Literal(text, node.language, node.datatype) if isinstance(node, Literal) else type(node)(text)
 
 
 def _syntax_error(file: Text | Xml, syntax: str, message: str) -> str:
@@ -117,29 +169,3 @@ def _syntax_error(file: Text | Xml, syntax: str, message: str) -> str:
 
 def _name(node: Any) -> str:
     return str(node).removeprefix(_BASE)
-
-
-def _term(triples: Any, node: Any) -> Term:
-    from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Namespace, URIRef
-
-    extended = Namespace("http://www.w3.org/2008/05/skos-xl#")
-    label = _text(triples, node, SKOS.prefLabel, RDFS.label, extended.prefLabel / extended.literalForm)
-    is_flagged = any(str(flag).lower() in ("true", "1") for flag in triples.objects(node, OWL.deprecated))
-    return Term(
-        label or end_of(node),
-        _text(triples, node, SKOS.definition, URIRef(_IAO_DEFINITION), RDFS.comment),
-        is_flagged or (node, RDF.type, OWL.DeprecatedClass) in triples,
-        sorted(map(_name, triples.objects(node, URIRef(REPLACED_BY) | DCTERMS.isReplacedBy))),
-        sorted(map(str, triples.objects(node, URIRef(ALT_ID)))),
-    )
-
-
-def _text(triples: Any, node: Any, *predicates: Any) -> str:
-    """The value of the first of `predicates` that has one, in English if there is a choice."""
-    from rdflib import Literal
-
-    for predicate in predicates:
-        if texts := [text for text in triples.objects(node, predicate) if isinstance(text, Literal)]:
-            ranked = (((text.language or "en").lower(), str(text)) for text in texts)
-            return tidy(min(ranked, key=lambda pair: (not pair[0].startswith("en"), pair))[1])
-    return ""

@@ -6,8 +6,7 @@ from typing import Any
 
 from boxexp.errors import require
 from boxexp.hierarchy.readers.draft import Draft
-from boxexp.hierarchy.readers.ontologies.terms import relations_in
-from boxexp.hierarchy.readers.options import flags
+from boxexp.hierarchy.readers.options import flags, relations_in
 
 _REFINEMENTS = "(?:Generic|Partitive|Instantial|Instantive)"  # ISO 25964's, which several namespaces define
 

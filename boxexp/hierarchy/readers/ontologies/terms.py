@@ -1,14 +1,15 @@
 """What ontologies share, whatever their format."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from boxexp.errors import require
 from boxexp.hierarchy.readers.draft import Draft
-from boxexp.hierarchy.readers.options import flags
+from boxexp.hierarchy.readers.options import flags, relations_in
+from boxexp.hierarchy.readers.words import words_of
 
-ALT_ID = "http://www.geneontology.org/formats/oboInOwl#hasAlternativeId"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+ALT_ID = f"{OBO_IN_OWL}hasAlternativeId"
 REPLACED_BY = "http://purl.obolibrary.org/obo/IAO_0100001"
 
 Link = tuple[str, str]  # (child, parent)
@@ -21,62 +22,114 @@ class Term:
     is_obsolete: bool = False
     replaced_by: list[str] = field(default_factory=list)
     alt_ids: list[str] = field(default_factory=list)
+    synonyms: list[str] = field(default_factory=list)
+    translations: dict[str, str] = field(default_factory=dict)  # by language tag
 
 
 @dataclass
 class Ontology:
     terms: dict[str, Term] = field(default_factory=dict)
     links: dict[str, list[Link]] = field(default_factory=dict)  # by relation
-    genera: list[Link] = field(default_factory=list)  # a defined class, and a named class in its definition
+    defining: dict[str, list[Link]] = field(default_factory=dict)  # the same, from a class's logical definition
+    equivalents: list[Link] = field(default_factory=list)
+    relation_names: dict[str, list[str]] = field(default_factory=dict)  # what else each relation is called
+    lines: dict[Link, int] = field(default_factory=dict)
     imports: list[str] = field(default_factory=list)
-
-
-def relations_in(text: str) -> list[str]:
-    return [name.strip() for name in re.split("[+,]", text)]
 
 
 def add_ontology(draft: Draft, ontology: Ontology, relation: str | int | None) -> str:
     """Follows `is_a`, or the relations listed. Returns them in words."""
-    wanted = relations_in(str(relation or "is_a"))
-    known = dict.fromkeys([*ontology.links, *["is_a"] * bool(ontology.genera)])
-    for name in wanted if known else ():
-        fix = f"Pass {flags(relation='RELATION')} with one of {', '.join(known)}."
-        require(name in known, f"{draft.source} has no {name!r} relation. {fix}")
-
+    asked = relations_in(str(relation or "is_a"))
+    wanted = [found for name in asked for found in _relations_called(draft, ontology, name)]
     obsolete = {name: term for name, term in ontology.terms.items() if term.is_obsolete}
+
+    def current(by_relation: dict[str, list[Link]]) -> list[Link]:
+        return [link for name in wanted for link in by_relation.get(name, ()) if obsolete.keys().isdisjoint(link)]
+
+    links = current(ontology.links)
+    links += _not_implied(current(ontology.defining), links)
+    keepers = _keepers(ontology, [pair for pair in ontology.equivalents if obsolete.keys().isdisjoint(pair)])
     for name, term in ontology.terms.items():
-        _add_term(draft, name, term)
-    links = [link for name in wanted for link in ontology.links.get(name, ()) if obsolete.keys().isdisjoint(link)]
-    genera = [link for link in ontology.genera if "is_a" in wanted and obsolete.keys().isdisjoint(link)]
-    for link in dict.fromkeys(links + _not_implied(genera, links)):
-        draft.add_edge(*link)
+        _add_term(draft, name, term, keepers.get(name, name))
+    edges: dict[Link, int] = {}
+    for child, parent in links:
+        edge = keepers.get(child, child), keepers.get(parent, parent)
+        if edge[0] != edge[1] or child == parent:
+            edges.setdefault(edge, ontology.lines.get((child, parent), 0))
+    for (child, parent), line in edges.items():
+        draft.add_edge(child, parent, line)
+    for name, keeper in keepers.items():
+        if name != keeper and keeper in draft.numbers:  # a class of another vocabulary is only a second id
+            (draft.aliases if name in ontology.terms else draft.codes)[name] = keeper
 
     draft.warn_of("Obsolete terms left out", obsolete)
+    draft.warn_of("Classes merged with one that is declared equivalent", draft.aliases, "Each name still works.")
     draft.warn_of("Parents with no term of their own", [name for name in draft.numbers if name not in ontology.terms])
     draft.warn_of("Imports not followed", ontology.imports, "Merge them into the file to include them.")
-    if others := sorted((-len(links), name) for name, links in ontology.links.items() if name not in wanted):
-        counts = ", ".join(f"{name} ({-count:,})" for count, name in others)
-        more = flags(relation="+".join([*wanted, others[0][1]]))
+    others = [
+        (-len(links), _plain_name(ontology, name)) for name, links in ontology.links.items() if name not in wanted
+    ]
+    if others:
+        counts = ", ".join(f"{name} ({-count:,})" for count, name in sorted(others))
+        more = flags(relation="+".join([*asked, min(others)[1]]))
         draft.warnings.append(f"Relations not followed: {counts}. To follow one, pass {more}.")
-    return " and ".join(wanted)
+    return " and ".join(asked)
 
 
-def _add_term(draft: Draft, name: str, term: Term) -> None:
+def _relations_called(draft: Draft, ontology: Ontology, name: str) -> list[str]:
+    """By its id or its name, in any spelling: part_of, 'part of', BFO:0000050 or the IRI that ends so."""
+    known = dict.fromkeys([*ontology.links, *ontology.defining])
+    names = {relation: [relation, *ontology.relation_names.get(relation, ())] for relation in known}
+    found = [relation for relation in known if _spelling(name) in map(_spelling, names[relation])]
+    choices = ", ".join(_plain_name(ontology, relation) for relation in known)
+    fix = f"Pass {flags(relation='RELATION')} with one of {choices}."
+    require(found or not known, f"{draft.source} has no {name!r} relation. {fix}")
+    return found
+
+
+def _spelling(relation: str) -> list[str]:
+    return words_of(relation.rpartition("/")[2].rpartition("#")[2])
+
+
+def _plain_name(ontology: Ontology, relation: str) -> str:
+    names = ontology.relation_names.get(relation)
+    return names[0].replace(" ", "_") if names and ":" in relation else relation
+
+
+def _keepers(ontology: Ontology, equivalents: list[Link]) -> dict[str, str]:
+    """For each class that has an equivalent, the one that stands for them all: the first of the best described."""
+    if not equivalents:
+        return {}
+    import networkx
+
+    def rank(name: str) -> tuple[bool, bool, str]:
+        term = ontology.terms.get(name)
+        return term is None, not (term and term.label), name
+
+    groups = (sorted(group, key=rank) for group in networkx.connected_components(networkx.Graph(equivalents)))
+    return {name: group[0] for group in groups for name in group}
+
+
+def _add_term(draft: Draft, name: str, term: Term, keeper: str) -> None:
     if term.is_obsolete:
         keys = name, term.label, term.label.removeprefix("obsolete "), *term.alt_ids
         draft.obsolete |= dict.fromkeys(filter(None, keys), term.replaced_by)
         return
-    draft.add_node(name)
-    draft.codes |= dict.fromkeys(term.alt_ids, name)
+    draft.add_node(keeper)
+    for code in term.alt_ids:
+        draft.add_code(code, keeper)
+    draft.add_synonyms(keeper, term.synonyms)
+    if term.translations:
+        draft.translations[name] = term.translations
     if term.label:
         draft.labels[name] = term.label
-    if term.definition:
-        draft.definitions[name] = term.definition
+    if term.definition and (name == keeper or keeper not in draft.definitions):
+        draft.definitions[keeper] = term.definition
 
 
-def _not_implied(genera: list[Link], links: list[Link]) -> list[Link]:
+def _not_implied(defining: list[Link], links: list[Link]) -> list[Link]:
     parents = defaultdict(list)
-    for child, parent in links if genera else ():
+    for child, parent in links if defining else ():
         parents[child].append(parent)
 
     def reaches(child: str, genus: str) -> bool:
@@ -87,4 +140,4 @@ def _not_implied(genera: list[Link], links: list[Link]) -> list[Link]:
             waiting += new
         return genus in seen
 
-    return [link for link in genera if not reaches(*link)]
+    return [link for link in defining if not reaches(*link)]

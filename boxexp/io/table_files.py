@@ -1,0 +1,129 @@
+"""A table in whichever kind of file it was saved: delimited text, a workbook or Parquet."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from boxexp.errors import UserError, require
+from boxexp.io.compressed import inner_suffix
+from boxexp.io.delimited import read_delimited
+from boxexp.io.parquet import read_parquet
+from boxexp.io.table import Row, Table
+from boxexp.io.text import Text, decode, read_bytes, unpacked
+from boxexp.io.xlsx import read_sheets
+
+_TOP = 10  # rows among which a header is looked for
+
+
+def binary_format(data: bytes) -> str | None:
+    if data.startswith(b"PK\x03\x04"):
+        return "xlsx"
+    return "parquet" if data.startswith(b"PAR1\x15") else None
+
+
+def choose_sheet(sheets: dict[str, Table], has_header: Callable[[Table], bool], fix: str) -> Table:
+    """The only sheet with the header that is looked for, or else the only one that holds a table."""
+    titles = list(sheets)
+    if len(titles) > 1:
+        wide = [title for title in titles if any(len(row.cells) > 1 for row in sheets[title].rows())]
+        titles = [title for title in titles if has_header(sheets[title])] or wide or titles
+    table = sheets[titles[0]]
+    require(len(titles) == 1, f"{table.path} has tables on several sheets: {', '.join(map(repr, titles))}. {fix}")
+    if others := ", ".join(repr(title) for title in sheets if title != titles[0]):
+        return replace(table, warnings=[f"Only the sheet {titles[0]!r} is read, not {others}. For another: {fix}"])
+    return table
+
+
+def binary_table(path: Path, data: bytes, has_header: Callable[[Table], bool]) -> Table | None:
+    """None if the file is text."""
+    if binary_format(data) == "xlsx":
+        return choose_sheet(read_sheets(path, data), has_header, "Save the one to read as a file of its own.")
+    return read_parquet(path, data) if binary_format(data) else None
+
+
+def log_warnings(table: Table) -> None:
+    """Without their advice, which names flags that only a hierarchy has."""
+    for warning in table.warnings:
+        logging.getLogger(__name__).warning(f"{table.path}: {warning.partition(' For another')[0]}")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns of a list, such as one of terms or of pairs. With no header they come in this order."""
+
+    titles: Sequence[Sequence[str]]  # the words that may head each
+    required: int  # how many of them, from the first, a row must have
+    in_words: str
+
+    def read(self, file: str) -> tuple[Path, list[Row]]:
+        """Each row below any header, with a cell for each column. - is standard input."""
+        path = Path("/dev/stdin" if file == "-" else file)
+        data = unpacked(path, read_bytes(path))
+        table = binary_table(path, data, lambda sheet: bool(self._header(sheet))) or self._split(decode(path, data))
+        log_warnings(table)
+        header = self._header(table)
+        rows = self._by_title(table, header) if header else self._by_position(table)
+        return path, rows
+
+    def _places(self, cells: list[str]) -> list[int | None]:
+        words = [re.sub(r"[\W_]+", "", cell.casefold()) for cell in cells]
+        return [next((at for at, word in enumerate(words) if word in titles), None) for titles in self.titles]
+
+    def _header(self, table: Table) -> Row | None:
+        rows = list(islice(table.rows(), _TOP))
+        first_wide = next((row for row in rows if sum(map(bool, row.cells)) > 1), None)
+        for row in rows:
+            places = self._places(row.cells)
+            if None in places[: self.required]:
+                continue
+            # One known word may be an entry of the list, as in 'term<TAB>a period of time'.
+            filled = list(filter(None, row.cells))
+            is_entry = len(filled) == 2 and " " in filled[1] and not table.has_header
+            is_on_top = row == (first_wide if len(filled) > 1 else rows[0])
+            if sum(place is not None for place in places) > 1 or (is_on_top and not is_entry):
+                return row
+        return None
+
+    def _split(self, text: Text) -> Table:
+        """A comma may be part of a name, so it splits columns only under a header, in a .csv or between a pair."""
+        by_tabs = read_delimited(text, "\t", comments=False)
+        if self._header(by_tabs):
+            return by_tabs
+        for mark in ",;|":
+            with suppress(UserError):  # about quotes, which only the right separator makes sense of
+                if self._header(table := read_delimited(text, mark, comments=False)):
+                    return table
+        is_pairs = self.required > 1 and re.search(r"[,;|]\S", text.content)
+        if "\t" not in text.content and (inner_suffix(text.path) == "csv" or is_pairs):
+            return read_delimited(text, ";|,", comments=False)
+        return by_tabs
+
+    def _by_title(self, table: Table, header: Row) -> list[Row]:
+        places, rows = self._places(header.cells), []
+        table.refuse_faults([place for place in places if place is not None], header.line + 1)
+        for line, cells in table.rows():
+            if line < header.line and sum(map(bool, cells)) > 1 and len(cells) == len(header.cells) == len(self.titles):
+                raise UserError(f"{table.path}, line {header.line}: this is a header. Move it above the other rows.")
+            if line > header.line and cells != header.cells:  # files that are joined repeat it
+                if table.separator and any(cells[len(header.cells) :]):
+                    fix = f"Put quotes round a cell that holds {table.separator!r}."
+                    raise UserError(f"{table.path}, line {line}: more cells than the header. {fix}")
+                rows.append(Row(line, ["" if at is None or at >= len(cells) else cells[at] for at in places]))
+        return rows
+
+    def _by_position(self, table: Table) -> list[Row]:
+        rows, width = list(islice(table.rows(), table.has_header, None)), len(self.titles)
+        # A table may start in any column of a sheet.
+        margins = (next(at for at, cell in enumerate(row.cells) if cell) for row in rows)
+        margin = 0 if table.separator else min(margins, default=0)
+        table.refuse_faults(range(margin, margin + width), 0)
+        for line, cells in rows:
+            if any(cells[margin + width :]) or len(cells) < margin + self.required:
+                titles = ", ".join(titles[0] for titles in self.titles)
+                fix = f"If the table has other columns, give it a header that names {titles}."
+                raise UserError(f"{table.path}, line {line}: expected {self.in_words}. {fix}")
+        return [Row(line, [*cells[margin:], *[""] * width][:width]) for line, cells in rows]

@@ -1,0 +1,66 @@
+"""The lists of pairs and terms that commands read, in each kind of file."""
+
+import gzip
+
+import pytest
+
+from boxexp.cli.pair_lines import read_pair_lines
+from boxexp.cli.term_lines import read_terms
+from boxexp.errors import UserError
+
+PAIRS = [["dog", "mammal"], ["#1, the best", "7"]]
+
+
+def pairs_in(path, **options):
+    return [cells for _, cells in read_pair_lines(str(path), **options)[1]]
+
+
+def save_workbook(path, *sheets):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dog\tmammal\n#1, the best\t7\n",
+        'dog,mammal\n"#1, the best",7\n',
+        "dog;mammal\n;\n#1, the best;7\n",
+        'Our pairs\nParent,notes,Child\nmammal,,dog\n7,new,"#1, the best"\n',
+    ],
+)
+def test_pairs_in_text(tmp_path, text):
+    (tmp_path / "pairs").write_text(text)
+    (tmp_path / "pairs.gz").write_bytes(gzip.compress(text.encode("utf-16")))
+    assert pairs_in(tmp_path / "pairs") == pairs_in(tmp_path / "pairs.gz") == PAIRS
+
+
+def test_a_quote_in_a_sentence_is_text(tmp_path):
+    (tmp_path / "pairs").write_text('"Go," she said.\tShe spoke.\n"An open quote\tx\nends here"\ty\n')
+    expected = [['"Go," she said.', "She spoke."], ['"An open quote', "x"], ['ends here"', "y"]]
+    assert pairs_in(tmp_path / "pairs") == expected
+
+
+def test_workbooks(tmp_path):
+    rows = [[None, "dog", "mammal"], [None, "#1, the best", 7]]
+    assert pairs_in(save_workbook(tmp_path / "a.xlsx", rows)) == PAIRS
+    labelled = save_workbook(tmp_path / "b.xlsx", [["a", "b"]], [["child", "parent", "label"], ["dog", "mammal", True]])
+    assert pairs_in(labelled, labelled=True) == [["dog", "mammal", "1"]]
+    terms = save_workbook(tmp_path / "c.xlsx", [["New"], [], ["Definition", "Term"], ["a bread", "rye"], [None, 7]])
+    assert read_terms(str(terms)) == [("rye", "a bread"), ("7", "")]
+    with pytest.raises(UserError, match="several sheets"):
+        pairs_in(save_workbook(tmp_path / "d.xlsx", rows, rows))
+    with pytest.raises(UserError, match="B1 was never computed"):
+        pairs_in(save_workbook(tmp_path / "e.xlsx", [["dog", "=C1"]]))
+
+
+@pytest.mark.parametrize("titles", [("child", "parent"), ("a", "b")])
+def test_parquet(tmp_path, titles):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    parquet.write_table(arrow.table(list(map(list, zip(*PAIRS, strict=True))), titles), tmp_path / "pairs")
+    assert pairs_in(tmp_path / "pairs") == PAIRS
