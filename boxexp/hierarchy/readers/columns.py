@@ -7,7 +7,7 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import some
 from boxexp.hierarchy.readers.frame import Frame
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, LABELS, NOT_NODES, is_synonyms, is_truth, joined_words
+from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, LABELS, NOT_NODES, is_synonyms, joined_words
 
 _COMPARED = 30  # columns, as each is compared with every other
 OTHER_LAYOUTS = (
@@ -130,13 +130,9 @@ def _varied(frame: Frame) -> list[int]:
 def _titled(frame: Frame, role: str) -> int | None:
     """Ids are preferred to names, which need not be unique."""
     columns = frame.with_role(role)
-    columns = [column for column in columns if not _marks_pairs(frame, column)] or columns
+    # A column is_a may hold true and false, and not parents.
+    columns = [column for column in columns if not frame.marks_pairs(column)] or columns
     return min(columns, key=lambda column: _rank(frame, column), default=None)
-
-
-def _marks_pairs(frame: Frame, column: int) -> bool:
-    """A column is_a may hold true and false, and not parents."""
-    return is_truth(frame.titles[column]) and frame.width > 2 and frame.is_boolean(column)
 
 
 def _rank(frame: Frame, column: int) -> tuple[bool, bool, bool]:

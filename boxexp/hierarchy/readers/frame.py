@@ -7,7 +7,7 @@ from functools import cached_property
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown, some
-from boxexp.hierarchy.readers.words import IDS, TRUTH_VALUES, Meaning, meaning, words_of
+from boxexp.hierarchy.readers.words import IDS, TRUTH_VALUES, Meaning, is_truth, meaning, words_of
 from boxexp.io.table import Row, Table
 
 SAMPLE = 20_000  # rows from which columns are judged
@@ -89,6 +89,11 @@ class Frame:
 
     def is_boolean(self, column: int) -> bool:
         return all(cell.lower() in TRUTH_VALUES for cell in set(self.columns[column]))
+
+    def marks_pairs(self, column: int) -> bool:
+        """Whether it says which pairs hold. A few other values in it are slips."""
+        marks = sum(cell.lower() in TRUTH_VALUES for cell in self.columns[column])
+        return is_truth(self.titles[column]) and self.width > 2 and marks > len(self.columns[column]) / 2
 
     def repeats(self, column: int) -> bool:
         return len(set(self.columns[column])) < len(self.columns[column])

@@ -16,6 +16,7 @@ from boxexp.io.safe_xml import Xml
 from boxexp.io.table import tidy
 from boxexp.io.text import MAX_DEPTH
 
+_XHTML = "{http://www.w3.org/1999/xhtml}"  # the markup of a note, which nests too
 # In order of preference.
 _IDS = ("id", "code", "key", "uid", "uri", "identifier")
 _LABELS = ("name", *sorted(LABELS - {"name"}), "text")
@@ -81,7 +82,7 @@ def _survey(xml: Xml, root: Element, options: ReaderOptions) -> tuple[set[str], 
             named.setdefault(tag, set()).update(above)
         if len(element):
             above = above if tag in above else above | {tag}
-            waiting += [(inner, above, depth + 1) for inner in element]
+            waiting += [(inner, above, depth + 1) for inner in element if not inner.tag.startswith(_XHTML)]
     return nesting, named
 
 

@@ -11,6 +11,7 @@ def table(codes):
     ("codes", "pairs"),
     [
         ("I A00-A09 A00 II I00-I09 I00 V V01", "A00-A09<I A00<A00-A09 I00-I09<II I00<I00-I09 V01<V"),
+        ("1 A00-A09 A00 2 B20 B201", "A00-A09<1 A00<A00-A09 B20<2 B201<B20"),
         ("I I.1 II II.1", "I.1<I II.1<II"),
         ("H H1 I I1 V V1", "H1<H I1<I V1<V"),
         ("A50-A50 A50 A50.1", "A50.1<A50 A50<A50-A50"),

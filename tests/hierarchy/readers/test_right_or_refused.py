@@ -87,6 +87,7 @@ def test_it_is_refused_and_the_flag_settles_it(read, refusal, content, words, fi
         ("id,name,parent\n1,A,\n2,B,1\n3,C,1\n2,D,3\n", "line 5: the id '2' is both 'B' and 'D'"),
         ("id,name,parent\n1,A,\n2,B,1\n,C,\n,D,\n,E,\n", "3 of its 5 rows have no child"),
         ("child,parent,label\na,r,1\nb,r,\n", "line 3: '' in column 3"),
+        ("child,parent,label\na,r,1\nb,r,0\nc,r,n/a\n", "line 4: 'n/a' in column 3"),
         ("1 - A\n2 - A > B\n3 - A > C\nA > D\n", "line 4: 'A > D' lacks the id"),
         ("sku,path\n1,A > B\n2,\n3,\n", "2 of its 3 rows have no path"),
     ],

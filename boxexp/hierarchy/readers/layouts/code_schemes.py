@@ -34,7 +34,8 @@ def is_section(code: str) -> bool:
 def parents_of(draft: Draft, widths: list[int] | None) -> tuple[str, Iterable[str | None]]:
     """The rule in words, and the parent of each of the draft's codes. `widths` are the digits in each padded level."""
     codes = draft.numbers
-    sections = _sections(codes)
+    chapters = _chapters(codes)
+    sections = _sections(codes, chapters)
     if padded := _padded(codes):
         cuts = list(accumulate(widths)) if widths else _cuts(draft.source, padded)
         length = len(next(iter(padded)))
@@ -49,12 +50,16 @@ def parents_of(draft: Draft, widths: list[int] | None) -> tuple[str, Iterable[st
     require(not widths, f"{draft.source} has no codes of one length, so it has no use for --code with --levels.")
     if _is_counted(codes):
         return "each code is under the one before its last dot", (_dotted_parent(code, codes) for code in codes)
-    parents = zip(codes, _prefix_parents(draft), strict=True)
+    parents = zip(codes, _prefix_parents(draft, chapters), strict=True)
     return "each code is under its longest prefix", (parent or sections.get(code) for code, parent in parents)
 
 
 def _chapters(codes: Collection[str]) -> set[str]:
-    """The Roman numerals, unless I, V and X are letters among others."""
+    """The Roman numerals, unless I, V and X are letters among others. Or the few numbers among lettered codes."""
+    numbers = [code for code in codes if code[0].isdecimal()]
+    is_counted = 0 < len(numbers) < 100 and all(code.lstrip("0") == str(n) for n, code in enumerate(numbers, 1))
+    if is_counted and any(re.match(r"[A-Z]+\d", code) for code in codes):
+        return set(numbers)
     sections = [code for code in codes if not code[0].isdecimal() and is_section(code)]
     numerals = set(filter(_ROMAN.fullmatch, sections))
     if len(numerals) == len(sections) == 1:  # by itself, the I above I00 is a letter
@@ -62,9 +67,8 @@ def _chapters(codes: Collection[str]) -> set[str]:
     return numerals if len(numerals) == len(sections) or (sections[0] == "I" and "II" in numerals) else set()
 
 
-def _sections(codes: Collection[str]) -> dict[str, str]:
+def _sections(codes: Collection[str], chapters: set[str]) -> dict[str, str]:
     """The section above each code in the file. A letter holds only numbers, and a chapter holds any code."""
-    chapters = _chapters(codes)
     sections, chapter, letter = {}, "", ""
     for code in codes:
         if code in chapters:
@@ -79,9 +83,9 @@ def _sections(codes: Collection[str]) -> dict[str, str]:
     return sections
 
 
-def _prefix_parents(draft: Draft) -> Iterator[str | None]:
+def _prefix_parents(draft: Draft, chapters: set[str]) -> Iterator[str | None]:
     codes = draft.numbers
-    chapters, wildcards = _chapters(codes), _wildcards(codes)
+    wildcards = _wildcards(codes)
     stems = {code: stem for stem, code in wildcards.items()}
     ranges = {} if wildcards else _ranges(codes)  # 10-11 is then a part of 10-XX
     require(len(ranges) <= MAX_RANGES, f"{draft.source} has over {MAX_RANGES:,} ranges of codes, which is the limit.")

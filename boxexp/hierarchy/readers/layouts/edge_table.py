@@ -62,7 +62,7 @@ def read_edge_table(frame: Frame, columns: EdgeColumns, options: ReaderOptions) 
 def _text_columns(frame: Frame, columns: EdgeColumns, options: ReaderOptions) -> _Texts:
     child, parent, _ = columns
     label = label_column(frame, child, {child, parent}) if options.label is None else frame.find(options.label)
-    if options.label is None and label is not None and frame.is_boolean(label):  # it marks the pair as true or false
+    if options.label is None and label is not None and frame.marks_pairs(label):
         label = None
     # A plain 'name' is the child's alone.
     parent_label = label_column(frame, parent, {child, parent}) if frame.meanings[parent].role else None

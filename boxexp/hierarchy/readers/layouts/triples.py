@@ -9,7 +9,7 @@ from boxexp.hierarchy.readers.columns import EdgeColumns, linked_columns, only_c
 from boxexp.hierarchy.readers.draft import Draft, shown, some
 from boxexp.hierarchy.readers.frame import SAMPLE, Frame
 from boxexp.hierarchy.readers.options import ReaderOptions, flags, relations_in
-from boxexp.hierarchy.readers.words import RELATIONS, TRUTH_VALUES, is_truth, joined_words, link_role
+from boxexp.hierarchy.readers.words import RELATIONS, TRUTH_VALUES, joined_words, link_role
 from boxexp.io.table import Row
 
 _MOST_RELATIONS = 2000  # in a column that is not titled as one of relations
@@ -74,7 +74,7 @@ def true_rows(draft: Draft, frame: Frame, ends: EdgeColumns, rows: Iterable[Row]
     for column in frame.filled:
         if column in ends[:2]:
             continue
-        if is_pairs and frame.is_boolean(column) and is_truth(frame.titles[column]):
+        if is_pairs and frame.marks_pairs(column):
             rows = _marked_true(draft, frame, column, rows)
         elif _holds_relations(frame, column, ends, is_pairs):
             rows = _of_one_relation(draft, frame, column, ends.parent, rows)
@@ -87,7 +87,8 @@ def _holds_relations(frame: Frame, column: int, ends: EdgeColumns, is_pairs: boo
         return True
     if frame.is_boolean(column):
         return is_pairs and not title and frame.repeats(column)
-    if len(values) > _MOST_RELATIONS or frame.is_numeric(column):
+    is_sparse = len(frame.columns[column]) < len(frame.columns[ends.parent]) / 2
+    if len(values) > _MOST_RELATIONS or is_sparse or frame.is_numeric(column):
         return False
     is_few = len(values) <= max(len(frame.sample) * 2 / 3, 3)
     if is_few and any(map(link_role, values)):

@@ -102,9 +102,9 @@ def _keepers(ontology: Ontology, equivalents: list[Link]) -> dict[str, str]:
         return {}
     import networkx
 
-    def rank(name: str) -> tuple[bool, bool, str]:
-        term = ontology.terms.get(name)
-        return term is None, not (term and term.label), name
+    def rank(name: str) -> tuple[bool, bool, bool, str]:
+        term = ontology.terms.get(name, Term())
+        return name not in ontology.terms, not term.label, not term.definition, name
 
     groups = (sorted(group, key=rank) for group in networkx.connected_components(networkx.Graph(equivalents)))
     return {name: group[0] for group in groups for name in group}
