@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> None:
     require((asked.text is None) != (asked.terms is None), "Give either a TEXT to place, or --terms FILE.")
     require(asked.top >= 1, "--top must be at least 1.")
     check_out(asked.out)
-    terms = [parse_term(asked.text)] if asked.terms is None else read_terms(asked.terms)
+    terms = [parse_term(asked.text, "TEXT")] if asked.terms is None else read_terms(asked.terms)
 
     placed = load_placement(asked.run, asked.trust).place_all(terms, asked.top)
     shown = tqdm(placed, "Placing", len(terms), leave=False, unit=" terms", disable=len(terms) < 2000 or None)

@@ -11,10 +11,10 @@ _DEFINITION = ("definition", "description", "gloss", "meaning", "definitions")
 _TERMS = Columns([_NAME, _DEFINITION], 1, "a name and perhaps a definition")
 
 
-def parse_term(text: str) -> tuple[str, str]:
+def parse_term(text: str, where: str) -> tuple[str, str]:
     name, definition, *more = (*map(tidy, text.split("\t")), "")
-    require(not any(more), "TEXT: expected a name and perhaps a definition, with one tab between them.")
-    require(name, "TEXT: the name is empty.")
+    require(not any(more), f"{where}: expected a name and perhaps a definition, with one tab between them.")
+    require(name, f"{where}: the name is empty.")
     return name, definition
 
 

@@ -140,9 +140,11 @@ def _quotes_pair_up(text: Text, dialect: _Dialect) -> bool:
         return False
 
 
-def _is_comment(line: str, separator: str | None) -> bool:
+def _is_comment(line: str, dialect: _Dialect) -> bool:
+    if not dialect.comments:
+        return line.startswith("```")
     # "#hashtag,topic" and "% fat,nutrient" are rows; "#note" is not.
-    is_split = separator is not None and separator != " " and separator in line
+    is_split = dialect.separator not in (None, " ") and str(dialect.separator) in line
     return bool(_NOT_A_ROW.match(line)) or (line.startswith(_MARKS) and not is_split)
 
 
@@ -151,7 +153,7 @@ def _rows(text: Text, dialect: _Dialect) -> Iterator[Row]:
     clean = str.strip if text.is_composed else tidy
     (lines,) = tee(islice(text.lines(), bool(_EXCEL_HINT.match(text.content)), None), 1)
     for number, line in lines:
-        if dialect.comments and not line[:1].isalnum() and _is_comment(line, separator):
+        if not line[:1].isalnum() and _is_comment(line, dialect):
             continue
         if separator is None:
             cells = [unquoted(line) if quote else line]

@@ -1,11 +1,12 @@
 """A Parquet file, whose column names are row 0."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from boxexp.errors import UserError, optional, require
-from boxexp.io.table import MAX_CELLS, Row, Table, as_cell, as_text
+from boxexp.io.table import LIST, MAX_CELLS, Row, Table, as_text
 from boxexp.io.text import MAX_BYTES
 
 MAX_ROWS = 100_000_000
@@ -17,8 +18,8 @@ def read_parquet(path: Path, data: bytes) -> Table:
     failures = (arrow.ArrowException, OSError, UnicodeError, OverflowError)
     try:
         file = parquet.ParquetFile(arrow.BufferReader(data))
-        names = file.schema_arrow.names
-        nested = [at for at, column in enumerate(file.schema_arrow) if arrow.types.is_nested(column.type)]
+        fields = [field for field in file.schema_arrow if not field.type.num_fields or _is_plain_list(field.type)]
+        names = [field.name for field in fields]
         # As dictionaries, a long text that is repeated in every row is held once.
         file = parquet.ParquetFile(arrow.BufferReader(data), read_dictionary=[column.path for column in file.schema])
     except failures as error:
@@ -38,20 +39,32 @@ def read_parquet(path: Path, data: bytes) -> Table:
         yield Row(0, [as_text(name) for name in names])
         number = 0
         try:
-            for batch in file.iter_batches(1 << 18):
-                for cells in zip(*map(_texts, batch.columns), strict=True):
+            for batch in file.iter_batches(1 << 18, columns=names):
+                for cells in zip(*(_texts(path, column) for column in batch.columns), strict=True):
                     number += 1
                     if any(cells):
                         yield Row(number, list(cells))
         except failures as error:
             raise UserError(damaged) from error
 
-    return Table(path, "Parquet", rows, has_header=True, lists=nested)
+    lists = [column for column, field in enumerate(fields) if field.type.num_fields]
+    others = [name for name in file.schema_arrow.names if name not in names]
+    notes = [f"The column {name!r} holds records, so it is not read." for name in others]
+    return Table(path, "Parquet", rows, notes, has_header=True, lists=lists)
 
 
-def _texts(column: Any) -> list[str]:
+def _is_plain_list(kind: Any) -> bool:
+    return hasattr(kind, "value_field") and not kind.value_type.num_fields
+
+
+def _texts(path: Path, column: Any) -> list[str]:
+    if column.type.num_fields:
+        items = _texts(path, column.flatten())
+        require(sum(map(len, items)) <= MAX_BYTES, f"{path} has lists of over {MAX_BYTES:,} characters, the limit.")
+        remaining = iter(items)
+        return [LIST.join(islice(remaining, length or 0)) for length in column.value_lengths().to_pylist()]
     if not hasattr(column, "dictionary"):
-        return list(map(as_cell if column.type.num_fields else as_text, column.to_pylist()))
+        return [as_text(value) for value in column.to_pylist()]
     used = column.indices.unique()
     texts = dict(zip(used.to_pylist(), map(as_text, column.dictionary.take(used).to_pylist()), strict=True))
     return [texts[index] for index in column.indices.to_pylist()]

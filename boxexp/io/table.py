@@ -63,7 +63,7 @@ def as_text(value: object) -> str:
 
 
 def as_cell(value: object) -> str:
-    """A value of JSON or Parquet, which may be a list. A record stands for its id."""
+    """A value of JSON, which may be a list. A record stands for its id."""
     if isinstance(value, list):
         return LIST.join(as_text(item.get("id") if isinstance(item, dict) else item) for item in value)
     return as_text(value.get("id") if isinstance(value, dict) else value)

@@ -115,16 +115,22 @@ class _Book:
             _put(rows.setdefault(number, []), column, formulas[number, column])
             cause = f"the formula in {_address(number, column)} was never computed"
             faults.append(Fault(number, column, f"{cause}. {_COMPUTE}"))
-        filled = list(_fill_merged(sorted(rows.items()), xml))
+        filled, widths = [], {number: len(texts) for number, texts in rows.items()}
+        for row in _fill_merged(sorted(rows.items()), xml):
+            self._count(len(row.cells) - widths[row.line], row.line)
+            filled.append(row)
         return Table(self._path, f"xlsx, sheet {sheet.title!r}", lambda: iter(filled), faults=faults)
 
     def _numbered(self, sheet: Any) -> Iterator[tuple[int, Any]]:
         sheet.reset_dimensions()  # some programs record a wrong size
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            self._cells += len(cells) + 1
-            if number > _EXCEL_ROWS or self._cells > MAX_CELLS:
-                raise UserError(f"{self._path} has over {_EXCEL_ROWS:,} rows or {MAX_CELLS:,} cells, the limits.")
+            self._count(len(cells), number)
             yield number, cells
+
+    def _count(self, cells: int, number: int) -> None:
+        self._cells += cells
+        if number > _EXCEL_ROWS or self._cells > MAX_CELLS:
+            raise UserError(f"{self._path} has over {_EXCEL_ROWS:,} rows or {MAX_CELLS:,} cells, the limits.")
 
     def _formulas(self, title: str) -> dict[Place, str]:
         return {

@@ -25,7 +25,7 @@ def test_short_unicode_is_not_taken_for_another_encoding(content, encoding):
         ("Größe,Maß\n", "cp1252"),
         ("Party supplies,Arts and entertainment\n" * 9000 + "Piñatas,Party supplies\n", "cp1252"),
         ("żółw,zwierzę\nłoś,ssak\nssak,zwierzę\n", "cp1250"),
-        ("пудель,зверь\nпчёлы,животные\nпингвин,птицы\n", "koi8-r"),
+        ("\n".join(["пудель,зверь", "пчёлы,животные", "зверь,животные"]), "koi8-r"),
         ("犬,動物\n猫,動物\nプードル,犬\n", "cp932"),
     ],
     ids=range(5),

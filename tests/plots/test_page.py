@@ -170,6 +170,15 @@ def test_search_ranks_by_label_and_reaches_every_match_by_keyboard(visit):
     assert page.text_content("#found") == "No node has “xyz” in its name, label or code."
 
 
+def test_search_finds_synonyms_and_other_languages_after_labels(visit):
+    synonyms, translations = {"saw": ["drill", SCRIPT], "awl": ["Bohrer"]}, {"drill": {"de": "Bohrer"}}
+    edges = [(name, "tool") for name in ("saw", "awl", "drill")]
+    page = visit(exact(edges, {}, {}, {}, {}, {}, synonyms, translations))
+    assert (offered(page, "drill"), offered(page, "bohrer")) == (["drill", "saw"], ["drill", "awl"])
+    assert search(page, SCRIPT) == "saw"
+    assert f"Also known as drill, {SCRIPT}" in page.text_content("#answer")
+
+
 def test_names_stay_text_in_the_page_and_its_address(visit):
     names = [*ODD[:5], "100% #1 & a+b=%20?", '"it\'s"']
     page = visit(exact(list(itertools.pairwise(names))), "--under", names[5])

@@ -7,7 +7,15 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import some
 from boxexp.hierarchy.readers.frame import Frame
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, LABELS, NOT_NODES, is_synonyms, joined_words
+from boxexp.hierarchy.readers.words import (
+    DEFINITIONS,
+    IDS,
+    LABELS,
+    NOT_NODES,
+    is_synonyms,
+    joined_words,
+    without_ordinal,
+)
 
 _COMPARED = 30  # columns, as each is compared with every other
 OTHER_LAYOUTS = (
@@ -77,13 +85,8 @@ def only_columns(frame: Frame) -> EdgeColumns:
 
 def further_parents(frame: Frame, ends: EdgeColumns) -> list[int]:
     """The other columns of parents, as parent2 is. They are refused where they hold the parents of the parents."""
-    kind = frame.meanings[ends.parent]
-    further = [
-        column
-        for column in range(frame.width)
-        if column not in ends[:2] and kind.role == "parent" and frame.meanings[column] == kind
-        if _stem(frame.titles[column]) == _stem(frame.titles[ends.parent])
-    ]
+    title = without_ordinal(frame.titles[ends.parent]) if frame.meanings[ends.parent].role == "parent" else None
+    further = [at for at in range(frame.width) if at not in ends[:2] and without_ordinal(frame.titles[at]) == title]
     grand = [column for column in frame.filled if "grandparent" in joined_words(frame.titles[column])]
     for column in further + grand:
         pairs = {pair for pair in zip(frame.grid[ends.parent], frame.grid[column], strict=True) if all(pair)}
@@ -98,12 +101,6 @@ def further_parents(frame: Frame, ends: EdgeColumns) -> list[int]:
                 "If it holds second parents, give each of the first a row of its own."
             )
     return further
-
-
-def _stem(title: str) -> str:
-    """The same for parent and parent2, but not for parent and manager."""
-    word = joined_words(title)
-    return "parent" if "parent" in word else word
 
 
 def label_column(frame: Frame, column: int, used: set[int]) -> int | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown, some
-from boxexp.hierarchy.readers.words import IDS, TRUTH_VALUES, Meaning, is_truth, meaning, words_of
+from boxexp.hierarchy.readers.words import IDS, Meaning, is_truth, meaning, truth_of, words_of
 from boxexp.io.table import Row, Table
 
 SAMPLE = 20_000  # rows from which columns are judged
@@ -88,12 +88,13 @@ class Frame:
         return all(map(NUMBER.fullmatch, self.columns[column]))
 
     def is_boolean(self, column: int) -> bool:
-        return all(cell.lower() in TRUTH_VALUES for cell in set(self.columns[column]))
+        return all(truth_of(cell) is not None for cell in set(self.columns[column]))
 
     def marks_pairs(self, column: int) -> bool:
         """Whether it says which pairs hold. A few other values in it are slips."""
-        marks = sum(cell.lower() in TRUTH_VALUES for cell in self.columns[column])
-        return is_truth(self.titles[column]) and self.width > 2 and marks > len(self.columns[column]) / 2
+        if self.width < 3 or not is_truth(self.titles[column]):
+            return False
+        return sum(truth_of(cell) is not None for cell in self.columns[column]) > len(self.columns[column]) / 2
 
     def repeats(self, column: int) -> bool:
         return len(set(self.columns[column])) < len(self.columns[column])

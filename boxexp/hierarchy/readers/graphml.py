@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft
-from boxexp.hierarchy.readers.objects import add_networkx
+from boxexp.hierarchy.readers.networkx_graphs import add_networkx
 from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.io.safe_xml import Xml
 
@@ -14,6 +14,7 @@ from boxexp.io.safe_xml import Xml
 def read_graphml(xml: Xml, options: ReaderOptions) -> Draft:
     import networkx
 
+    options.refuse_unused(f"{xml.path} is GraphML, which", "child", "parent", "relation")
     try:
         root = ElementTree.fromstring(xml.data)
         for key in root.iterfind("{*}key"):  # as strings, attributes that are not used cannot fail to be numbers

@@ -28,15 +28,26 @@ def check_guess(draft: Draft, frame: Frame, confirm: str, ends: EdgeColumns | No
         )
 
 
-def _odd_shape(draft: Draft, frame: Frame) -> str | None:
+def _degrees(draft: Draft) -> tuple[np.ndarray, np.ndarray]:
+    """How many parents each node has, and how many children."""
     edges = distinct(draft.edges)
-    parents, children = (
-        np.bincount(ends, minlength=len(draft.numbers)) for ends in edges[edges[:, 0] != edges[:, 1]].T
-    )
+    child, parent = edges[edges[:, 0] != edges[:, 1]].T
+    return np.bincount(child, minlength=len(draft.numbers)), np.bincount(parent, minlength=len(draft.numbers))
+
+
+def is_paired_off(draft: Draft) -> bool:
+    """Whether nearly every parent has one child and no parent of its own, as in a list of codes and their titles."""
+    parents, children = _degrees(draft)
+    is_root = (children > 0) & (parents == 0)
+    return bool(is_root.sum() >= _FEWEST and (is_root & (children == 1)).sum() >= _NEARLY_ALL * (children > 0).sum())
+
+
+def _odd_shape(draft: Draft, frame: Frame) -> str | None:
+    parents, children = _degrees(draft)
     is_root, is_leaf = (children > 0) & (parents == 0), (parents > 0) & (children == 0)
     if is_root.sum() < _FEWEST:
         return None
-    if (is_root & (children == 1)).sum() >= _NEARLY_ALL * (children > 0).sum():
+    if is_paired_off(draft):
         return "nearly every parent has one child and no parent of its own"
     chains = min(is_root.sum(), is_leaf.sum())
     if chains >= _NEARLY_ALL * len(frame.sample) and chains >= _NEARLY_ALL * sum(1 for _ in frame.rows()):

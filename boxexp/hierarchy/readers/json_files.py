@@ -34,7 +34,7 @@ def read_json(text: Text, options: ReaderOptions) -> Draft:
             if isinstance(graph, dict) and links_key(graph):
                 return read_node_link(text, document | graph, options)
         if (records := _records(text, document, options)) is None:
-            return read_names(text, document, options)
+            return _read_names(text, document, options)
         document = records
     if all(isinstance(item, dict) for item in document):
         if options.parent is None and (key := children_key(document, options.child)):
@@ -88,9 +88,11 @@ def _records(text: Text, document: dict[str, Any], options: ReaderOptions) -> li
     return None
 
 
-def read_names(text: Text, mapping: dict[str, Any], options: ReaderOptions) -> Draft:
+def _read_names(text: Text, mapping: dict[str, Any], options: ReaderOptions) -> Draft:
     """Names as keys: nested, or else each with its list of children or its one parent."""
     is_nested = any(
-        isinstance(item, dict) for value in mapping.values() for item in (value if isinstance(value, list) else [value])
+        isinstance(item, list | dict)
+        for value in mapping.values()
+        for item in (value if isinstance(value, list) else [value])
     )
     return read_nested_names(text, mapping, options) if is_nested else read_mapping(text, mapping, options)

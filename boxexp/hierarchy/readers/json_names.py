@@ -31,6 +31,7 @@ def read_nested_names(text: Text, mapping: dict[str, Any], options: ReaderOption
                 elif key in attributes:
                     _describe(draft, parent, key, inner)
                 else:
+                    require(key.strip(), f"{text.path}: a key under {parent!r} is empty. Give that node a name.")
                     below.append((draft.add_step(parent, as_text(key)), inner))
             waiting += [(name, inner) for name, inner in reversed(below) if isinstance(inner, list | dict)]
         elif isinstance(value, list):

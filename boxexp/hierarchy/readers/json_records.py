@@ -1,21 +1,21 @@
-"""JSON that is a table at heart: a list of records, a mapping of names, or nodes with a list of links."""
+"""JSON that does not nest: a list of records, a mapping of names, or nodes with a list of links."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from boxexp.errors import require
-from boxexp.hierarchy.readers.columns import EdgeColumns
 from boxexp.hierarchy.readers.draft import Doubt, Draft
-from boxexp.hierarchy.readers.header import find_frame
+from boxexp.hierarchy.readers.guesses import is_paired_off
 from boxexp.hierarchy.readers.json_trees import Record, key_for
-from boxexp.hierarchy.readers.layouts.edge_table import read_edge_table
+from boxexp.hierarchy.readers.layouts.parent_cells import settle_parents
+from boxexp.hierarchy.readers.networkx_graphs import add_networkx
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.tabular import read_table
 from boxexp.hierarchy.readers.words import DEFINITIONS, LABELS, is_synonyms
 from boxexp.io.table import LIST, Row, Table, as_cell, as_text
 from boxexp.io.text import Text
+
+_ENDS = ("child", "parent"), ("source", "target"), ("from", "to"), ("subject", "object")
 
 
 def records_table(path: Path, kind: str, records: list[Record], warnings: list[str]) -> Table:
@@ -34,29 +34,32 @@ def records_table(path: Path, kind: str, records: list[Record], warnings: list[s
 
 def read_mapping(text: Text, mapping: Record, options: ReaderOptions) -> Draft:
     """Each name with the list of its children, or else with its one parent."""
+    subject = f"{text.path} is a mapping of names, which"
+    options.refuse_unused(subject, "child", "parent", "no_parent", "parent_separator")
     has_lists = any(isinstance(value, list) for value in mapping.values())
-    titles = ["value", "key"] if has_lists else ["key", "value"]
-
-    def rows() -> Iterator[Row]:
-        yield Row(0, titles)
-        for number, (key, values) in enumerate(mapping.items(), 1):
-            for value in as_cell(values).split(LIST):
-                yield Row(number, [value, as_text(key)] if has_lists else [as_text(key), value])
-
-    table = Table(text.path, f"JSON, {text.encoding}", rows, text.warnings, has_header=True)
-    options.refuse_unused(
-        f"{text.path} is a mapping of names, which", "child", "parent", "no_parent", "parent_separator"
-    )
-    frame = find_frame(table, options)
-    is_reversed = any(
-        flag is not None and frame.find(flag) == at for flag, at in ((options.child, 1), (options.parent, 0))
-    )
-    child, parent = (1, 0) if is_reversed else (0, 1)
-    draft = read_edge_table(frame, EdgeColumns(child, parent, "the flags"), options)
-    draft.columns = {}
-    draft.direction = f"each key is the {'child' if titles[child] == 'key' else 'parent'} of what it holds"
+    usual, other = ("value", "key") if has_lists else ("key", "value")
+    holds_parents = options.reverses(subject, usual, other) == has_lists
+    direction = f"each key is the {'child' if holds_parents else 'parent'} of what it holds"
+    draft = Draft(str(text.path), f"JSON, {text.encoding}", direction, [*text.warnings])
+    for key, values in mapping.items():
+        name, held = as_text(key), as_cell(values).replace(options.parent_separator or LIST, LIST)
+        others = [other for other in map(str.strip, held.split(LIST)) if other]
+        for child, parent in ((name, other) if holds_parents else (other, name) for other in others):
+            if child and parent and parent != options.no_parent:
+                draft.add_edge(child, parent)
+            elif child:
+                draft.add_node(child)
+        if name and name != options.no_parent:
+            draft.listed.append(draft.add_node(name))
+    if holds_parents:
+        settle_parents(draft, options, lists_nodes=False)
     if options.child is options.parent is None:
-        draft.doubt = Doubt(f"pass {flags(child=titles[0])}", f"pass {flags(child=titles[1])}")
+        draft.doubt = Doubt(f"pass {flags(child=usual)}", f"pass {flags(child=other)}")
+        require(
+            not is_paired_off(draft),
+            f"{text.path} does not read as a hierarchy: nearly every parent has one child and no parent of its own. "
+            f"If that is right, pass {flags(child=usual)}.",
+        )
     return draft
 
 
@@ -67,30 +70,34 @@ def links_key(document: Record) -> str | None:
 
 
 def read_node_link(text: Text, document: Record, options: ReaderOptions) -> Draft:
-    nodes, links = (_unwrapped(text, document[key]) for key in ("nodes", str(links_key(document))))
-    require(links, f"{text.path} has no edge: its list of links is empty.")
+    import networkx
+
+    details = "label", "definition", "synonyms"
+    options.refuse_unused(f"{text.path} is node-link JSON, which", "child", "parent", "relation", *details)
+    nodes = [_record(node, ["id"]) for node in document["nodes"]]
+    links = [_record(link, ["source", "target"]) for link in document[str(links_key(document))]]
+    ends = next((ends for ends in _ENDS if links and links[0].keys() >= set(ends)), _ENDS[1])
+    pairs = [(as_cell(link.get(ends[0])), as_cell(link.get(ends[1]))) for link in links]
+    require(all(map(all, pairs)), f"{text.path}: each link needs a {ends[0]!r} and a {ends[1]!r}.")
+
     keys = list(dict.fromkeys(key for node in nodes for key in node))
     label, definition = key_for(text, keys, options.label, LABELS), key_for(text, keys, options.definition, DEFINITIONS)
     synonyms = [key_for(text, keys, options.synonyms, set())] if options.synonyms else list(filter(is_synonyms, keys))
     ids = key_for(text, keys, None, {"id", "key"})
-    ends = [key for key in ("source", "target", "from", "to", "child", "parent") if key in links[0]]
-    if ids is None and all(as_text(link.get(end)).isdecimal() for link in links for end in ends):
+    if ids is None and all(end.isdecimal() for pair in pairs for end in pair):
         names = [str(number) for number in range(len(nodes))]  # D3 once linked nodes by their places in the list
     else:
         names = [as_text(node.get(ids or label or "id")) for node in nodes]
     require(all(names), f"{text.path}: a node has no id. Give each the key 'id'.")
 
-    # The id of a link is no name of a node.
-    links = [{key: value for key, value in link.items() if key not in ("id", "key", "name")} for link in links]
-    table = records_table(text.path, f"node-link JSON, {text.encoding}", links, text.warnings)
-    of_links = replace(options, label=None, definition=None, synonyms=None)
-    is_undirected = document.get("directed") is False
-    draft = read_table(table, replace(of_links, undirected=options.undirected or is_undirected))
-    draft.directed, draft.labels, draft.synonyms, draft.definitions = not is_undirected, {}, {}, {}
-    listed = set(names)
-    draft.warn_of("Ends of links with no node of their own", [name for name in draft.numbers if name not in listed])
+    graph = networkx.MultiGraph() if document.get("directed") is False else networkx.MultiDiGraph()
+    graph.add_nodes_from(names)
+    for pair, link in zip(pairs, links, strict=True):
+        graph.add_edges_from([(*pair, {key: value for key, value in link.items() if key not in ends})])
+    draft = Draft(str(text.path), f"node-link JSON, {text.encoding}", "", [*text.warnings])
+    add_networkx(draft, graph, options, ends)
+    draft.warn_of("Ends of links with no node of their own", list(draft.numbers)[len(set(names)) :])
     for name, node in zip(names, nodes, strict=True):
-        draft.listed.append(draft.add_node(name))
         for key, texts in (label, draft.labels), (definition, draft.definitions):
             if key and as_text(node.get(key)):
                 texts[name] = as_text(node[key])
@@ -99,7 +106,8 @@ def read_node_link(text: Text, document: Record, options: ReaderOptions) -> Draf
     return draft
 
 
-def _unwrapped(text: Text, items: list[Any]) -> list[Record]:
-    """Cytoscape puts the fields of each under 'data'."""
-    require(all(isinstance(item, dict) for item in items), f"{text.path}: each node and link must be a JSON object.")
-    return [item["data"] | item if isinstance(item.get("data"), dict) else item for item in items]
+def _record(item: Any, keys: list[str]) -> Record:
+    """A node may be its id alone, and a link its two ends. Cytoscape puts the fields of each under 'data'."""
+    if not isinstance(item, dict):
+        return dict(zip(keys, item if isinstance(item, list) else [item], strict=False))
+    return item["data"] | item if isinstance(item.get("data"), dict) else item

@@ -56,7 +56,7 @@ def _word(tag: str) -> str:
     return joined_words(_local(tag))
 
 
-def _fields(element: Element, nodes: set[str] | frozenset[str] = frozenset()) -> list[tuple[str, str]]:
+def _fields(element: Element, nodes: set[str]) -> list[tuple[str, str]]:
     """Its attributes, the text of its plain elements, and its own text."""
     plain = [(inner.tag, inner.text) for inner in element if not len(inner) and _local(inner.tag) not in nodes]
     pairs = [*element.attrib.items(), *plain, ("text", element.text if _local(element.tag) in nodes else None)]
@@ -74,7 +74,8 @@ def _survey(xml: Xml, root: Element, options: ReaderOptions) -> tuple[set[str], 
             depth <= MAX_DEPTH, f"{xml.path} nests over {MAX_DEPTH} deep, the limit. List each node with its parent."
         )
         tag = _local(element.tag)
-        has_name = any(word in words for word, _ in _fields(element))
+        keys = [*element.attrib, *(inner.tag for inner in element if not len(inner) and (inner.text or "").strip())]
+        has_name = not words.isdisjoint(map(_word, keys))
         if has_name:
             named.setdefault(tag, set()).update(above)
         if tag in above and (has_name or (element.text or "").strip()):
@@ -90,7 +91,7 @@ def _with_parents(root: Element) -> list[dict[str, str]]:
     """The elements that do not nest, as the rows of a table, if they name their parents."""
     while len(root) == 1:
         root = root[0]
-    records = [dict(_fields(element)) for element in root]
+    records = [dict(_fields(element, set())) for element in root]
     keys = {key for record in records for key in record}
     return records if any(found and found.role == "parent" for found in map(meaning, keys)) else []
 

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from boxexp.errors import UserError, require
-from boxexp.hierarchy.readers.draft import Doubt, Draft, shown, some
+from boxexp.hierarchy.readers.draft import Doubt, Draft, shown
 from boxexp.hierarchy.readers.json_files import read_json
-from boxexp.hierarchy.readers.options import ReaderOptions, flags, relations_in
-from boxexp.hierarchy.readers.words import RELATIONS, joined_words, link_role
-from boxexp.io.table import tidy
+from boxexp.hierarchy.readers.networkx_graphs import add_networkx
+from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.io.text import Text
 
 
@@ -18,6 +17,7 @@ def read_object(source: Any, options: ReaderOptions) -> Draft:
     if isinstance(source, Mapping):
         return _read_dict(source, options)
     if hasattr(source, "is_directed"):
+        options.refuse_unused("A networkx graph", "child", "parent", "relation")
         draft = Draft("The graph", "networkx graph", "")
         add_networkx(draft, source, options)
         if draft.doubt:
@@ -52,20 +52,9 @@ def _in_order(items: Iterable[Any]) -> Iterable[Any]:
     return sorted(items, key=str) if isinstance(items, set | frozenset) else items
 
 
-def _is_reversed(subject: str, options: ReaderOptions, first: str, second: str) -> bool:
-    ends = tuple(None if end is None else str(end) for end in (options.child, options.parent))
-    forwards, backwards = ({(a, b), (a, None), (None, b)} for a, b in ((first, second), (second, first)))
-    require(
-        ends == (None, None) or ends in forwards | backwards,
-        f"{subject} has edges whose ends are {first} and {second}. "
-        f"Pass {flags(child=second, parent=first)}, or the reverse.",
-    )
-    return ends in backwards
-
-
 def _read_pairs(source: Iterable[Any], options: ReaderOptions) -> Draft:
     options.refuse_unused("A list of pairs", "child", "parent")
-    step = -1 if _is_reversed("A list of pairs", options, "1", "2") else 1
+    step = -1 if options.reverses("A list of pairs", "1", "2") else 1
     draft = Draft("The list of pairs", "list of pairs", "each pair is " + ", then ".join(["child", "parent"][::step]))
     if options.child is options.parent is None:
         draft.doubt = Doubt("pass child=1", "pass child=2", is_convention=True)
@@ -78,38 +67,3 @@ def _read_pairs(source: Iterable[Any], options: ReaderOptions) -> Draft:
         else:
             draft.add_edge(str(ends[0]), str(ends[1]))
     return draft
-
-
-def add_networkx(draft: Draft, graph: Any, options: ReaderOptions) -> None:
-    """An edge's source is the child, unless `options` say that its target is."""
-    options.refuse_unused(f"{draft.source} is a graph, which", "child", "parent", "relation")
-    is_reversed = _is_reversed(draft.source, options, "source", "target")
-    draft.directed = graph.is_directed()
-    draft.direction = f"each edge's {'target' if is_reversed else 'source'} is the child"
-    if options.child is options.parent is None:
-        draft.doubt = Doubt(f"pass {flags(child='source')}", f"pass {flags(child='target', parent='source')}")
-    for node, attributes in graph.nodes(data=True):
-        name = str(node)
-        if name in draft.numbers:
-            raise UserError(f"{draft.source} has two nodes that are both {shown(name)} as text. Rename one.")
-        draft.add_node(name)
-        labels = (attributes.get(key) for key in ("label", "name", "Label", "Name"))
-        if label := next((str(label) for label in labels if label is not None), None):
-            draft.labels[name] = tidy(label)
-    for source, target in _chosen_edges(draft, graph, options.relation):
-        draft.add_edge(*(str(target), str(source)) if is_reversed else (str(source), str(target)))
-
-
-def _chosen_edges(draft: Draft, graph: Any, relation: str | None) -> list[tuple[Any, Any]]:
-    """Edges may say what relation they are. Then only one kind makes the hierarchy."""
-    edges = list(graph.edges(data=True))
-    kinds = {(key, value) for *_, fields in edges for key, value in fields.items() if isinstance(value, str)}
-    keys = sorted({key for key, value in kinds if link_role(value) or joined_words(str(key)) in RELATIONS - {"type"}})
-    present = sorted({value for key, value in kinds if keys and key == keys[0]})
-    wanted = relations_in(relation) if relation else present
-    require(
-        set(wanted) <= set(present) and (relation or len(present) < 2),
-        f"{draft.source} has edges of the relations {some(present, 8) or 'none'}. Name the one that makes the "
-        f"hierarchy with {flags(relation='TEXT')}, or join several with +.",
-    )
-    return [(source, target) for source, target, fields in edges if not relation or fields.get(keys[0]) in wanted]

@@ -98,6 +98,16 @@ class ReaderOptions:
         for key in (field.name for field in fields(self) if field.name not in (*used, *_FOR_ANY_FILE)):
             require(getattr(self, key) is None, f"{subject} has no use for {_flag(key)} (data.{key}). Leave it out.")
 
+    def reverses(self, subject: str, first: str, second: str) -> bool:
+        """For edges with only two ends, of which `first` is usually the child. They are also numbered 1 and 2."""
+        numbers = {first: 1, second: 2, "1": 1, "2": 2, "None": None}
+        child, parent = (numbers.get(str(end), 0) for end in (self.child, self.parent))
+        require(
+            0 not in (child, parent) and (child is None or child != parent),
+            f"{subject} has the ends {first} and {second}. Pass {flags(child=second, parent=first)}, or the reverse.",
+        )
+        return child == 2 or parent == 1
+
     def _list_levels(self) -> None:
         levels = [name.strip() for name in self.levels.split(",")] if isinstance(self.levels, str) else self.levels
         if not isinstance(levels, Sequence) or len(levels) < 2 or not all(map(_is_column, levels)):

@@ -24,9 +24,7 @@ RELATIONS = {"relation", "relationship", "rel", "predicate", "type"}
 DEFINITIONS = {"definition", "definitions", "description", "gloss"}
 MISSING = {"null", "(null)", "<null>", "[null]", "(none)", "(blank)", "undefined", "n/a", "<na>", "\\n", "-", "--"}
 MAYBE_MISSING = {"na", "none", "nil", "nan", "#n/a"}  # these can be names too
-TRUTH_VALUES = dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "positive"], True) | dict.fromkeys(
-    ["0", "0.0", "-1", "false", "f", "no", "n", "negative"], False
-)
+_TRUE, _FALSE = {"true", "t", "yes", "y", "positive"}, {"false", "f", "no", "n", "negative"}
 NOT_NODES = {"weight", "score", *DEFINITIONS}
 _NODES = "node term concept category class item entity word topic tag taxon tax synset unique full preferred"
 _PLAIN = IDS | LABELS | RELATIONS | NOT_NODES | {*_NODES.split(), "index"}
@@ -54,8 +52,8 @@ _IN_LANGUAGE = re.compile(
     r"(?!(?i:id|no|nr)\b)([A-Za-z]{2}(?:[-_][A-Za-z]{2,4})?)[)\]]?"
 )
 _FURTHER_PARENT = re.compile(
-    r"(?:first|second|secondary|third|primary|other|additional|extra|alt|alternate|alternative)?"
-    r"parents?\d{0,2}(?P<plain>id|code|key|name|label|uri)?s?\d{0,2}"
+    r"(?:first|second|secondary|third|\d(?:st|nd|rd|th)|primary|other|additional|extra|alt|alternate|alternative)?"
+    r"(?P<word>parent|broader|hypernym|superclass)s?\d{0,2}(?P<plain>id|code|key|name|label|uri)?s?\d{0,2}"
 )
 _LEVEL = re.compile(r"(l|.*(?:level|lvl|tier|category|rank))(\d{1,2})(\D*)")
 _RANKS = (
@@ -83,9 +81,25 @@ def joined_words(cell: str) -> str:
     return "".join(words_of(re.sub(rf"{_NAMESPACE}|\(.*\)$", "", cell[:100])))
 
 
+def without_ordinal(title: str) -> str:
+    """The joined words, which are the same for 'parent', 'Parent 2' and 'second parent'."""
+    further = _FURTHER_PARENT.fullmatch(joined := joined_words(title))
+    return further["word"] + (further["plain"] or "") if further else joined
+
+
+def truth_of(cell: str) -> bool | None:
+    """None unless the cell is a word for true or false, or the number 1, 0 or -1."""
+    if cell.lower() in _TRUE | _FALSE:
+        return cell.lower() in _TRUE
+    try:
+        return {1.0: True, 0.0: False, -1.0: False}.get(float(cell))
+    except ValueError:
+        return None
+
+
 def is_truth(title: str) -> bool:
     """Whether a column of true and false with this title says which pairs hold."""
-    return bool(_TRUTH.fullmatch(joined_words(title)))
+    return bool(_TRUTH.fullmatch(joined_words(title)) or link_role(title))
 
 
 def is_synonyms(title: str) -> bool:
@@ -120,10 +134,8 @@ def level_columns(titles: list[str]) -> list[int]:
 
 def meaning(cell: str) -> Meaning | None:
     """None unless every word of `cell` is one that headers use."""
-    joined = joined_words(cell).removeprefix("has")
+    joined = without_ordinal(cell).removeprefix("has")
     joined = _DARWIN_CORE.get(joined, joined)
-    if further := _FURTHER_PARENT.fullmatch(joined):
-        joined = "parent" + (further["plain"] or "")
     for word in sorted(_ROLE_OF, key=len, reverse=True):
         for rest in joined.removeprefix(word), joined.removesuffix(word):
             plain = _plain_words(rest) if rest != joined else None

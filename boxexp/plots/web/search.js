@@ -51,7 +51,7 @@ function whyNoMatch(typed) {
   }
   const missing = words.find(word => !searchIndex.some(({ all }) => all.includes(word)));
   const what = missing || words.length === 1 ? `“${missing ?? typed.trim()}”` : "all of those words";
-  const reason = `No node has ${what} in its name, label, code or synonyms.`;
+  const reason = `No node has ${what} in its name, label or code.`;
   return data.whole ? reason : `${reason} This page has only ${withCommas(data.kept)} of the model's nodes.`;
 }
 

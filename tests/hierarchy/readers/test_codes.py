@@ -12,6 +12,7 @@ def table(codes):
     [
         ("I A00-A09 A00 II I00-I09 I00 V V01", "A00-A09<I A00<A00-A09 I00-I09<II I00<I00-I09 V01<V"),
         ("1 A00-A09 A00 2 B20 B201", "A00-A09<1 A00<A00-A09 B20<2 B201<B20"),
+        ("i A0 ii I0", "A0<i I0<ii"),
         ("I I.1 II II.1", "I.1<I II.1<II"),
         ("H H1 I I1 V V1", "H1<H I1<I V1<V"),
         ("A50-A50 A50 A50.1", "A50.1<A50 A50<A50-A50"),
@@ -57,3 +58,4 @@ def test_chapters_that_are_not_above_their_codes_are_refused(refusal):
 
 def test_a_title_or_a_note_is_no_code(read):
     assert read("Our codes\n1,Crops\n11,Grain\nSource: the office\n", code=1).names == ["1", "11"]
+    assert read("Schlüssel,Bezeichnung\nA1,Crops\nA11,Grain\n", code=1).names == ["A1", "A11"]

@@ -56,7 +56,7 @@ def test_a_cycle_is_refused_with_its_lines(refusal):
 
 @pytest.mark.parametrize("kind", [list, tuple, set])
 def test_a_dict_of_parents_and_their_children(read, kind):
-    mapping = {"parent": kind(["child", 7]), 7: kind(["x", "y"])}
+    mapping = {"parent": kind(["child", 7]), 7: kind(["x", "y"]), "x": kind()}
     for source in mapping, json.dumps(mapping, default=list):
         result = read(source)
         assert (result.pairs, result.warnings) == ("7<parent child<parent x<7 y<7", "")
@@ -65,6 +65,7 @@ def test_a_dict_of_parents_and_their_children(read, kind):
 def test_other_dicts(read, refusal):
     assert read({"a": {"b": ["c"]}}).pairs == "a > b > c<a > b a > b<a"
     assert read({"b": "a", "c": "a", "a": None}).pairs == "b<a c<a"
+    assert "does not read as a hierarchy" in refusal({"en": "Hello", "de": "Hallo", "fr": "Salut", "it": "Ciao"})
     parents = {"b": ["a"], "c": ["a"]}
     assert "--child key" in refusal(parents)
     assert read(parents, child="key").pairs == "b<a c<a"

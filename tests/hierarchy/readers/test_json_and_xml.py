@@ -26,12 +26,13 @@ def test_node_link(read, document):
 def test_node_link_in_other_forms(read, refusal):
     by_place = {"nodes": [{"name": "r"}, {"name": "a"}], "links": [{"source": 1, "target": 0}]}
     assert (read(json.dumps(by_place)).pairs, read(json.dumps(by_place)).labels) == ("1<0", {"0": "r", "1": "a"})
+    assert read('{"nodes": ["a", "NULL"], "edges": [["a", "NULL"]]}').pairs == "a<NULL"
     assert not read(json.dumps({"directed": False, "nodes": NODES, "links": LINKS})).graph.directed
     downwards = json.dumps({"nodes": NODES, "links": [{"source": "r", "target": end} for end in "ab"]})
-    assert "--child 2 --parent 1" in refusal(downwards)
+    assert "--child target --parent source" in refusal(downwards)
     assert read(downwards, child="target").pairs == "a<r b<r"
     mixed = json.dumps({"nodes": NODES, "links": [LINKS[0] | {"type": "is_a"}, LINKS[1] | {"type": "near"}]})
-    assert "--relation is_a" in refusal(mixed)
+    assert "'is_a', 'near'" in refusal(mixed)
     assert read(mixed, relation="is_a").pairs == "a<r"
 
 

@@ -25,6 +25,13 @@ TREE = "".join(f"n{node},n{node // 2}\n" for node in range(2, 20))
         *((f'{TABLE}e,"{cell}"\n', "b<a c<a d<b e<c e<d") for cell in ["c;d", "c | d", "c, d", "['c', 'd']", "{c,d}"]),
         (f"{TABLE}e,c;d\nf,c;x\n", "b<a c<a d<b e<c e<d f<c f<x"),
         ('child,parent\nFood,"Food, Drink"\nDrink,"Food, Drink"\n', "Drink<Food, Drink Food<Food, Drink"),
+        ("id,parent\n1,\n2,1.0\n3,1.0;2.0\n", "2<1 3<1 3<2"),
+        ("id,parent\n1,\n2,1\n3,1 2\n", "2<1 3<1 3<2"),
+        (
+            "child,parent\nred,colour\nfox,animal\nkit,red fox\ncub,red fox\n",
+            "cub<red fox fox<animal kit<red fox red<colour",
+        ),
+        ("term,broader,2nd broader\na,b,c\nb,d,\n", "a<b a<c b<d"),
         ("name,parent,parent2\na,b,c\nb,d,\n", "a<b a<c b<d"),
         ("id,Parent 1,Parent 2\na,,\nb,a,\nc,a,b\n", "b<a c<a c<b"),
         ("id,parent_id,second_parent_id,parent_name\n1,,,\n2,1,,A\n3,1,2,A\n", "2<1 3<1 3<2"),
@@ -34,6 +41,7 @@ TREE = "".join(f"n{node},n{node // 2}\n" for node in range(2, 20))
         ("id,type,parent\na,folder,\nb,folder,a\nc,file,b\n", "b<a c<b"),
         ("child,parent,is_a\nb,a,yes\nc,a,yes\nb,c,no\n", "b<a c<a"),
         ("child,parent,gold\nb,a,True\nc,a,True\nb,c,False\n", "b<a c<a"),
+        ("child,parent,label\nb,a,1e0\nc,a,1.00\nb,c,0e0\n", "b<a c<a"),
         ("id,parent,valid\na,,1\nb,a,0\nc,a,1\n", "b<a c<a"),
         (f"{TABLE}Total,b\n", "Total<b b<a c<a d<b"),
     ],
@@ -51,6 +59,7 @@ def test_it_is_read_rightly(read, content, pairs):
         ("child,parent\nb,x;y\n", "--parent-separator ';'", {"parent_separator": ";"}, "b<x b<y"),
         ("child,parent,relation\na,b,is_a\nb,c,near\n", "--relation is_a", {"relation": "is_a"}, "a<b"),
         ("child,parent,kind\na,b,Is a\nc,b,is_a\nb,c,eats\n", "--relation", {"relation": "is_a"}, "a<b c<b"),
+        ("child,parent,keep\na,r,1\nb,r,1\na,b,0\n", "--relation 1", {"relation": "1+0"}, "a<b a<r b<r"),
         ("a,r,1\nb,r,1\na,b,0\n", "--relation 1", {"relation": 1}, "a<r b<r"),
         ("Ann,manager\nBo,clerk\n", "--header", {"header": "yes"}, "Bo<clerk"),
         ("c,b\nchild,parent\nb,a\n", "line 1 looks like an edge", {"header": "no"}, "b<a c<b child<parent"),
@@ -99,6 +108,10 @@ def test_a_slip_in_the_file_is_named(refusal, content, words):
 def test_names_that_differ_in_case_and_have_rows_stay_apart(read):
     result = read("child,parent\nturkey,bird\nTurkey,country\nAnkara,Turkey\nowl,bird\n", header=True)
     assert (len(result.names), "stay apart" in result.warnings) == (6, True)
+
+
+def test_a_note_at_the_end_is_no_node(read):
+    assert read(f"{TABLE}\nSource: our office\n").names == ["b", "a", "c", "d"]
 
 
 def test_a_parent_with_no_row_is_named(read):

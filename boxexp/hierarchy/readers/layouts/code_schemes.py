@@ -16,7 +16,7 @@ MAX_RANGES = 2000  # each is compared with every other
 
 _RANGE = re.compile(r"\(?([A-Z]*\d[\dA-Z]*) ?[-–] ?([A-Z]*\d[\dA-Z]*)\)?")
 _SECTION = re.compile(r"[A-Z]{1,5}|[a-z]")
-_ROMAN = re.compile(r"(?:Chapter )?[IVXL]+")
+_ROMAN = re.compile(r"(?:Chapter )?(?:[IVXL]+|[ivxl]+)")
 _WILDCARD = re.compile(r"(.*?\d.*?)[-. ]?[xX*]+(?:[-. ][xX*]+)*")
 _PLAIN_WILDCARD = re.compile(r"(?:XX|[\d.A-Z]x+|\*)$")  # one capital X may be a digit of its own, as in T36.0X
 _CHECK_DIGIT = re.compile(r"(?<=^\d{8})-\d$")
@@ -104,7 +104,7 @@ def _prefix_parents(draft: Draft, chapters: set[str]) -> Iterator[str | None]:
                 if low in wildcards:
                     return wildcards[low]
                 # The chapter I holds I.1, but not II or I00.
-                if low in codes and not (low in chapters and first[length] in "IVXL0123456789"):
+                if low in codes and not (low in chapters and first[length] in "IVXLivxl0123456789"):
                     return low
             for start, end, name in by_length.get(length, ()):
                 if start <= low and high <= end and name != code:

@@ -18,10 +18,11 @@ from boxexp.hierarchy.readers.layouts.other_names import OtherNames, usual_langu
 from boxexp.hierarchy.readers.layouts.parent_cells import settle_parents
 from boxexp.hierarchy.readers.layouts.triples import true_rows
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
-from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, TRUTH_VALUES, joined_words
+from boxexp.hierarchy.readers.words import DEFINITIONS, IDS, joined_words, truth_of
 from boxexp.io.table import LIST, Row
 
 _TOTALS = {"Total", "TOTAL", "total", "Total:", "Totals", "Grand Total", "Grand total", "GRAND TOTAL"}
+_FOOTNOTE = re.compile(r": |^[*©]|(?: \S+){5}")
 
 
 class _Texts(NamedTuple):
@@ -71,7 +72,8 @@ def _text_columns(frame: Frame, columns: EdgeColumns, options: ReaderOptions) ->
         definition = frame.titles.index("comment")  # schema.org's table
     if label is None and frame.meanings[child].plain & IDS:
         label = usual_language(frame)
-        if label is options.definition is None and definition is not None and _names_codes(frame, child, definition):
+        is_free = label is None and options.definition is None
+        if is_free and definition is not None and _names_codes(frame, child, definition):
             label, definition = definition, None
     return _Texts(label, parent_label, definition)
 
@@ -146,7 +148,7 @@ def _without_obsolete(draft: Draft, frame: Frame, child: int, label: int | None,
     def current() -> Iterator[Row]:
         left_out = []
         for row in rows:
-            if TRUTH_VALUES.get(row.cells[marks[0]].lower()):
+            if truth_of(row.cells[marks[0]]):
                 left_out.append(row.cells[child])
                 keys = (row.cells[column] for column in (child, label) if column is not None)
                 draft.obsolete |= {key: [] for key in keys if key}
@@ -163,7 +165,7 @@ def _edge_rows(draft: Draft, frame: Frame, columns: EdgeColumns, options: Reader
     width = _usual_width(frame)
     # A stray separator shifts the cells after it. Columns given by number are taken on trust.
     is_strict = frame.table.separator and (frame.header or columns.stated_by != "the flags")
-    titles, notes, totals = _titles(frame, options), [], []
+    titles, notes, footers = _titles(frame, options), [], []
     for row in frame.rows():
         line, cells = row
         if len(cells) != frame.width or len(cells) > width:
@@ -172,7 +174,8 @@ def _edge_rows(draft: Draft, frame: Frame, columns: EdgeColumns, options: Reader
                     f"{draft.source}, line {line}: {len(cells)} cells, where other rows have {width}. "
                     f"Put quotes round a name that holds {frame.table.separator!r}."
                 )
-            row = Row(line, cells := frame.padded(cells))
+            cells = frame.padded(cells)
+            row = Row(line, cells)
         if line in titles:
             continue
         if not cells[child] and not cells[parent]:
@@ -180,13 +183,13 @@ def _edge_rows(draft: Draft, frame: Frame, columns: EdgeColumns, options: Reader
         elif not cells[child] and child < parent:
             fix = "Fill in the child, or delete the row."
             raise UserError(f"{draft.source}, line {line}: {shown(cells[parent])} has no child beside it. {fix}")
-        elif cells[0] in _TOTALS:
-            totals.append(row)
+        elif cells[0] in _TOTALS or (not cells[parent] and not any(cells[1:]) and _FOOTNOTE.search(cells[0])):
+            footers.append(row)
         else:
-            yield from totals
-            totals.clear()
+            yield from footers
+            footers.clear()
             yield row
-    for row in totals:  # at the very end, where it is a sum unless it joins the other rows
+    for row in footers:  # at the very end, where it is a sum or a note unless it joins the other rows
         if any(row.cells[end] in draft.numbers for end in (child, parent)):
             yield row
         else:

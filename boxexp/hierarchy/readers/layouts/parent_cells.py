@@ -35,20 +35,23 @@ def _lists(draft: Draft) -> dict[str, list[str]]:
     """A cell is a list if each of its parts is a node. One such cell shows what splits the others."""
     unlisted = draft.unlisted()
     bracketed = {name: match[1] for name in unlisted if (match := _BRACKETS.fullmatch(name))}
-    lists = {name: _parts(inner, ",") for name, inner in bracketed.items()}
+    lists = {name: _parts(draft, inner, ",") for name, inner in bracketed.items()}
     if not any(part in draft.numbers for parts in lists.values() for part in parts):
         lists = {}
-    for separator in "|;\n,":
-        cells = {name: _parts(name, separator) for name in unlisted if separator in name and name not in lists}
+    # Spaces and slashes are common in names, so they count only where every true node has a row.
+    for separator in "|;\n," + (" /+&" if unlisted and _has_root_rows(draft) else ""):
+        cells = {name: _parts(draft, name, separator) for name in unlisted if separator in name and name not in lists}
         if not cells:
             continue
         cells = _without_headings(draft, cells)
-        whole = {name: parts for name, parts in cells.items() if all(part in draft.numbers for part in parts)}
-        lone = set(unlisted)
-        is_in_names = any(separator in name for name in draft.numbers if name not in lone)
-        lists |= cells if whole and not is_in_names else whole
+        whole = {name: parts for name, parts in cells.items() if parts and all(map(draft.numbers.__contains__, parts))}
+        is_in_names = sum(separator in name for name in draft.numbers) > sum(separator in name for name in unlisted)
+        if whole and not is_in_names:
+            lists |= cells
+        elif separator in "|;\n,":
+            lists |= whole
         for name, parts in cells.items():
-            is_suspect = separator in "|;" or any(part in draft.numbers for part in parts)
+            is_suspect = separator in "|;" or (separator in ",\n" and any(part in draft.numbers for part in parts))
             if name not in lists and is_suspect and not is_in_names:
                 raise UserError(
                     f"{draft.where(name)}: {shown(name)} may be one parent or several. If it is several, "
@@ -57,8 +60,10 @@ def _lists(draft: Draft) -> dict[str, list[str]]:
     return {name: [part for part in parts if part not in lists] for name, parts in lists.items()}
 
 
-def _parts(cell: str, separator: str) -> list[str]:
-    return [name for part in cell.split(separator) if (name := re.sub(r"""^(['"])(.*)\1$""", r"\2", part.strip()))]
+def _parts(draft: Draft, cell: str, separator: str) -> list[str]:
+    parts = [part.strip() for part in cell.split(separator)]
+    parts = [part[1:-1] if part[0] == part[-1] in "'\"" else part for part in parts if part]
+    return [part[:-2] if part.endswith(".0") and part not in draft.numbers else part for part in parts if part]
 
 
 def _without_headings(draft: Draft, cells: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -90,7 +95,7 @@ def _is_beside(draft: Draft, name: str, parent: str) -> bool:
 def _placeholders(draft: Draft, options: ReaderOptions, lists_nodes: bool) -> list[str]:
     """NULL is never a name. NA may be North America, unless it is the one parent that has no row."""
     unlisted = draft.unlisted()
-    for name in filter(_BROKEN.fullmatch, unlisted):
+    if name := next(filter(_BROKEN.fullmatch, unlisted), None):
         fix = f"Correct the formula there, or pass {flags(no_parent=name)}."
         raise UserError(f"{draft.where(name)}: the parent is the spreadsheet error {name}. {fix}")
     if options.no_parent is not None:

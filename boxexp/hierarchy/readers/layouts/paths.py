@@ -158,11 +158,11 @@ def read_paths(frame: Frame, paths: PathColumn, options: ReaderOptions) -> Draft
 def _check_dotted(draft: Draft, column: int) -> None:
     """In a code such as 01.11 each digit may be a level. Counted steps would pass 01.9 or 01.10 on the way."""
     for name in draft.numbers:
-        if name[-3:-2] == "." and name[-2:].isdecimal() and name[:-1] in draft.numbers:
-            require(
-                f"{name[:-2]}9" in draft.numbers or f"{name[:-2]}10" in draft.numbers,
+        has_two_digits = name[-3:-2] == "." and name[-2:].isdecimal() and name[:-1] in draft.numbers
+        if has_two_digits and f"{name[:-2]}9" not in draft.numbers and f"{name[:-2]}10" not in draft.numbers:
+            raise UserError(
                 f"{draft.where(name)}: {shown(name)} may be under {shown(name[:-1])} or beside it. If each digit is a "
-                f"level, pass {flags(code=column + 1)}. If only the dots split levels, pass {flags(separator='.')}.",
+                f"level, pass {flags(code=column + 1)}. If only the dots split levels, pass {flags(separator='.')}."
             )
 
 
@@ -175,11 +175,11 @@ def _check_tight(draft: Draft, separator: str) -> None:
             continue
         before, _, after = step.partition(bare)
         is_arrow = bare == ">" and before and re.match(r" ?[^\W\d]", after)
-        require(
-            not is_arrow and (not before or (name.removesuffix(step) + before).strip() not in draft.numbers),
-            f"{draft.where(name)}: {shown(step)} has a {bare!r} without a space on each side. If it splits the path, "
-            f"add the spaces. If it is part of a name, pass {flags(separator=separator)}.",
-        )
+        if is_arrow or (before and (name.removesuffix(step) + before).strip() in draft.numbers):
+            raise UserError(
+                f"{draft.where(name)}: {shown(step)} has a {bare!r} without a space on each side. If it splits the "
+                f"path, add the spaces. If it is part of a name, pass {flags(separator=separator)}."
+            )
 
 
 def _add_path(draft: Draft, name: str, parts: tuple[str, ...], separator: str, line: int) -> int:

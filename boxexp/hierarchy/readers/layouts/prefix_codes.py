@@ -20,11 +20,11 @@ def read_codes(frame: Frame, column: int, options: ReaderOptions) -> Draft:
     definition = frame.pick(options.definition, DEFINITIONS, column, label)
     draft = frame.draft("codes", "", code=column, label=label, definition=definition)
     other_names = OtherNames.find(frame, options, column, {label, definition}) or None
-    blank = []
+    blank, first_line = [], _first_line(frame, column, options)
     for line, cells in frame.whole_rows():
         code = cells[column]
-        # A title or a note is a sentence with nothing beside it.
-        if not code or (label is not None and not cells[label] and re.search(r"[^\W\d]{2} [^\W\d]{2}", code)):
+        is_note = label is not None and not cells[label] and re.search(r"[^\W\d]{2} [^\W\d]{2}", code)
+        if not code or is_note or line < first_line:
             blank.append(" ".join(cells).strip())
             continue
         if len(code) > MAX_CODE:
@@ -50,6 +50,17 @@ def read_codes(frame: Frame, column: int, options: ReaderOptions) -> Draft:
             draft.link(node, draft.numbers[parent])
     _check(draft, frame.describe(column))
     return draft
+
+
+def _first_line(frame: Frame, column: int, options: ReaderOptions) -> int:
+    """Above codes that have digits, a word that starts none of them is a title or a header."""
+    codes = frame.columns[column]
+    if options.header is False or sum(bool(re.search(r"\d", code)) for code in codes) <= len(codes) / 2:
+        return 0
+    for row, code in zip(frame.sample[:5], frame.grid[column], strict=False):
+        if re.search(r"\d", code) or is_section(code) or sum(other.startswith(code) for other in codes) > 1:
+            return row.line
+    return 0
 
 
 def _check(draft: Draft, column: str) -> None:

@@ -9,7 +9,7 @@ from boxexp.hierarchy.readers.columns import EdgeColumns, linked_columns, only_c
 from boxexp.hierarchy.readers.draft import Draft, shown, some
 from boxexp.hierarchy.readers.frame import SAMPLE, Frame
 from boxexp.hierarchy.readers.options import ReaderOptions, flags, relations_in
-from boxexp.hierarchy.readers.words import RELATIONS, TRUTH_VALUES, joined_words, link_role
+from boxexp.hierarchy.readers.words import NOT_NODES, RELATIONS, joined_words, link_role, truth_of
 from boxexp.io.table import Row
 
 _MOST_RELATIONS = 2000  # in a column that is not titled as one of relations
@@ -86,7 +86,9 @@ def _holds_relations(frame: Frame, column: int, ends: EdgeColumns, is_pairs: boo
     if plain and plain <= RELATIONS and plain != {"type"}:
         return True
     if frame.is_boolean(column):
-        return is_pairs and not title and frame.repeats(column)
+        # A titled column describes the child, unless one child has both of its values.
+        describes = plain & NOT_NODES or (title and not _varies(frame, column, ends))
+        return is_pairs and frame.repeats(column) and not describes
     is_sparse = len(frame.columns[column]) < len(frame.columns[ends.parent]) / 2
     if len(values) > _MOST_RELATIONS or is_sparse or frame.is_numeric(column):
         return False
@@ -94,17 +96,20 @@ def _holds_relations(frame: Frame, column: int, ends: EdgeColumns, is_pairs: boo
     if is_few and any(map(link_role, values)):
         return True
     # A node has one type, but a subject has several relations.
-    children = frame.grid[ends.child]
-    varies = len(set(zip(children, frame.grid[column], strict=True))) > len(set(children))
     is_between = min(ends[:2]) < column < max(ends[:2]) and ends.stated_by is None
-    return is_few and varies and (not title or plain == {"type"} or is_between)
+    return is_few and _varies(frame, column, ends) and (not title or plain == {"type"} or is_between)
+
+
+def _varies(frame: Frame, column: int, ends: EdgeColumns) -> bool:
+    children = frame.grid[ends.child]
+    return len(set(zip(children, frame.grid[column], strict=True))) > len(set(children))
 
 
 def _marked_true(draft: Draft, frame: Frame, column: int, rows: Iterable[Row]) -> Iterator[Row]:
     frame.table.refuse_faults([column], frame.sample[0].line)
     false = 0
     for row in rows:
-        is_true = TRUTH_VALUES.get(row.cells[column].lower())
+        is_true = truth_of(row.cells[column])
         if is_true is None:
             cause = f"{shown(row.cells[column])} in {frame.describe(column)} is neither true nor false"
             raise UserError(f"{draft.source}, line {row.line}: {cause}. Correct it, or pass {flags(relation='TEXT')}.")
@@ -122,7 +127,7 @@ def _of_one_relation(draft: Draft, frame: Frame, column: int, parent: int, rows:
             relations[row.cells[column]] = None
         yield row
     if len({joined_words(name) or name for name in relations}) > 1:
-        likely = next((name for name in relations if link_role(name) or TRUTH_VALUES.get(name.lower())), "TEXT")
+        likely = next((name for name in relations if link_role(name) or truth_of(name)), "TEXT")
         raise UserError(
             f"{draft.source} has several relations in {frame.describe(column)}: {some(relations, 8)}. "
             f"Name the one that makes the hierarchy, as in {flags(relation=likely)}, or join several with +."
