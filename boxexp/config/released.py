@@ -34,5 +34,8 @@ def upgraded(config: Config) -> Config:
         and config["data"].get("_target_") == TARGETS["boxexp.data.sources.load_split"]
     ):
         config["data"] = config["data"] | {k: v for k, v in _GRAPH_DATA.items() if k not in config["data"]}
+    data = config.get("data")
+    if isinstance(data, dict) and data.get("cycles") == "merge" and not data.get("path"):
+        config["data"] = data | {"cycles": "error"}  # it was the default, and means nothing without a file
     implied = [task for key, task in _TASKS.items() if key in config]
     return config | {"task": {"_target_": implied[0]}} if implied and config["task"] == _GRAPH else config

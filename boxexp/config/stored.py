@@ -9,6 +9,7 @@ from boxexp.runs.folder import CONFIG, AnotherRun, Damaged, read_config
 
 _VALUES = ("seed", "dim", "engine", "threads", "start_from", "monitor", "testing")
 _COMPONENTS = ("task", "data", "geometry", "encoder", "objective", "optimizer", "schedule", "trainer")
+_HIERARCHIES = ("GraphDataModule", "PlacementDataModule")
 _SWITCHED_OFF_BY = {"regularizer": "none", "mining": "none", "metrics": "none", "callbacks": "none", "logger": "csv"}
 
 
@@ -22,12 +23,21 @@ def require_whole(config: Config) -> None:
         require(isinstance(config.get(key), dict), f"{key} is null or missing. To do without, write {key}={off}.")
 
 
+def with_cycles_of(config: Config, stored: Config) -> Config:
+    """A run that merged cycles goes on doing so. That was the default, so a user's own yaml may not say it."""
+    reads_a_hierarchy = stored["data"].get("path") and stored["data"]["_target_"].endswith(_HIERARCHIES)
+    if reads_a_hierarchy and stored["data"].get("cycles", "merge") == "merge":
+        return config | {"data": config["data"] | {"cycles": "merge"}}
+    return config
+
+
 def stored_config(folder: Path) -> Config:
     config = read_config(folder)
     if "choices" not in config:
         raise AnotherRun(f"{folder} was not made by `boxexp train`, so it cannot be resumed. Run its command again.")
     try:
         require_whole(config := upgraded(config))
+        config = with_cycles_of(config, config)
     except UserError as error:
         raise Damaged(f"{folder / CONFIG} is damaged: {error}") from error
     return config

@@ -12,7 +12,7 @@ from boxexp import __version__
 from boxexp.config.composition import built_in_targets
 from boxexp.config.instantiation import Config, components, flattened, without
 from boxexp.config.overrides import is_incidental
-from boxexp.config.stored import stored_config
+from boxexp.config.stored import stored_config, with_cycles_of
 from boxexp.errors import UserError, enough_memory, require
 from boxexp.runs.folder import (
     CHECKPOINT,
@@ -171,7 +171,9 @@ def _reuse_resume_or_begin(config: Config, folder: Path, started: float) -> Resu
         if not (folder / CONFIG).exists():
             require_new(folder)
             return _begin(config, folder, started)
-        if unlike := _differences(config, stored_config(folder)):
+        stored = stored_config(folder)
+        config = with_cycles_of(config, stored)
+        if unlike := _differences(config, stored):
             what = "version of your own code or files" if unlike[0] == "own_inputs" else unlike[0]
             raise AnotherRun(f"{folder} holds a run with another {what}.")
         other_code = AnotherRun(f"{folder} holds a run from before boxexp's code was changed.")

@@ -106,7 +106,11 @@ def test_the_winner_of_a_search_composes_as_its_trial_did(overlay):
     winner = flattened(config_for([f"experiment=winner_{overlay}"], Path("own/configs")))
     differing = {key for key in trial | winner if trial.get(key) != winner.get(key) and "choices." not in key}
     conditions = ("published.when.", "published.protocols")  # they only say when the paper's figure is shown
-    assert {key for key in differing if not key.startswith(conditions)} == {"seed", "threads", "testing"}
+    assert {key for key in differing if not key.startswith((*conditions, "data.cycles"))} == {
+        "seed",
+        "threads",
+        "testing",
+    }
 
 
 def test_every_renamed_target_is_a_built_in_one():
