@@ -42,9 +42,9 @@ def embed(
 ) -> GraphModel:
     """Builds exact boxes as `boxexp embed` does, saves them as the run folder `out`, and returns the `GraphModel`.
 
-    The hierarchy is a file, a networkx graph whose edges run from child to parent, or (child, parent) pairs.
-    Nodes become text, so 7 is "7". `reader` takes the keys that say how to read a file, such as `child` and
-    `cycles`. Bad data raises a ValueError.
+    The hierarchy is a file, a networkx graph whose edges run from child to parent, (child, parent) pairs, or a dict
+    that gives each parent the list of its children. Nodes become text, so 7 is "7". `reader` takes the keys that say
+    how to read a file, such as `child` and `cycles`. Bad data raises a ValueError.
     """
     write_exact_run(hierarchy, ReaderOptions(**reader), dim, seed, Path(out), time.monotonic())
     return GraphModel.load(out)

@@ -22,7 +22,7 @@ from boxexp.tasks.graph.relatives import Relatives
 
 _NUMBERS_AT_ONCE = 1 << 18
 _DESCRIPTION = {
-    **dict.fromkeys(["labels", "aliases", "codes", "definitions?", "obsolete?"], dict),
+    **dict.fromkeys(["labels", "aliases", "codes", "definitions?", "obsolete?", "synonyms?", "translations?"], dict),
     **{key: {"_target_": str} for key in ("geometry", "score")},
     "names": list,
     "wrong_pairs?": int | None,

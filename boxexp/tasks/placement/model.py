@@ -74,7 +74,8 @@ class PlacementModel(SavedModel):
             "encoder": {"_target_": name_of(encoder.rebuild)} | encoder.blueprint(),
             "geometry": describe(scorer.geometry),
             "score": describe(scorer.score),
-            "taxonomy": {"names": graph.names, "labels": graph.labels, "definitions": graph.definitions},
+            "taxonomy": {"names": graph.names, "labels": graph.labels, "definitions": graph.definitions}
+            | {key: texts for key in ("aliases", "synonyms", "translations") if (texts := getattr(graph, key))},
         }
         weights = {name: tensor.cpu().float().numpy() for name, tensor in scorer.state_dict().items()}
         own = {"edges": graph.edges, "vectors": self._index.vectors.cpu().numpy(), "calibration": self._lines}
@@ -164,16 +165,12 @@ class PlacementModel(SavedModel):
         return {name: node for node, name in enumerate(self._taxonomy.graph.names)}
 
     @cached_property
-    def _names(self) -> set[str]:
-        return {term.name.casefold() for term in self._taxonomy.terms}
-
-    @cached_property
     def _letters(self) -> set[str]:
-        return set("".join(words(" ".join(self._names))))
+        return set("".join(words(" ".join(term.name for term in self._taxonomy.terms))))
 
     def _remark_on(self, given: list[Term]) -> None:
         read = {term: self._as_read(term) for term in given}
-        there = [t.name for t, plain in read.items() if t.name in self._numbers or plain.name.casefold() in self._names]
+        there = [self._taxonomy.describe(term.name) for term in read if self._taxonomy.find(term.name)]
         if there:
             log.info(f"Already in the taxonomy, and ranked in case it is another sense: {_counted(there)}.")
         if foreign := [t.name for t, plain in read.items() if not self._letters & set(plain.name.casefold())]:

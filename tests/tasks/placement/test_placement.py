@@ -68,6 +68,15 @@ def test_every_line_is_ranked_in_order_and_odd_ones_get_a_note(boxexp_says, run,
     assert ("Park Dog" in there, "犬" in foreign, "cuts 1 of 6 short" in cut) == (True, True, True)
 
 
+def test_a_run_knows_its_nodes_by_their_synonyms(boxexp_says, train, few_terms, taxonomy_rows, tmp_path):
+    rows = [(*row, "hound" if row[0] == "n-dog" else "") for row in taxonomy_rows]
+    with (tmp_path / "taxonomy.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("id", "name", "definition", "parent_id", "synonyms"), *rows])
+    run, plain = train(*few_terms, f"data.path={tmp_path / 'taxonomy.csv'}"), train(*few_terms)
+    assert "'Hound = dog'" in boxexp_says("place", run.folder, "Hound").err
+    assert run.result["data"]["fingerprint"] == plain.result["data"]["fingerprint"]
+
+
 def test_first_choices_can_be_added_and_embedded_again(model, taxonomy_rows, tmp_path):
     dog, cat = "The dog in the park", "The cat in the park"
     terms = {"quiet bus": "", "n-animal": dog, "n-car": cat, "n-cat": "The car in the park"}  # three are nodes' ids
