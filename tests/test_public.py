@@ -39,7 +39,7 @@ NAMES = {
         UHCone""",
 }
 READER = """format encoding header child parent path separator cycles undirected
-    levels code relation no-parent parent-separator label definition sheet"""
+    levels code relation no-parent parent-separator label definition synonyms language sheet"""
 FLAGS = {
     "resume": "accelerator data precision trust",
     "reproduce": "budget out data jobs config-dir plan",

@@ -77,7 +77,7 @@ def main(arguments: list[str]) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", type=Path, help="a run folder")
     add("--truth", metavar="FILE", help="a hierarchy to judge it against (default: the run's own data)")
-    add("--pairs", metavar="FILE", help="lines of child<TAB>parent<TAB>label, with labels 1 and 0; gives f1 and auc")
+    add("--pairs", metavar="FILE", help="a table of child, parent and label, with labels 1 and 0; gives f1 and auc")
     add("--all", action="store_true", help="score every node, and not a fixed sample")
     add("--json", action="store_true", help="print one JSON object, with fractions from 0 to 1")
     add_trust(parser)

@@ -72,7 +72,7 @@ def main(arguments: list[str]) -> None:
     ask(
         "--pairs",
         metavar="FILE",
-        help="score lines of child<TAB>parent, or premise<TAB>hypothesis; - is standard input",
+        help="score a table of child and parent, or of premise and hypothesis; - is standard input",
     )
     for question, (names, meaning) in _LISTS.items():
         ask(f"--{question}", metavar="NAME", nargs=names, help=meaning)

@@ -44,7 +44,7 @@ def test_names_and_exactness_survive_every_export(embed, boxexp_says, tmp_path, 
     edges = [(name, AWKWARD[parent]) for i, name in enumerate(AWKWARD) if i for parent in rng.integers(i, size=2)]
     edges += [("twin", "nan"), ("nan", "twin")]
     out = tmp_path / f"boxes{suffix}"
-    assert boxexp_says("export", embed(table(edges)), "--out", out).error is None
+    assert boxexp_says("export", embed(table(edges), "--cycles", "merge"), "--out", out).error is None
     names, z, Z = read_back(out)
     assert sorted(names) == sorted([*AWKWARD, "twin"])
     inside = ((z[:, None] >= z) & (Z[:, None] <= Z)).all(-1)

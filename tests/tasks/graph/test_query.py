@@ -76,7 +76,7 @@ def test_pairs_come_back_in_order(embed, boxexp_says, tmp_path, header, encoding
     [
         ("basil\therb\nbasl\therb\n", "line 2: The model has no node 'basl'. Did you mean 'basil'?"),
         ("Basil\therb\n", "Did you mean 'basil'?"),
-        ("basil,herb\n", "line 1: expected two names"),
+        ("basil herb\n", "line 1: expected two names"),
         ("basil\therb\tplant\n", "line 1: expected two names"),
         ("\therb\n", "no node ''"),
         ("", "is empty"),
@@ -98,7 +98,7 @@ def test_labels_codes_and_the_members_of_a_cycle_all_work(embed, boxexp_says):
     assert "'X:3', 'X:4'" in boxexp_says("query", run, "--ancestors", "twin").error
     paths = boxexp.load(embed("1 - Pets\n20 - Pets > Dogs\n31 - Pets > Dogs > Leads\n", name="paths"))
     assert names(paths.ancestors("31")) == ["Pets > Dogs", "Pets"]
-    cycle = boxexp.load(embed("child,parent\na,b\nb,a\nb,top\nleaf,a\ncafé,top\n", name="cycle"))
+    cycle = boxexp.load(embed("child,parent\na,b\nb,a\nb,top\nleaf,a\ncafé,top\n", "--cycles", "merge", name="cycle"))
     assert cycle.holds(["a", "b", "leaf", "cafe\u0301", "top"], ["b", "a", "b", "top", "b"]).tolist() == [1, 1, 1, 1, 0]
 
 
