@@ -1,8 +1,11 @@
 """JSON and JSON lines: which of its usual shapes a file has."""
 
+import gc
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from boxexp.errors import UserError, require
@@ -22,7 +25,23 @@ _SPACE = re.compile(r"\s*")
 
 
 def read_json(text: Text, options: ReaderOptions) -> Draft:
-    document = _load(text)
+    with _without_collection():
+        return _read_document(text, _load(text), options)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """JSON holds no cycles, and looking for them among its many objects takes more than linear time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _read_document(text: Text, document: Any, options: ReaderOptions) -> Draft:
     require(document and isinstance(document, list | dict), f"{text.path} is JSON with no list or object to read.")
     first = document[0] if isinstance(document, list) else document
     if isinstance(first, dict) and first.keys() & {"@context", "@graph", "@id"}:

@@ -106,12 +106,22 @@ def _prefix_parents(draft: Draft, chapters: set[str]) -> Iterator[str | None]:
                 # The chapter I holds I.1, but not II or I00.
                 if low in codes and not (low in chapters and first[length] in "IVXLivxl0123456789"):
                     return low
-            for start, end, name in by_length.get(length, ()):
-                if start <= low and high <= end and name != code:
-                    return name
+            if length in by_length and (name := _range_round(low, high, by_length[length], code)):
+                return name
         return None
 
     return (None if code in chapters else parent_of(code) for code in codes)
+
+
+def _range_round(low: str, high: str, ranges: list[Range], code: str) -> str | None:
+    """C7A could stand anywhere from C70 to C79, so a range must hold all of those, or else have it as an end."""
+    lowest = low[:-1] + "0" if re.search(r"\d[A-Z]$", low) else low
+    highest = high[:-1] + "9" if re.search(r"\d[A-Z]$", high) else high
+    for start, end, name in ranges:
+        holds = (start <= lowest and highest <= end) or (start <= low and high == end) or (start == low and high <= end)
+        if holds and name != code:
+            return name
+    return None
 
 
 def _ranges(codes: Collection[str]) -> dict[str, Range]:
