@@ -11,7 +11,7 @@ from boxexp.io.text import Text
 _START = 20_000  # characters looked at
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|[\w:.-]+\s+[\w:]+\s*=|(?:graphml|html|rdf:RDF)>)")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[\s*["\d]')
-_FUNCTIONAL = re.compile(r"^[ \t]*(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\()", re.MULTILINE)
+_FUNCTIONAL = re.compile(r"^[ \t]*(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\(\s*(?:<|\w+\())", re.MULTILINE)
 _OWL = "is OWL in a syntax that is not read. Save it as RDF/XML or Turtle, or in the functional syntax."
 _UNREAD = {
     "Newick": r"\s*(?:\[[^]]*\]\s*)?\((?s:.*)\)[^(),;]*;\s*\Z",

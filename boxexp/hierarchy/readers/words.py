@@ -33,7 +33,7 @@ _DARWIN_CORE = {"parentnameusageid": "parentid", "parentnameusage": "parentname"
 
 _TRUTH = re.compile(
     r"(?:is)?(?:label|gold|goldlabel|truth|groundtruth|true|holds|correct|valid|positive|entails|entailment|match"
-    r"|answer|target|class|y|a|hyper|hypernym|hyponym|parent|child|ancestor|subclass|edge|related|relation)"
+    r"|answer|target|class|y|a|hyper|hypernym|hyponym|ancestor|subclass|edge|related|relation)"
 )
 _LINKS = {
     "parent": re.compile(
@@ -89,8 +89,9 @@ def without_ordinal(title: str) -> str:
 
 def truth_of(cell: str) -> bool | None:
     """None unless the cell is a word for true or false, or the number 1, 0 or -1."""
-    if cell.lower() in _TRUE | _FALSE:
-        return cell.lower() in _TRUE
+    word = cell.lower()
+    if word in _TRUE or word in _FALSE:
+        return word in _TRUE
     try:
         return {1.0: True, 0.0: False, -1.0: False}.get(float(cell))
     except ValueError:

@@ -70,7 +70,8 @@ def _directed_by(relations: set[str], ends: EdgeColumns) -> EdgeColumns:
 
 def true_rows(draft: Draft, frame: Frame, ends: EdgeColumns, rows: Iterable[Row]) -> Iterable[Row]:
     """Leaves out the pairs that are marked as false, and refuses a table that mixes relations."""
-    is_pairs = not frame.lists_nodes(ends.child, ends.parent) or frame.repeats(ends.child)
+    lists_roots = len(frame.columns[ends.parent]) < len(frame.columns[ends.child])
+    is_pairs = frame.repeats(ends.child) or not (lists_roots or frame.lists_nodes(ends.child, ends.parent))
     for column in frame.filled:
         if column in ends[:2]:
             continue
