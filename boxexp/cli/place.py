@@ -18,7 +18,11 @@ def main(arguments: list[str]) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", help="a run of experiment=wordnet_placement")
     add("text", metavar="TEXT", nargs="?", help="a name, with an optional tab and definition")
-    add("--terms", metavar="FILE", help="a file with one such text on each line; - is standard input")
+    add(
+        "--terms",
+        metavar="FILE",
+        help="a table of names and definitions, as text, .xlsx or Parquet; - is standard input",
+    )
     add("--top", metavar="N", type=int, default=5, help="how many parents to list for each term (default: 5)")
     add_out(parser)
     add_trust(parser)

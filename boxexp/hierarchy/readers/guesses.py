@@ -20,7 +20,7 @@ def check_guess(draft: Draft, frame: Frame, confirm: str, ends: EdgeColumns | No
     """`confirm` is the flags that would read the file in the same way."""
     if cause := (ends and _other_layout(frame, ends)) or _odd_shape(draft, frame):
         names = list(draft.numbers)
-        first = (f"{shown(names[child])} under {shown(names[parent])}" for child, parent in _edges(draft)[:3])
+        first = (f"{shown(names[child])} under {shown(names[parent])}" for child, parent in draft.edges[:3])
         raise UserError(
             f"{draft.source} does not read as a hierarchy: {cause}. From line {frame.sample[0].line}, the first rows "
             f"gave {'; '.join(first)}. If that is right, pass {confirm}. "
@@ -28,19 +28,26 @@ def check_guess(draft: Draft, frame: Frame, confirm: str, ends: EdgeColumns | No
         )
 
 
-def _edges(draft: Draft) -> np.ndarray:
-    return np.array(draft.ends, np.int32).reshape(-1, 2)
+def _degrees(draft: Draft) -> tuple[np.ndarray, np.ndarray]:
+    """How many parents each node has, and how many children."""
+    edges = distinct(draft.edges)
+    child, parent = edges[edges[:, 0] != edges[:, 1]].T
+    return np.bincount(child, minlength=len(draft.numbers)), np.bincount(parent, minlength=len(draft.numbers))
+
+
+def is_paired_off(draft: Draft) -> bool:
+    """Whether nearly every parent has one child and no parent of its own, as in a list of codes and their titles."""
+    parents, children = _degrees(draft)
+    is_root = (children > 0) & (parents == 0)
+    return bool(is_root.sum() >= _FEWEST and (is_root & (children == 1)).sum() >= _NEARLY_ALL * (children > 0).sum())
 
 
 def _odd_shape(draft: Draft, frame: Frame) -> str | None:
-    edges = distinct(_edges(draft))
-    parents, children = (
-        np.bincount(ends, minlength=len(draft.numbers)) for ends in edges[edges[:, 0] != edges[:, 1]].T
-    )
+    parents, children = _degrees(draft)
     is_root, is_leaf = (children > 0) & (parents == 0), (parents > 0) & (children == 0)
     if is_root.sum() < _FEWEST:
         return None
-    if (is_root & (children == 1)).sum() >= _NEARLY_ALL * (children > 0).sum():
+    if is_paired_off(draft):
         return "nearly every parent has one child and no parent of its own"
     chains = min(is_root.sum(), is_leaf.sum())
     if chains >= _NEARLY_ALL * len(frame.sample) and chains >= _NEARLY_ALL * sum(1 for _ in frame.rows()):
