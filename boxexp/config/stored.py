@@ -24,10 +24,11 @@ def require_whole(config: Config) -> None:
         require(isinstance(config.get(key), dict), f"{key} is null or missing. To do without, write {key}={off}.")
 
 
-def with_cycles_of(config: Config, stored: Config) -> Config:
-    """A run that merged cycles goes on doing so. That was the default, so a user's own yaml may not say it."""
-    reads_a_hierarchy = stored["data"].get("path") and stored["data"]["_target_"].endswith(_HIERARCHIES)
-    if reads_a_hierarchy and stored["data"].get("cycles", "merge") == "merge":
+def with_cycles_of(config: Config, folder: Path) -> Config:
+    """A run of release 0.2 or 0.1 goes on merging cycles. That was the default, so a user's own yaml may not say it."""
+    data = upgraded(read_config(folder))["data"]
+    reads_a_hierarchy = data.get("path") and data["_target_"].endswith(_HIERARCHIES)
+    if config_format(folder) <= 2 and reads_a_hierarchy and data.get("cycles", "merge") == "merge":
         return config | {"data": config["data"] | {"cycles": "merge"}}
     return config
 
@@ -38,7 +39,6 @@ def stored_config(folder: Path) -> Config:
         raise AnotherRun(f"{folder} was not made by `boxexp train`, so it cannot be resumed. Run its command again.")
     try:
         require_whole(config := upgraded(config))
-        config = with_cycles_of(config, config)
     except UserError as error:
         raise Damaged(f"{folder / CONFIG} is damaged: {error}") from error
-    return from_format_2(config) if config_format(folder) <= 2 else config
+    return with_cycles_of(from_format_2(config), folder) if config_format(folder) <= 2 else config

@@ -16,7 +16,9 @@ from boxexp.io.compressed import unpack
 MAX_BYTES = 2_000_000_000
 MAX_DEPTH = 500  # of elements or brackets, one inside another
 
-_UNSURE = 0.04  # chardet's confidence, where one or two accents are all that it has to go by
+# Offered the code pages of DOS and old Macs too, chardet takes English with curly quotes for one of those.
+_CODE_PAGES = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+_CLEAR_LEAD = 0.025  # in chardet's confidence, over Windows' Western code page, which is by far the commonest
 _FIX = "--encoding NAME (or data.encoding=NAME)"
 
 
@@ -81,20 +83,18 @@ def decode(path: Path, data: bytes, encoding: str | None = None) -> Text:
 
 def _detect(path: Path, data: bytes) -> str:
     require(data, f"{path} is empty.")
-    # Given every code page, chardet takes English with a few accents for Baltic text, or for one from DOS.
-    guess = chardet.detect(
-        data, max_bytes=len(data), encoding_era=chardet.EncodingEra.MODERN_WEB, exclude_encodings=["cp1257"]
-    )
+    guess, *others = chardet.detect_all(data, max_bytes=len(data), encoding_era=_CODE_PAGES, ignore_threshold=True)
     if guess["encoding"] is None:
         raise UserError(
             f"{path} is a binary file ({guess['mime_type']}) of a kind that is not read. Unpack it if it is an "
             f"archive, or else save its table as .csv or .xlsx. If it is text, pass {_FIX}."
         )
     name = codecs.lookup(guess["encoding"]).name
+    western = next((other["confidence"] for other in others if other["encoding"] == "Windows-1252"), 0.0)
+    is_clear = guess["confidence"] - western >= _CLEAR_LEAD
     require(
-        name == "cp1252" or guess["confidence"] >= _UNSURE,
-        f"{path} is not UTF-8, and has too few accents to tell its encoding by. Save it as UTF-8, "
-        f"or pass {_FIX}. Windows saves Western European text as cp1252.",
+        is_clear or data.decode(name, "replace") == data.decode("cp1252", "replace"),
+        f"{path} is not UTF-8, and may be cp1252 or {name}. Save it as UTF-8. A hierarchy also takes {_FIX}.",
     )
     return "utf-8" if name in ("ascii", "utf-8-sig") else name
 

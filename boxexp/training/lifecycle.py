@@ -169,7 +169,7 @@ def _reuse_resume_or_begin(config: Config, typed: Typed, folder: Path, started: 
             require_new(folder)
             return _begin(config, typed, folder, started)
         stored = stored_config(folder)
-        config = with_cycles_of(config, stored)
+        config = with_cycles_of(config, folder)
         if unlike := _differences(config, stored):
             what = "version of your own code or files" if unlike[0] == "own_inputs" else unlike[0]
             raise AnotherRun(f"{folder} holds a run with another {what}.")

@@ -212,6 +212,24 @@ def test_encoding_and_separator_flags(read):
     assert read("grey wolf\n", separator=" ").edges == {("grey", "wolf")}
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "Gemüse Möhre Käse Getränk Äpfel Nüsse"),
+        ("cp1252", "Apparel Men’s Women’s Shirts Hats"),
+        ("cp1250", "jabłko śliwka mięso wołowina masło żurawina ogórek mąka łosoś"),
+        ("iso8859-2", "jabłko śliwka mięso wołowina masło żurawina ogórek mąka łosoś"),
+        ("cp1257", "kriaušė mėsa vyšnia daržovė sūris žuvis gėrimas"),
+        ("cp1251", "фрукт яблоко груша слива вишня"),
+        ("shift_jis", "果物 りんご 梨 きゅうり チーズ"),
+    ],
+)
+def test_a_short_table_in_an_old_code_page_needs_no_flag(read, encoding, names):
+    root, *leaves = names.split()
+    table = "child,parent\n" + "".join(f"{leaf},{root}\n" for leaf in leaves)
+    assert read(table.encode(encoding)).edges == {(leaf, root) for leaf in leaves}
+
+
 def test_a_tie_between_separators_is_refused_unless_spaces_or_quotes_break_it(read, refusal):
     assert "--separator ';' or --separator ','" in refusal("a,r,x;y\nb,r,x;z\n")
     assert read("a,r; s\nb,r; s\nr; s,\n").pairs == "a<r; s b<r; s"
