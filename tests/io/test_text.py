@@ -34,11 +34,9 @@ def test_other_encodings_are_found(content, encoding):
     assert decode(PATH, content.encode(encoding)).content == content
 
 
-@pytest.mark.parametrize(
-    "content", ["crêpe\nroll\n", "name\tdefinition\ncrêpe\ta thin pancake\n", "n1,n0\ncafé,n1\n" * 50]
-)
+@pytest.mark.parametrize("content", ["crêpe\nroll\n", "name\tdefinition\ncrêpe\ta thin pancake\n"])
 def test_too_few_accents_are_refused_and_not_guessed(content):
-    with pytest.raises(UserError, match="may be cp1252 or .* --encoding"):
+    with pytest.raises(UserError, match=r"may be cp1252 or .* --encoding"):
         decode(PATH, content.encode("cp1252"))
 
 

@@ -69,3 +69,17 @@ def test_a_run_with_imprecise_lists_keeps_only_its_narrowest_parent():
     depth = dict(zip(model.names, model.depths, strict=True))
     above = [match for match in model.ancestors("n40") if depth[match.name] < depth["n40"]]
     assert model.parents("n40") == [max(above, key=lambda match: depth[match.name])]
+
+
+def test_a_stopped_run_resumes_after_the_run_that_it_started_from_is_gone(boxexp_says, tmp_path):
+    run = shutil.copytree(STORED / "0.3.0/stopped/boxes", tmp_path / "run")
+    assert boxexp_says("resume", run, "--data", STORED / "0.1.0/data/tree.csv").error is None
+    ours, theirs = read_result(run), read_result(STORED / "0.3.0/finished/boxes")
+    assert ours["data"] == theirs["data"]
+    assert ours["metrics"]["train/loss"] == pytest.approx(theirs["metrics"]["train/loss"], rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["Node 40", "Knoten 40", "forty", "XL"])
+def test_stored_synonyms_and_labels_find_their_node(name):
+    model = boxexp.load(STORED / "0.3.0/finished/synonyms")
+    assert [match.name for match in model.ancestors(name)] == [match.name for match in model.ancestors("n40")] != []
