@@ -68,7 +68,7 @@ def require_used(typed: Typed, config: Config, read: Collection[str], unused: Co
     def applies(setting: str) -> bool:
         return setting.partition(".")[0] in {*read, "hydra"} and not any(is_under(setting, prefix) for prefix in unused)
 
-    for key, settings in typed.items():
+    for key, settings in sorted(typed.items(), key=lambda item: -item[0].count(".")):  # a setting before its group
         if any(map(applies, settings)):
             continue
         used = [name for name in flattened(config) if applies(name) and not name.startswith(_NOT_SETTINGS)]

@@ -94,7 +94,8 @@ class LSTMEncoder(SentenceEncoder):
         places = torch.arange(tokens.shape[1], device=tokens.device)
         backwards = tokens.gather(1, (real.sum(1, keepdim=True) - 1 - places).clamp(min=0))  # padding stays last
         readings = (self.rightwards, tokens), (self.leftwards, backwards)
-        states = torch.cat([lstm(self.dropout(self.body(words)))[0] for lstm, words in readings], -1)
+        with torch.autocast("cpu", enabled=False):  # oneDNN has no such LSTM for a processor without bfloat16
+            states = torch.cat([lstm(self.dropout(self.body(words)))[0] for lstm, words in readings], -1)
         return self.dropout(states.masked_fill(~real[..., None], -1).max(1).values)
 
 

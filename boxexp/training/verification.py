@@ -13,6 +13,7 @@ from boxexp.runs.storage import load
 from boxexp.training.base_module import TaskModule
 from boxexp.training.divergence import GROWTH
 
+_TELLING_EPOCHS = 5  # in fewer, a small sample may get worse by chance
 _EXTREME = "Look for a temperature, curvature, weight or learning rate that is far too large or too small."
 
 
@@ -43,7 +44,7 @@ def require_trained(module: TaskModule, history: History, best: dict[str, float]
         untrained = history[0].get(module.monitor) if history[0]["epoch"] == 0 else None
         sign = 1 if module.monitor_mode == "max" else -1
         got_worse = untrained is not None and sign * best[module.monitor] < sign * untrained
-        if got_worse and last_loss >= module.first_losses.get(False, math.inf):
+        if got_worse and done >= _TELLING_EPOCHS and last_loss >= module.first_losses.get(False, math.inf):
             raise Diverged(f"The loss did not fall, and no epoch did better than the untrained model. {_EXTREME}")
     for objective in module.objectives():
         if failure := objective.failure(history):

@@ -48,20 +48,23 @@ def assert_ends_as_the_release_did(name, folder):
     rel = 2e-2 if name == "images" else 1e-3
     ours, theirs = read_result(Path(folder)), read_result(STORED / "finished" / name)
     engine = "fused" if name == "gnn" else theirs["engine"]  # the release had no kernel for it
-    assert (ours["best_epoch"], ours["engine"]) == (theirs["best_epoch"], engine)
-    assert ours["data"] == theirs["data"]
+    assert (ours["engine"], ours["data"]) == (engine, theirs["data"])
 
     def steady(metrics):
         """A third of that run's points lie on the ball's margin, where rounding decides which norm is smaller."""
         return {key: value for key, value in metrics.items() if name != "gnn" or "direction" not in key}
 
-    expected = steady(theirs["metrics"])
-    expected.pop("test/all_pairs_f1", None)  # which the release measured at the threshold for `f1`
-    assert {key: ours["metrics"][key] for key in expected} == pytest.approx(expected, rel=rel)
-    assert answers(name, folder) == pytest.approx(stored(name)["answers"], rel=5 * rel, abs=rel / 10)
     assert [*map(steady, read_history(Path(folder)))] == [
         pytest.approx(steady(row), rel=rel) for row in read_history(STORED / "finished" / name)
     ]
+    if theirs["best_epoch"] == 0:  # the release kept its random start
+        assert ours["best_epoch"] > 0
+        return
+    expected = steady(theirs["metrics"])
+    expected.pop("test/all_pairs_f1", None)  # which the release measured at the threshold for `f1`
+    assert ours["best_epoch"] == theirs["best_epoch"]
+    assert {key: ours["metrics"][key] for key in expected} == pytest.approx(expected, rel=rel)
+    assert answers(name, folder) == pytest.approx(stored(name)["answers"], rel=5 * rel, abs=rel / 10)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -106,7 +109,11 @@ def test_the_winner_of_a_search_composes_as_its_trial_did(overlay):
     trial = flattened(upgraded(yaml.safe_load(Path(f"own/winner_{overlay}_trial.yaml").read_text())))
     winner = flattened(config_for([f"experiment=winner_{overlay}"], Path("own/configs")))
     differing = {key for key in trial | winner if trial.get(key) != winner.get(key) and "choices." not in key}
-    conditions = ("published.when.", "published.protocols")  # they only say when the paper's figure is shown
+    conditions = (
+        "published.when.",
+        "published.protocols",
+        "published.columns_by",
+    )  # they only say when the paper's figure is shown
     conditions += ("data.cycles", "data.split_seed")  # whose defaults have changed
     assert {key for key in differing if not key.startswith(conditions)} == {"seed", "threads", "testing"}
 

@@ -83,7 +83,7 @@ def test_a_result_lists_all_that_its_summary_warned_of(train, boxexp_says, few_t
     assert train("experiment=wordnet_box", *TREE).result["warnings"] == []
     assert train("experiment=wordnet_reachability", f"data.path={FILE}").result["warnings"] == []
     for overrides, words in [
-        (("experiment=wordnet_box", *TREE, "volume=hard"), "no gradient"),
+        (("experiment=wordnet_box", *TREE, "volume=hard", "optimizer.lr=0.001"), "no gradient"),
         (("experiment=wordnet_box", *TREE, "+trainer.limit_train_batches=2"), "only a part of the data"),
         (few_terms, "few terms are held out"),
     ]:
