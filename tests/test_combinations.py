@@ -42,7 +42,12 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds, few_terms):
     nodes, text = {"shallow": (), "gnn": ()}, (f"data.path={pairs_file}", "data.max_pairs=128", "data.batch_size=256")
     words = {
         "lstm": ("encoder.hidden=8",),
-        "roberta": (f"encoder.name={tiny_transformer}", "encoder.keep_dropout=false"),
+        "roberta": (
+            f"encoder.name={tiny_transformer}",
+            "encoder.keep_dropout=false",
+            "encoder.frozen_layers=0",
+            "encoder.layers=null",
+        ),
     }
     frozen, terms = {"frozen": words["roberta"][:1]}, [word for word in few_terms if not word.startswith("encoder.")]
     return {

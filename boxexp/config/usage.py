@@ -37,6 +37,10 @@ class WatchedConfig(dict[str, Any]):
         return dict(self).items()
 
 
+def _is_on(setting: str, value: Any) -> bool:
+    return value is not None and not (setting.endswith("_share") and value == 0)
+
+
 def reached_settings(keys: Iterable[str], raw: Config, config: Config) -> Typed:
     """`raw` is `config` with its interpolations unresolved. A key that only switches something off is left out."""
     references = [
@@ -46,7 +50,7 @@ def reached_settings(keys: Iterable[str], raw: Config, config: Config) -> Typed:
     ]
     values, typed = flattened(config), {}
     for key in keys:
-        reached = [setting for setting, value in values.items() if is_under(setting, key) and value is not None]
+        reached = [setting for setting, value in values.items() if is_under(setting, key) and _is_on(setting, value)]
         for source in reached:  # which grows
             for setting, target, is_relative in references:
                 if is_relative and f".{target}." in f".{source}.":

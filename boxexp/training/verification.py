@@ -39,7 +39,7 @@ def require_trained(module: TaskModule, history: History, best: dict[str, float]
     has_rate = any(optimizer.defaults.get("lr") for optimizer in module.trainer.optimizers)
     had_steps = module.batches_done > module.trainer.accumulate_grad_batches  # the first of a ramp has a rate of 0
     if has_rate and had_steps and not module.starts_trained:
-        if weight_sum(module) == sum_at_random:
+        if last_loss and weight_sum(module) == sum_at_random:  # a tiny taxonomy may leave nothing to learn
             raise Diverged(f"Training changed no weight, so this is an untrained model. {_EXTREME}")
         untrained = history[0].get(module.monitor) if history[0]["epoch"] == 0 else None
         sign = 1 if module.monitor_mode == "max" else -1

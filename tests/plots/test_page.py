@@ -318,7 +318,8 @@ def test_camel_case_wraps(visit):
 @slow
 def test_bird_food_in_the_google_taxonomy(visit, shared_data, tmp_path):
     file = shared_data / "hierarchies" / "google_taxonomy-with-ids.en-US.txt"
-    page = visit(boxexp.embed(file, tmp_path / "run"))
+    boxexp.embed(file, tmp_path / "run")
+    page = visit(None)
     assert page.title() == file.name
     for label in "Animals & Pet Supplies", "Pet Supplies", "Bird Supplies", "Bird Food":
         page.click(f"#answer a:has(span:text-is('{label}'))")

@@ -209,7 +209,7 @@ def test_an_option_that_cannot_work_is_refused_and_leaves_nothing(boxexp_says, s
 def test_other_options_run(train, small, option):
     run = train(*small["fused"], "trainer.max_epochs=2", "schedule.validate_every=1", f"+trainer.{option}")
     assert run.metrics["val/f1"] > read_history(train(*small["fused"], "trainer.max_epochs=3").folder)[0]["val/f1"]
-    assert any("part of the data" in line for line in run.result["summary"]) == option.startswith(("fast", "limit"))
+    assert any("part of the data" in line for line in run.result["warnings"]) == option.startswith(("fast", "limit"))
 
 
 def test_lightnings_warnings_are_shown(small, tmp_path):

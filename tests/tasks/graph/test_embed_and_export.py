@@ -116,9 +116,9 @@ def test_embed_refuses_in_words_and_leaves_no_folder(boxexp_says, tmp_path, flag
 def test_every_real_hierarchy_is_exact(shared_data, boxexp_says, tmp_path):
     for number, path in enumerate(sorted((shared_data / "hierarchies").iterdir())):
         code = 2 if path.name == "naics_2022.xlsx" else None
-        flags = ["--code", code] if code else []
+        flags = ["--cycles", "merge", *(["--code", code] if code else [])]
         assert boxexp_says("embed", path, "--out", tmp_path / str(number), *flags).out.startswith("Exact")
-        graph = read_graph(path, ReaderOptions(code=code)).graph
+        graph = read_graph(path, ReaderOptions(code=code, cycles="merge")).graph
         checked = verify(graph, *boxexp.load(tmp_path / str(number))[graph.names].zZ)
         assert (checked.wrong, checked.missed) == (0, 0)
 
