@@ -247,7 +247,9 @@ def test_one_paper_cell_of_each_kind_trains_a_step(train, build, mammals_file, p
     for (experiment, *_), cell in kinds.items():
         more = (f"encoder.name={tiny_transformer}",) if re.search("roberta|placement", experiment) else ()
         kind = "placement" if "placement" in experiment else re.split("[=_]", experiment)[1]
-        more += ("objective.level_margin=0",) * ("cub_uhcone" in experiment)  # unscaled features all have one norm
+        more += ("encoder.scale=1", "objective.level_margin=0") * (
+            "cub_uhcone" in experiment
+        )  # unscaled features all have one norm
         overrides = *cell.overrides, *small[kind], *more, "trainer.max_epochs=1"
         run = train(*overrides, "schedule.ramp_share=0")
         if run.result["engine"] == "exact":

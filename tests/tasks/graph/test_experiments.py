@@ -78,6 +78,7 @@ OTHERS = [
 def test_every_component_swaps_in_by_one_override_and_learns(train, mammals_file, swap):
     short = "trainer.max_epochs=6", "schedule.warmup_share=0", "data.min_batches=4"
     suited = {"optimizer=sgd": ["optimizer.lr=100"], "objective=link": ["link.radius=2", "link.temperature=1"]}
+    suited["volume=hard"] = ["optimizer.lr=0.01"]
     run = train(*swap.split(), f"data.path={mammals_file}", *short, *suited.get(swap.split()[-1], []))
     start, first, *_, last = read_history(run.folder)
     assert run.metrics[run.result["chosen_on"]] > start[run.result["chosen_on"]] + 0.05
