@@ -250,11 +250,11 @@ def test_one_paper_cell_of_each_kind_trains_a_step(train, build, mammals_file, p
         more += ("encoder.scale=1", "objective.level_margin=0") * (
             "cub_uhcone" in experiment
         )  # unscaled features all have one norm
+        if re.search("exact|reachability", experiment):
+            assert train(*cell.overrides, *small[kind][:2]).metrics["val/f1"] == 1
+            continue
         overrides = *cell.overrides, *small[kind], *more, "trainer.max_epochs=1"
         run = train(*overrides, "schedule.ramp_share=0")
-        if run.result["engine"] == "exact":
-            assert run.metrics["val/f1"] == 1
-            continue
         assert 0.01 < read_history(run.folder)[-1]["train/loss"] < 1000, experiment
         trained = torch.load(run.folder / "last.ckpt", weights_only=True)["state_dict"]
         moves = [(trained[key] - weight).abs().max() for key, weight in build(*overrides)[0].named_parameters()]
