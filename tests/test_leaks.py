@@ -71,6 +71,7 @@ def test_a_start_from_an_earlier_release_is_checked_by_its_data(train, build, tm
         build(*BOXES, f"start_from={source}")
 
 
+@pytest.mark.slow
 def test_only_a_learned_run_on_its_own_split_stays_learned(train, tmp_path):
     boxexp.embed(FILE, tmp_path, dim=5)
     starts = {

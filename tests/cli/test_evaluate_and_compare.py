@@ -58,6 +58,7 @@ def test_unknown_names_are_shown_and_paths_through_them_are_kept(evaluate, boxex
     assert "line 1: a label is 1 or 0" in boxexp_says("evaluate", tmp_path / "run", "--pairs", tmp_path / "pairs").error
 
 
+@pytest.mark.slow
 def test_exact_boxes_are_judged_on_their_file_until_it_changes(evaluate, boxexp_says, mammals_file, tmp_path):
     boxexp.embed(data := shutil.copy(mammals_file, tmp_path), tmp_path / "run")
     assert {evaluate(tmp_path / "run")[0][name] for name in METRICS} == {1}
@@ -103,6 +104,7 @@ def cells(said, metric):
     return next(line.split() for line in said.out.splitlines() if line.startswith(f"{metric} "))
 
 
+@pytest.mark.slow
 def test_two_runs_are_paired_over_parts_of_their_test(boxes, boxexp_says):
     good, still = boxes(), boxes("optimizer.lr=0")
     said = boxexp_says("compare", good.folder, still.folder)

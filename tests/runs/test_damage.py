@@ -81,6 +81,7 @@ def test_a_crash_between_a_models_two_files_leaves_the_earlier_model(run, monkey
 
 
 @pytest.mark.parametrize("fault", SPOILED_RUNS)
+@pytest.mark.slow
 def test_a_sweep_sets_a_spoiled_run_aside_and_makes_it_again(boxexp_says, finished, run, fault):
     SPOILED_RUNS[fault](run)
     said = boxexp_says(*SWEEP, "optimizer.lr=0.1", f"hydra.sweep.dir={run.parent}")

@@ -45,6 +45,7 @@ def test_the_commit_is_that_of_a_checkout_and_owns_up_to_edits(copy):
     assert source.source_commit.__wrapped__() == f"{commit}-dirty"
 
 
+@pytest.mark.slow
 def test_a_sweep_makes_again_whatever_other_code_began_and_resume_owns_up(boxexp_says, tmp_path, monkeypatch):
     sweep = "train", "-m", "experiment=toy_box", "figure=null", "trainer.max_epochs=1", "seed=0,1"
     boxexp_says(*sweep, f"hydra.sweep.dir={tmp_path}")

@@ -53,6 +53,7 @@ def test_compare_pairs_seeds_that_each_have_a_split(train, boxexp_says):
     assert "better" in boxexp_says("compare", *folders).out
 
 
+@pytest.mark.slow
 def test_compare_tells_of_a_failed_seed_and_refuses_seeds_of_other_code(train, boxexp_says):
     folders = [seeds_of(train, f"dim{dim}", *BOXES, f"dim={dim}") for dim in (2, 5)]
     Path("dim2/2").mkdir()
@@ -75,6 +76,7 @@ def test_compare_tells_of_a_failed_seed_and_refuses_seeds_of_other_code(train, b
         ("experiment=wordnet_order data.split_seed=0,1", "tested on different data"),
     ],
 )
+@pytest.mark.slow
 def test_a_sweep_marks_the_best_only_within_one_task(boxexp_says, swept, note):
     short = TREE if note is None else [f"data.path={FILE}"]
     said = boxexp_says("train", "-m", *QUIET, *swept.split(), *short, "hydra.sweep.dir=sweep")
@@ -107,6 +109,7 @@ def test_another_precision_is_another_run(boxexp_says):
     assert [result["hardware"]["precision"] for result in results] == ["32-true", "64-true"]
 
 
+@pytest.mark.slow
 def test_reproduce_notes_a_precision_and_claims_no_reproduction(boxexp_says):
     out = boxexp_says("reproduce", "box-figure3", "trainer.precision=64-true", "--out", "out", "--jobs", 1).out
     assert "box-figure3: Not comparable. Changed on the command line: trainer.precision=64-true." in out

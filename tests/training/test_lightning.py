@@ -56,6 +56,7 @@ def recorded(train, monkeypatch):
 
 
 @pytest.mark.parametrize("task", TASKS)
+@pytest.mark.slow
 def test_it_stops_early_and_tests_from_the_best_checkpoint(build, plain_trainer, small, task):
     module, data = build(*small[task])
     seen = {}
@@ -132,6 +133,7 @@ def test_clipping_leaves_untouched_rows_alone(train, small):
     ("option", "steps", "epochs"),
     [("accumulate_grad_batches=3", 6, 2), ("limit_train_batches=2", 4, 2), ("max_steps=5", 5, 1)],
 )
+@pytest.mark.slow
 def test_the_schedule_follows_the_real_number_of_steps(recorded, small, task, option, steps, epochs):
     linear = "schedule.decay_share=1", "schedule.ramp_share=0", "optimizer.lr=0.01", "trainer.max_epochs=2"
     run, rates, _ = recorded(*small[task], *linear, f"+trainer.{option}")
@@ -141,6 +143,7 @@ def test_the_schedule_follows_the_real_number_of_steps(recorded, small, task, op
 
 
 @pytest.mark.parametrize("option", ["max_steps=11", "limit_train_batches=3", "limit_train_batches=1"])
+@pytest.mark.slow
 def test_a_limit_counts_batches_on_both_engines(train, small, option):
     gentle = "trainer.max_epochs=2", "optimizer.lr=0.01", "optimizer.eps=1e-5", f"+trainer.{option}"
     fused, autograd = (train(*small[engine], *gentle) for engine in ("fused", "autograd"))

@@ -76,6 +76,7 @@ def test_a_stopped_run_ends_as_an_unbroken_one(boxexp_says, train, stopped, grap
     assert "already finished" in boxexp_says("resume", folder).err
 
 
+@pytest.mark.slow
 def test_a_run_stopped_before_its_first_checkpoint_resumes_from_another_folder(
     boxexp_says, train, stopped, graph, mammals_file, monkeypatch, tmp_path
 ):
@@ -89,6 +90,7 @@ def test_a_run_stopped_before_its_first_checkpoint_resumes_from_another_folder(
 
 
 @pytest.mark.parametrize("damage", ["cut", "flipped", "gone"])
+@pytest.mark.slow
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(boxexp_says, train, stopped, graph, damage):
     last = stopped((BOX, *graph)) / "last.ckpt"
     content, middle = last.read_bytes(), last.stat().st_size // 2

@@ -101,6 +101,7 @@ def test_unscaled_features_sit_at_the_edge_and_the_run_says_so(boxexp_says, few_
     assert {row["train/cone_share"] for row in read_history(tmp_path)} == {0}
 
 
+@pytest.mark.slow
 def test_compare_pairs_the_episodes_or_refuses(train, few_birds, boxexp_says, tmp_path):
     cones, plain = (train(*few_birds, name) for name in (UHCONE, PROTONET))
     gain = 100 * (cones.metrics["test/accuracy"] - plain.metrics["test/accuracy"])

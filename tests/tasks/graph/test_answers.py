@@ -49,6 +49,7 @@ def test_the_papers_threshold_decides_only_f1(train, build, mammals_file):
     assert run.metrics["test/all_pairs_f1"] == pytest.approx(run.metrics["test/ancestors_f1"], abs=0.05)
 
 
+@pytest.mark.slow
 def test_validation_keeps_one_parent_where_that_is_better(mammals, build, mammals_file):
     model, graph = (
         boxexp.load(mammals.folder),

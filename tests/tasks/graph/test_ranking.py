@@ -184,6 +184,7 @@ def test_they_agree_with_gensims_where_the_definitions_do():
     assert (ours.mean_rank(), ours.map()) == pytest.approx((np.mean(ranks), np.mean(precisions)))
 
 
+@pytest.mark.slow
 def test_a_ranking_metric_chooses_the_epoch_and_is_otherwise_measured_once(train, mammals_file):
     short = "experiment=wordnet_box", f"data.path={mammals_file}", "trainer.max_epochs=5", "schedule.validate_every=2"
     usual, ranked = train(*short), train(*short, "monitor=val/mean_rank")
