@@ -1,17 +1,6 @@
 """Embeddings that model hierarchy as containment."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from boxexp.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from boxexp.runs.storage import load
-    from boxexp.tasks.graph.exact_run import embed
-    from boxexp.training.api import build, train
-
-__version__ = "0.3.0"
-__all__ = ["build", "embed", "load", "train"]
-__getattr__ = lazy_names(
-    __name__,
-    {"build": ".training.api", "embed": ".tasks.graph.exact_run", "load": ".runs.storage", "train": ".training.api"},
-)
+__version__ = "0.4.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -31,9 +31,9 @@ def enough_memory() -> Iterator[None]:
     except (MemoryError, RuntimeError, OSError, ImportError) as error:
         if not isinstance(error, MemoryError) and not any(words in str(error).lower() for words in _NO_MEMORY):
             raise
-        said = f" ({gist(error)[:200]})" if str(error) else ""
+        cause = f" ({first_paragraph(error)[:200]})" if str(error) else ""
         fix = "Give the job more, or use a smaller dim, batch or data set."
-        raise MachineError(f"There is not enough memory{said}. {fix}") from error
+        raise MachineError(f"There is not enough memory{cause}. {fix}") from error
 
 
 def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
@@ -42,14 +42,14 @@ def suggestion(word: str, choices: Iterable[str], count: int = 1) -> str:
     return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
 
 
-def gist(error: BaseException) -> str:
+def first_paragraph(error: BaseException) -> str:
     """The first paragraph of a library's error, on one line."""
     return " ".join(str(error).strip().split("\n\n")[0].split())
 
 
 def explain_os_error(error: OSError) -> str:
     what = f"use {error.filename}" if error.filename else "write the output" if error.errno == errno.ENOSPC else "go on"
-    return f"Cannot {what}: {error.strerror or gist(error)}."
+    return f"Cannot {what}: {error.strerror or first_paragraph(error)}."
 
 
 def require(condition: object, message: str) -> None:

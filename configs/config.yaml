@@ -55,7 +55,7 @@ link:
 hydra:
   callbacks:
     begun:
-      _target_: boxexp.sweeps.folders.SweepStartCallback
+      _target_: boxexp.sweeps.jobs.SweepStartCallback
   output_subdir: null
   job:
     name: boxexp

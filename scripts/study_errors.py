@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 
 import boxexp
-from boxexp.config.stored import stored_config
 from boxexp.hierarchy.closure import layers
-from boxexp.training.assembly import task_and_data
+from boxexp.runs.folder import stored_config
+from boxexp.training.assembly import build_datamodule
 
 DEPTHS = {"0 to 1": 2, "2 to 3": 4, "4 to 6": 7, "7 or more": np.inf}
 
 
 def main(run: Path) -> None:
-    model, split = boxexp.load(run), task_and_data(stored_config(run))[1].split
+    model, split = boxexp.load(run), build_datamodule(stored_config(run)).split
     depth = np.zeros(len(split.graph), int)
     for level, nodes in enumerate(layers(split.graph.edges, len(depth))):
         depth[nodes] = level

@@ -15,11 +15,10 @@ import yaml
 from filelock import FileLock
 
 from boxexp.config.composition import config_for
-from boxexp.config.instantiation import flattened
+from boxexp.config.settings import flattened
 from boxexp.io.writing import write_text
-from boxexp.sweeps.reproduce.inputs import find_input
-from boxexp.tables.catalogue import read_table, table_file, tuned_file
-from boxexp.tables.declared import last_of_each_key
+from boxexp.reproduce.plan import find_input
+from boxexp.reproduce.spec import last_of_each_key, read_table, table_file, tuned_file
 from scripts.trials import Journal
 
 SEED = 100

@@ -9,11 +9,11 @@ import re
 from pathlib import Path
 
 import pytest
+from pytorch_lightning.callbacks import LambdaCallback
 
 from boxexp.config.composition import config_for, options
 from boxexp.errors import UserError
-from boxexp.training.assembly import build_module, task_and_data
-from boxexp.training.callbacks import BestEpoch
+from boxexp.training.assembly import build_module, build_task
 
 PAGE = Path(__file__).parents[1] / "docs" / "components.md"
 SHORT = "threads=1", "trainer.enable_progress_bar=false", "trainer.max_epochs=4", "schedule.warmup_share=0"
@@ -21,15 +21,19 @@ SHORT = "threads=1", "trainer.enable_progress_bar=false", "trainer.max_epochs=4"
 
 def learns(settings, plain_trainer):
     try:
-        task, data = task_and_data(settings)
+        task = build_task(settings)
+        data = task.datamodule(settings)
         module = build_module(settings, task, data)
     except UserError as refusal:
         assert re.search(r"\b(needs?|is for|is not for|Use)\b", str(refusal))  # noqa: PT017
         return False
-    plain_trainer(max_epochs=4, limit_val_batches=0, callbacks=[epochs := BestEpoch()], enable_checkpointing=True).fit(
-        module, data
-    )
-    losses = [row["train/loss"] for row in epochs.history]
+    losses = []
+
+    def note(trainer, module):
+        losses.extend(float(value) for name, value in trainer.callback_metrics.items() if name == "train/loss")
+
+    watch = LambdaCallback(on_train_epoch_start=note, on_train_end=note)
+    plain_trainer(max_epochs=4, limit_val_batches=0, callbacks=[watch]).fit(module, data)
     assert all(map(math.isfinite, losses))
     assert losses[-1] < losses[0], settings["choices"]
     return True

@@ -73,15 +73,16 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         assert "Gain" in printed
 
 
-@pytest.mark.parametrize("name", ["config", pytest.param("api", marks=pytest.mark.slow)])
-def test_a_generated_page_is_up_to_date(name, python):
-    check = f"from scripts.write_{name}_page import PAGE, page; assert PAGE.read_text('utf-8') == page()"
+def test_the_page_of_configs_is_up_to_date(python):
+    check = "from scripts.write_config_page import PAGE, page; assert PAGE.read_text('utf-8') == page()"
     assert python("-c", f"{check}; print('current')", cwd=ROOT) == "current\n"
 
 
+@pytest.mark.slow
 def test_the_manual_builds_with_no_warning(python, tmp_path):
     python("-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path, cwd=ROOT)
-    assert (tmp_path / "extending" / "index.html").is_file()
+    api = (tmp_path / "api" / "index.html").read_text("utf-8")
+    assert all(words in api for words in ("The nodes directly above", "negative_cap", "config_dir"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -90,7 +91,7 @@ def test_links(page):
         linked = page.parent / path if path else page
         assert linked.exists(), path
         if anchor:
-            assert anchor in sections(linked)
+            assert anchor in sections(linked) or f"::: {anchor}\n" in linked.read_text("utf-8")
 
 
 def test_the_readme_lists_every_page():

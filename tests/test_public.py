@@ -11,9 +11,8 @@ from pathlib import Path
 import pytest
 
 import boxexp
-from boxexp.cli.commands import COMMANDS
+from boxexp.cli.main import COMMANDS
 from boxexp.config.composition import options
-from boxexp.objectives import Pairs
 
 BOX = """BesselApproxVolume BoxTensor GumbelIntersection HardIntersection HardIntersectionBoxPooler HardVolume
     L2SideBoxRegularizer MinDeltaBoxTensor SigmoidBoxTensor SoftVolume TanhBoxTensor"""
@@ -23,7 +22,8 @@ NAMES = {
     "boxexp.geometries": """Boxes ConeSlack Disks Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare
         Points Lorentz NegativeEnergy Order""",
     "boxexp.metrics": "AUC Accuracy F1 Metric Predictions",
-    "boxexp.tasks": "SavedModel Task TaskDataModule TaskModule",
+    "boxexp.tasks": "BaseModule NetworkModel SavedModel Task TaskDataModule TaskModule",
+    "boxexp.embeddings": "GraphModel",
     "boxexp.tasks.graph": "GraphDataModule GraphModel GraphModule GraphTask",
     "boxexp.tasks.entailment": "EntailmentDataModule EntailmentModule EntailmentTask Roles",
     "boxexp.tasks.fewshot": "Episodes FewShotDataModule FewShotModule FewShotTask",
@@ -63,7 +63,10 @@ EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhco
 def test_python_names(name):
     module = importlib.import_module(name)
     assert sorted(module.__all__) == sorted(NAMES[name].split())
-    assert all(callable(getattr(module, one)) for one in module.__all__)
+    page = (Path(__file__).parents[1] / "docs" / "api.md").read_text("utf-8")
+    for public in (getattr(module, one) for one in module.__all__):
+        assert public.__doc__
+        assert re.search(rf"^::: boxexp[\w.]*\.{public.__name__}$", page, re.MULTILINE)
 
 
 def test_commands_have_their_flags_and_an_example(boxexp_says):
@@ -109,12 +112,7 @@ def test_completion_in_bash():
     assert done.stdout.strip() == "query", done.stderr
 
 
-def test_pairs_unpack_into_the_four_released_fields():
-    pairs = Pairs("c", "p", "h", positive="own")._replace(holds="H")
-    assert (*pairs, pairs.positive) == ("c", "p", "H", None, "own")
-
-
 def test_modules_share_a_name_only_across_tasks():
     paths = [path for path in Path(boxexp.__file__).parent.rglob("*.py") if path.stem != "__init__"]
-    places = {(path.stem, "tasks" if path.parents[1].name == "tasks" else path.parent) for path in paths}
+    places = {(path.stem, "tasks" if {"tasks", "embeddings"} & {*path.parts[-3:]} else path.parent) for path in paths}
     assert [name for name, count in Counter(name for name, _ in places).items() if count > 1] == []

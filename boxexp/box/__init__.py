@@ -6,13 +6,14 @@ torch tensors and TensorFlow tensors alike.
 
 from typing import TYPE_CHECKING
 
+import lazy_loader
+
 from boxexp.box.initializers import BoxInitializer, UniformBoxInitializer
 from boxexp.box.intersection import GumbelIntersection, HardIntersection, Intersection
 from boxexp.box.pooling import HardIntersectionBoxPooler, MeanBoxPooler
 from boxexp.box.regularizers import BoxRegularizer, L2SideBoxRegularizer, VolumeBoxRegularizer
 from boxexp.box.tensors import BoxTensor, MinDeltaBoxTensor, SigmoidBoxTensor, SortedBoxTensor, TanhBoxTensor
 from boxexp.box.volume import BesselApproxVolume, HardVolume, SoftVolume, Volume
-from boxexp.lazy import lazy_names
 
 if TYPE_CHECKING:
     from boxexp.box.embedding import BoxEmbedding
@@ -63,4 +64,4 @@ __all__ = [
     "Volume",
     "VolumeBoxRegularizer",
 ]
-__getattr__ = lazy_names(__name__, {"BoxEmbedding": ".embedding"})  # the one class that needs torch
+__getattr__ = lazy_loader.attach(__name__, submod_attrs={"embedding": ["BoxEmbedding"]})[0]  # it needs torch

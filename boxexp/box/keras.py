@@ -61,9 +61,9 @@ class BoxEmbedding(keras.layers.Layer):  # type: ignore[name-defined]
         return self._boxes(self.theta.value)
 
     def get_config(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("num_embeddings", "embedding_dim", "parameterization")}
+        settings = {name: getattr(self, name) for name in ("num_embeddings", "embedding_dim", "parameterization")}
         return (
             super().get_config()
-            | own
+            | settings
             | {"options": dict(self.options), "box_initializer": asdict(self.box_initializer)}
         )

@@ -5,9 +5,11 @@ from typing import Any
 
 from boxexp.checks import box_laws, geometry_laws, module_laws
 from boxexp.checks.frameworks import Framework
-from boxexp.config.instantiation import Config, instantiate, without
+from boxexp.config.instantiation import instantiate
+from boxexp.config.settings import Config, without
 from boxexp.errors import require
 from boxexp.geometries import Geometry
+from boxexp.geometries.learned import in_numpy
 
 GROUPS = (*box_laws.LAWS, "geometry", "encoder", "objective")
 
@@ -31,7 +33,8 @@ def check(group: str, config: Config, framework: Framework) -> Iterator[tuple[st
     elif group == "geometry":
         geometry = instantiate(config, group)
         require(isinstance(geometry, Geometry), "A geometry subclasses boxexp.geometries.Geometry.")
-        yield from (_verdict(law, geometry) for law in geometry_laws.LAWS)
+        for law in geometry_laws.LAWS:
+            yield _verdict(law, geometry if law in geometry_laws.IN_BOTH_FRAMEWORKS else in_numpy(geometry))
     elif group == "encoder":
         yield from (_verdict(law, *module_laws.encoder_with_inputs(config)) for law in module_laws.ENCODER_LAWS)
     else:

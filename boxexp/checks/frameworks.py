@@ -8,6 +8,7 @@ import numpy as np
 
 from boxexp.arrays import Array
 from boxexp.errors import optional
+from boxexp.geometries.learned import learned_arrays, load_learned
 from boxexp.runs.descriptions import describe, rebuild
 
 Function = Callable[[Array], Array]
@@ -15,7 +16,9 @@ Framework = Callable[[Function, np.ndarray], tuple[np.ndarray, np.ndarray]]  # t
 
 
 def saved_and_rebuilt(part: Any) -> Any:
-    return rebuild(json.loads(json.dumps(describe(part))), trust=True)
+    rebuilt = rebuild(json.loads(json.dumps(describe(part))), trust=True)
+    load_learned({"part": rebuilt}, learned_arrays({"part": part}))
+    return rebuilt
 
 
 def in_torch(function: Function, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

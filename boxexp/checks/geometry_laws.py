@@ -1,5 +1,7 @@
 """Laws for a geometry. Each raises if it is broken."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.testing import assert_allclose
@@ -7,6 +9,7 @@ from numpy.testing import assert_allclose
 from boxexp.checks.frameworks import in_torch, saved_and_rebuilt
 from boxexp.errors import require
 from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.geometries.learned import in_numpy, snapshot
 
 _COUNT = 6
 
@@ -36,7 +39,7 @@ def _has_arrays(geometry: Geometry) -> None:
 def _runs_in_torch(geometry: Geometry) -> None:
     """It gives the same in torch as in NumPy, with a gradient that is finite at the origin and far from it."""
     vectors = _vectors(geometry)
-    _assert_same(geometry, geometry(torch.from_numpy(vectors)), geometry(vectors))
+    _assert_same(geometry, snapshot(geometry)(torch.from_numpy(vectors)), in_numpy(geometry)(vectors))
     awkward = torch.tensor(np.concatenate([0 * vectors, 100 * vectors]), dtype=torch.float32, requires_grad=True)
     total = torch.stack([array.sum() for array in geometry.arrays(geometry(awkward)).values()]).sum()
     require(
@@ -49,7 +52,8 @@ def _has_energy(geometry: Geometry) -> None:
     if not (energy := getattr(geometry, "energy", None)):
         return
     pairs = np.stack([vectors := _vectors(geometry), vectors[[0, 2, 3, 4, 5, 1]]])  # the first pair coincides
-    expected = energy(*map(geometry, pairs))
+    plain: Any = in_numpy(geometry)
+    expected = plain.energy(*map(plain, pairs))
     require(expected.shape == (_COUNT,), f"Six pairs gave the shape {expected.shape}.")
     value, gradient = in_torch(lambda x: energy(*map(geometry, x)), pairs)
     assert_allclose(value, expected, atol=1e-7, equal_nan=False)
@@ -82,7 +86,8 @@ def _places_children(geometry: Geometry) -> None:
 
 def _is_saved(geometry: Geometry) -> None:
     """It can be saved with a run, and rebuilt."""
-    again, arrays = saved_and_rebuilt(geometry.stored()), geometry.arrays(_start(geometry))
+    again, geometry = in_numpy(saved_and_rebuilt(geometry.stored())), in_numpy(geometry)
+    arrays = geometry.arrays(_start(geometry))
     assert_allclose(again.depth(again.from_arrays(arrays)), geometry.depth(_start(geometry)))
 
 
@@ -94,4 +99,5 @@ def _draws(geometry: Geometry) -> None:
         require(np.isfinite(drawing.coordinates).all(), "There is a NaN or an infinity.")
 
 
+IN_BOTH_FRAMEWORKS = _runs_in_torch, _has_energy, _is_saved  # the others are given the geometry in NumPy
 LAWS = _has_arrays, _runs_in_torch, _has_energy, _inverts, _measures, _places_children, _is_saved, _draws

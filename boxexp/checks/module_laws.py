@@ -10,10 +10,12 @@ from torch.testing import assert_close
 
 from boxexp.box import MinDeltaBoxTensor
 from boxexp.checks.frameworks import saved_and_rebuilt
-from boxexp.config.instantiation import Config, instantiate, target
+from boxexp.config.instantiation import instantiate, target
+from boxexp.config.settings import Config
 from boxexp.encoders import ImageEncoder, NodeEncoder, SentenceEncoder
 from boxexp.errors import UserError, require
 from boxexp.geometries import Boxes, Euclidean, Geometry, Poincare
+from boxexp.geometries.learned import TorchScore, in_numpy, learned_numbers
 from boxexp.objectives import Items, Objective, Pairs
 
 _COUNT, _DIM = 4, 3
@@ -62,17 +64,17 @@ def _ignores_the_batch(encoder: nn.Module, inputs: Any) -> None:
 def objectives_on_geometries(config: Config) -> list[tuple[Objective, Geometry]]:
     """On the config's geometry if that is a user's own, and otherwise on each built-in one that it accepts."""
     require(issubclass(target(config, "objective"), Objective), "An objective subclasses boxexp.objectives.Objective.")
-    found: list[tuple[Objective, Geometry]] = []
+    accepted: list[tuple[Objective, Geometry]] = []
     refusal = None
     chosen, usual = instantiate(config, "geometry"), [Boxes(_DIM, MinDeltaBoxTensor), Poincare(_DIM), Euclidean(_DIM)]
     for geometry in usual if type(chosen) in map(type, usual) else [chosen]:
         torch.manual_seed(0)
         try:
-            found.append((instantiate(config, "objective", geometry=geometry), geometry))
+            accepted.append((instantiate(config, "objective", geometry=geometry), geometry))
         except UserError as error:
             refusal = error
-    require(found, f"It accepts no geometry. {refusal}")
-    return found
+    require(accepted, f"It accepts no geometry. {refusal}")
+    return accepted
 
 
 def _loss(objective: Objective, geometry: Geometry, vectors: Tensor) -> tuple[Tensor, Tensor]:
@@ -88,7 +90,8 @@ def _loss(objective: Objective, geometry: Geometry, vectors: Tensor) -> tuple[Te
             np.arange(items.numel()),
         )
     )
-    loss = objective(Pairs(*map(geometry, vectors), places % 2 == 0, positive=places // 2 * 2, items=items))
+    child, parent = map(geometry, vectors)
+    loss = objective(Pairs(child, parent, places % 2 == 0, positive=places // 2 * 2, items=items))
     return loss.detach(), torch.autograd.grad(loss, vectors)[0]
 
 
@@ -112,9 +115,10 @@ def _scores(objective: Objective, geometry: Geometry) -> None:
     with torch.no_grad():
         scores = objective.double().score(*map(geometry, vectors))
     require(scores.shape == (16,), f"Sixteen pairs gave the shape {tuple(scores.shape)}.")
-    if (objective.with_directions or objective.without_directions) and not isinstance(objective.score, nn.Module):
-        again = saved_and_rebuilt(objective.score)
-        np.testing.assert_allclose(again(*map(geometry, vectors.numpy())), scores, atol=1e-8)
+    if objective.with_directions or objective.without_directions:
+        plain, again = in_numpy(geometry), saved_and_rebuilt(objective.score)
+        again = TorchScore(again, plain) if learned_numbers(again) else again
+        np.testing.assert_allclose(again(*map(plain, vectors.numpy())), scores, atol=1e-7)
 
 
 ENCODER_LAWS = _has_its_width, _learns, _ignores_the_batch

@@ -1,13 +1,14 @@
 """`boxexp compare`."""
 
+import argparse
 from pathlib import Path
 
 from boxexp.arrays import interval_95
-from boxexp.cli.commands import command_parser
-from boxexp.config.overrides import key_of
+from boxexp.config.settings import key_of
 from boxexp.errors import UserError, require
 from boxexp.runs.files import EPISODES
 
+EXAMPLES = ["uhcone-run hyperbolic-run", "sweep-of-boxes sweep-of-cones"]
 _NO_SEEDS = "It leaves out the spread between seeds, which is usually larger."
 
 
@@ -24,20 +25,20 @@ def _failures(side: str, folder: Path) -> list[str]:
     return notes
 
 
-def main(arguments: list[str]) -> None:
-    parser = command_parser("compare", "uhcone-run hyperbolic-run", "sweep-of-boxes sweep-of-cones")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "run", metavar="A", type=Path, help="a finished run, or a folder of runs that differ only in seed"
     )
     parser.add_argument("baseline", metavar="B", type=Path, help="another, of the same task and data")
-    asked = parser.parse_args(arguments)
 
-    from boxexp.tables.comparison import as_table, code_of, differences, runs_in
-    from boxexp.tables.paired import episode_differences
+
+def main(args: argparse.Namespace) -> None:
+
+    from boxexp.tables.comparison import as_table, code_of, differences, episode_differences, runs_in
     from boxexp.tables.rendering import as_text
     from boxexp.tables.same_task import mismatch_among
 
-    first, second = runs_in(asked.run), runs_in(asked.baseline)
+    first, second = runs_in(args.run), runs_in(args.baseline)
     seeds = sorted(first.keys() & second.keys())
     if len(first) == len(second) == 1:
         pairs = [(*first.values(), *second.values())]
@@ -48,7 +49,7 @@ def main(arguments: list[str]) -> None:
     unlike = mismatch_among(map(list, zip(*results, strict=True)))
     if unlike and unlike.in_test:
         raise UserError(f"A and B {unlike}, so they cannot be paired. Give both the same data.")
-    obstacles = _failures("A", asked.run) + _failures("B", asked.baseline)
+    obstacles = _failures("A", args.run) + _failures("B", args.baseline)
     if unlike:
         obstacles.append(f"A and B {unlike}, so no winner is named.")
     caveats = [*dict.fromkeys(filter(None, (result["data"].get("caveat") for result in results[0]))), *obstacles]
@@ -62,14 +63,15 @@ def main(arguments: list[str]) -> None:
         )
         print(f"The 95% interval is over episodes. {_NO_SEEDS}", *caveats, sep="\n")
         return
-    require(found := differences(results), "A and B have no metric in common.")
+    gaps = differences(results)
+    require(gaps, "A and B have no metric in common.")
     if len(pairs) > 1:
         notes = [f"The interval is Student's, over the paired seeds {', '.join(map(str, seeds))}."]
     else:
         notes = [f"The interval is Student's, over disjoint parts of the test. {_NO_SEEDS}"]
-        notes += ["Some metrics have no interval in a single run. Compare several seeds to get one."] * any(
-            one.interval is None for one in found
-        )
-    if alone := sorted(first.keys() ^ second.keys()) if len(first) + len(second) > 2 else []:
+        if any(gap.interval is None for gap in gaps):
+            notes.append("Some metrics have no interval in a single run. Compare several seeds to get one.")
+    alone = sorted(first.keys() ^ second.keys())
+    if alone and len(first) + len(second) > 2:
         notes.append(f"Left out, as only one side has them: seeds {', '.join(map(str, alone))}.")
-    print(as_text(as_table(found, notes + caveats, with_winner=not obstacles)))
+    print(as_text(as_table(gaps, notes + caveats, with_winner=not obstacles)))

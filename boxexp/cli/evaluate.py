@@ -8,21 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from boxexp.cli.commands import add_trust, command_parser
-from boxexp.cli.pair_lines import read_pair_lines
-from boxexp.cli.reader_flags import add_reader_flags, reader_options
-from boxexp.errors import UserError, require
+from boxexp.cli.arguments import add_reader_flags, add_trust, reader_options
+from boxexp.cli.input_tables import read_pair_lines
+from boxexp.embeddings.model import GraphModel
+from boxexp.errors import require
 from boxexp.hierarchy.readers import ReaderOptions, read_hierarchy
 from boxexp.metrics import AUC, Predictions
 from boxexp.metrics.classification import f1_of_counts
-from boxexp.metrics.metric import FRACTION, Scale
-from boxexp.runs.files import DESCRIPTION, RESULT
-from boxexp.runs.folder import read_finished, read_result
+from boxexp.metrics.metric import FRACTION, MetricInfo
+from boxexp.runs.files import CONFIG, DESCRIPTION, RESULT
+from boxexp.runs.folder import read_config, read_finished
 from boxexp.runs.storage import load, opened
-from boxexp.tasks.graph.model import GraphModel
 
+EXAMPLES = ["RUN", "RUN --all --json", "RUN --truth newer.csv", "RUN --pairs labelled.tsv"]
 log = logging.getLogger(__name__)
 
+_NO_NAMES = "has no hierarchy of names to rank. Give labelled pairs with --pairs, or a hierarchy with --truth."
 _UNITS = {"mean_rank": "ranks", "ancestors_threshold": ""}  # of the figures that are not fractions
 
 
@@ -48,8 +49,8 @@ def _on_pairs(model: Any, file: str) -> dict[str, Any]:
     children, parents = ([cells[side] for cells in kept] for side in (0, 1))
     scores = np.asarray(model.score(children, parents))
     auc = AUC()(Predictions(scores[holds], scores[~holds], model.threshold))
-    said = model.holds(children, parents) if isinstance(model, GraphModel) else scores >= model.threshold
-    f1 = float(f1_of_counts(said[holds].sum(), said[~holds].sum(), holds.sum()))
+    predicted = model.holds(children, parents) if isinstance(model, GraphModel) else scores >= model.threshold
+    f1 = float(f1_of_counts(predicted[holds].sum(), predicted[~holds].sum(), holds.sum()))
     counts = {"pairs": len(kept), "pairs_left_out": len(rows) - len(kept), "unknown_in_pairs": len(unknown)}
     return {"f1": f1, "auc": auc} | counts
 
@@ -61,24 +62,44 @@ def _reported(run: Path) -> dict[str, tuple[float, str]]:
     result = read_finished(run)
     parts = ("train/", "test/") if result.get("chosen_on", "").startswith("train/") else ("test/",)
     names = [name for name in result["metrics"] if name.startswith(parts) and name != "train/loss"]
-    return {name.partition("/")[2]: (result["metrics"][name], Scale.of(result, name).unit) for name in names}
+    return {name.partition("/")[2]: (result["metrics"][name], MetricInfo.of(result, name).unit) for name in names}
 
 
-def _on_hierarchy(model: Any, asked: argparse.Namespace) -> dict[str, Any]:
-    if not isinstance(model, GraphModel):
-        raise UserError(f"{asked.run} has no fixed set of names to rank. Give labelled pairs with --pairs.")
-    graph = read_hierarchy(asked.truth, reader_options(asked)) if asked.truth else None
-    from boxexp.tasks.graph.evaluation import against_hierarchy, against_own_data  # only ranks need torch
+def _on_truth(model: Any, args: argparse.Namespace) -> dict[str, Any]:
+    require(isinstance(model, GraphModel), f"{args.run} {_NO_NAMES}")
+    graph = read_hierarchy(args.truth, reader_options(args))
 
-    if graph is None:
-        measured = against_own_data(model, asked.run, asked.all, asked.trust)
-    else:
-        measured, unknown = against_hierarchy(model, graph, asked.all)
-        measured["unknown_in_truth"] = len(unknown)
-        _report_unknown(unknown, asked.truth)
-    if measured.get("children", 0) < measured.get("nodes", 0):
-        sample = f"a fixed sample of {measured['children']:,} children of {measured['nodes']:,}"
-        log.info(f"These figures are from {sample}. --all scores every one.")
+    from boxexp.embeddings.evaluation import against_hierarchy  # only ranks need torch
+
+    measured, unknown = against_hierarchy(model, graph, args.all)
+    _report_unknown(unknown, args.truth)
+    return measured | {"unknown_in_truth": len(unknown)}
+
+
+def _on_own_data(args: argparse.Namespace, has_record: bool) -> dict[str, Any]:
+    """Empty if the record is all that there is to give."""
+    run, may_recall = args.run, has_record and not args.all
+    if may_recall and not (run / DESCRIPTION).exists():  # a graph search saves no model
+        return {}
+    with opened(run):
+        fix = "Name the hierarchy with --truth."
+        require((run / CONFIG).is_file(), f"It has no {CONFIG} to say what it was trained on. {fix}")
+    config = read_config(run)
+
+    if "task" not in config:  # it is of `embed`
+        from boxexp.embeddings.evaluation import GroundTruth, measure
+        from boxexp.embeddings.exact_run import embedded_hierarchy
+
+        truth = GroundTruth.whole(embedded_hierarchy(run))
+        return measure(GraphModel.load(run), truth, args.all, calibrated_here=True)
+
+    from boxexp.training.reopening import evaluate_run, needs_trust
+
+    if may_recall and needs_trust(config) and not args.trust:
+        log.info("With --trust, your own task can measure its model again.")
+        return {}
+    measured = evaluate_run(run, args.all, args.trust)
+    require(measured or may_recall, f"{run} {_NO_NAMES}")
     return measured
 
 
@@ -88,30 +109,26 @@ def _shown(value: float | None, unit: str) -> str:
     return f"{value:.2%}" if unit == FRACTION else f"{value:.6g}"
 
 
-def _is_of_a_graph(run: Path) -> bool:
-    """Whether it has both a model of names and a hierarchy to read again."""
-    if not (run / DESCRIPTION).exists():  # a graph search saves none
-        return False
-    with opened(run) as description:
-        has_names = "names" in description
-    return has_names and "nodes" in read_result(run)["data"]
-
-
-def _measured(asked: argparse.Namespace, reported: dict[str, float]) -> dict[str, Any]:
+def _measured(args: argparse.Namespace, reported: dict[str, float]) -> dict[str, Any]:
     """What cannot be measured again from the saved model, such as a metric of a user's own, is given as reported."""
-    if reported and not (asked.truth or asked.pairs or asked.all or _is_of_a_graph(asked.run)):
+    on_pairs = {}
+    if args.pairs or args.truth:
+        model = load(args.run, trust=args.trust)
+        require(hasattr(model, "score"), f"{args.run}: {model.usage}")
+        on_pairs = _on_pairs(model, args.pairs) if args.pairs else {}
+        if not (args.truth or args.all):
+            return on_pairs
+
+    measured = _on_truth(model, args) if args.truth else _on_own_data(args, bool(reported))
+    if not measured:
         log.info("These are the figures that the run recorded.")
-        return reported
-    model = load(asked.run, trust=asked.trust)
-    require(hasattr(model, "score"), f"{asked.run}: {model.usage}")
-    on_pairs = _on_pairs(model, asked.pairs) if asked.pairs else {}
-    if asked.pairs and not (asked.truth or asked.all):
-        return on_pairs
-    return reported | _on_hierarchy(model, asked) | on_pairs
+    if measured.get("children", 0) < measured.get("nodes", 0):
+        sample = f"a fixed sample of {measured['children']:,} children of {measured['nodes']:,}"
+        log.info(f"These figures are from {sample}. --all scores every one.")
+    return reported | measured | on_pairs
 
 
-def main(arguments: list[str]) -> None:
-    parser = command_parser("evaluate", "RUN", "RUN --all --json", "RUN --truth newer.csv", "RUN --pairs labelled.tsv")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", type=Path, help="a run folder")
     add("--truth", metavar="FILE", help="a hierarchy to judge it against (default: the run's own data)")
@@ -120,15 +137,17 @@ def main(arguments: list[str]) -> None:
     add("--json", action="store_true", help="print one JSON object, with fractions from 0 to 1")
     add_trust(parser)
     add_reader_flags(parser)
-    asked = parser.parse_args(arguments)
+
+
+def main(args: argparse.Namespace) -> None:
     require(
-        asked.truth or reader_options(asked) == ReaderOptions(),
+        args.truth or reader_options(args) == ReaderOptions(),
         "The flags that say how to read a file are for --truth.",
     )
 
-    reported = {} if asked.truth else _reported(asked.run)
-    measured = _measured(asked, {name: value for name, (value, _) in reported.items()})
+    reported = {} if args.truth else _reported(args.run)
+    measured = _measured(args, {name: value for name, (value, _) in reported.items()})
     units = {name: unit for name, (_, unit) in reported.items()} | _UNITS
     width = max(22, *(len(name) + 2 for name in measured))
     lines = (f"{name:<{width}}{_shown(value, units.get(name, FRACTION))}" for name, value in measured.items())
-    print(json.dumps(measured, indent=2) if asked.json else "\n".join(lines))
+    print(json.dumps(measured, indent=2) if args.json else "\n".join(lines))

@@ -1,19 +1,20 @@
 """`boxexp inspect`: how a hierarchy file is read."""
 
+import argparse
 import json
 import logging
 from typing import Any
 
 import numpy as np
 
-from boxexp.cli.commands import command_parser
-from boxexp.cli.reader_flags import add_reader_flags, reader_options
+from boxexp.cli.arguments import add_reader_flags, reader_options
 from boxexp.errors import UserError
 from boxexp.hierarchy.closure import layers
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import Reading, read_graph
 from boxexp.hierarchy.readers.draft import shown
 
+EXAMPLES = ["animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss"]
 log = logging.getLogger(__name__)
 
 _COUNTS = {
@@ -29,18 +30,19 @@ _COUNTS = {
 }
 
 
-def main(arguments: list[str]) -> None:
-    parser = command_parser("inspect", "animals.csv", "go.obo --json", "staff.xlsx --child name --parent boss")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table, path list, outline, ontology, JSON, XML or GraphML file")
     parser.add_argument("--json", action="store_true", help="print one JSON object, warnings included")
     add_reader_flags(parser)
-    flags = parser.parse_args(arguments)
-    reading = read_graph(flags.file, reader_options(flags))
+
+
+def main(args: argparse.Namespace) -> None:
+    reading = read_graph(args.file, reader_options(args))
     try:
-        report = _report(flags.file, reading)
+        report = _report(args.file, reading)
     except UserError as error:  # the closure's limit, which knows of no file
-        raise UserError(f"{flags.file}: {error}") from error
-    print(json.dumps(report, indent=2) if flags.json else _in_words(report))
+        raise UserError(f"{args.file}: {error}") from error
+    print(json.dumps(report, indent=2) if args.json else _in_words(report))
     for warning in reading.warnings:
         log.warning(warning)
 

@@ -1,50 +1,82 @@
 """The `boxexp` command."""
 
+import argparse
+import gc
 import io
 import os
 import signal
 import sys
-from functools import partial
+from collections.abc import Collection
+from contextlib import nullcontext
 from importlib import import_module
 
 from boxexp import __version__
-from boxexp.cli.commands import COMMANDS
 from boxexp.errors import UserError, enough_memory, explain_os_error, suggestion
 from boxexp.io.messages import show_messages
+from boxexp.training import ranks
 from boxexp.training.machine import limit_spinning
 
+# Each is a module of this package with `EXAMPLES`, `add_arguments(parser)` and `main(args)`.
+COMMANDS = {
+    "train": "run an experiment, or a sweep of them",
+    "resume": "carry on a run that was stopped",
+    "reproduce": "make the papers' tables and figures",
+    "embed": "build boxes that nest exactly as a hierarchy does",
+    "inspect": "show how a hierarchy file is read",
+    "query": "ask a model for a node's relatives, or whether pairs hold",
+    "place": "rank the parents of new terms in a taxonomy",
+    "audit": "list a taxonomy's suspect, missing and redundant edges",
+    "export": "write a run's embeddings to a file",
+    "plot": "draw a run's model or its learning curves, or a sweep's results",
+    "evaluate": "judge a run against a hierarchy or labelled pairs",
+    "compare": "give the paired differences between two runs, or two sets of seeds",
+    "check": "test a geometry, objective or other component against the laws that it must obey",
+}
 _TRAINING = ("train", "resume", "reproduce")  # which torchrun or srun may start in several processes
+_EPILOG = """example:
+  boxexp train experiment=wordnet_box
+
+`boxexp COMMAND --help` says more. For completion in bash: eval "$(boxexp -sc install=bash)"
+"""
 
 
-def _overview() -> str:
-    commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
-    return (
-        "usage: boxexp COMMAND ...\n\nEmbeddings that model hierarchy as containment.\n\n"
-        f"commands:\n{commands}\n\nexample:\n  boxexp train experiment=wordnet_box\n\n"
-        '`boxexp COMMAND --help` says more. For completion in bash: eval "$(boxexp -sc install=bash)"'
-    )
+def parsers(wanted: Collection[str]) -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The program's parser, and each command's. Only those that are `wanted` are imported, and get their arguments."""
+    style = argparse.RawDescriptionHelpFormatter
+    description = "Embeddings that model hierarchy as containment."
+    parser = argparse.ArgumentParser("boxexp", description=description, epilog=_EPILOG, formatter_class=style)
+    parser.add_argument("--version", action="version", version=f"boxexp {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        subparser = commands.add_parser(name, help=summary, description=sentence, formatter_class=style)
+        if name in wanted and name != "train":
+            command = import_module(f"boxexp.cli.{name}")
+            subparser.epilog = "\n".join(["examples:", *(f"  boxexp {name} {words}" for words in command.EXAMPLES)])
+            command.add_arguments(subparser)
+    return parser, commands.choices
 
 
 def _dispatch(arguments: list[str]) -> None:
-    name = arguments[0] if arguments else "--help"
-    if name in ("-h", "--help", "help"):
-        print(_overview())
+    name, *rest = arguments if arguments and arguments != ["help"] else ["--help"]
+    parser, subparsers = parsers([name])
+    if name in ("-sc", "--shell-completion"):
+        import_module("boxexp.cli.completion").main(arguments, lambda command: parsers([command])[1])
+    elif name in ("-h", "--help"):
+        parser.print_help()
     elif name == "--version":
         print(f"boxexp {__version__}")
-    elif name in ("-sc", "--shell-completion"):
-        import_module("boxexp.cli.completion").main(arguments)
     elif name in COMMANDS:
-        command = partial(import_module(f"boxexp.cli.{name}").main, arguments[1:])
-        if name in _TRAINING:
-            import_module("boxexp.training.lifecycle").as_one_job(command, arguments)
-        else:
-            command()
+        args = rest if name == "train" else subparsers[name].parse_intermixed_args(rest)
+        with ranks.launched(arguments) if name in _TRAINING else nullcontext():
+            import_module(f"boxexp.cli.{name}").main(args)
     else:
         hint = suggestion(name, COMMANDS) or f" The commands are {', '.join(COMMANDS)}."
         raise UserError(f"There is no command {name!r}.{hint}")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # with the default, collecting takes a second of Lightning's import, and frees nothing
     limit_spinning()
     show_messages()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that it is tidied up after, as Ctrl-C is

@@ -1,16 +1,18 @@
 """`boxexp plot`."""
 
+import argparse
 import logging
 import math
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from boxexp.cli.commands import add_trust, command_parser
+from boxexp.cli.arguments import add_trust
 from boxexp.errors import require
 from boxexp.runs.files import RESULT, own_files, require_replaceable
 from boxexp.runs.folder import inputs_of, read_history, read_result
 
+EXAMPLES = ["RUN", "RUN --out explore.html", "RUN --under dog.n.01 --out dogs.pdf", "RUN --curves", "SWEEP --x dim"]
 _FORMATS = (".png", ".svg", ".pdf", ".html")
 
 
@@ -22,13 +24,13 @@ def _draw_curves(run: Path, out: Path) -> None:
 
 
 def _draw_model(run: Path, out: Path, under: str | None, view: str | None, trust: bool) -> None:
+    from boxexp.embeddings.model import GraphModel
     from boxexp.io.savefig import save
     from boxexp.plots.outline import outline
     from boxexp.plots.page import MOST_NODES, write_page
     from boxexp.plots.picture import picture
     from boxexp.plots.scene import scene
     from boxexp.plots.views import is_treemap
-    from boxexp.tasks.graph.model import GraphModel
 
     model = GraphModel.load(run, trust)
     treemap = is_treemap(model, view)
@@ -49,10 +51,7 @@ def _draw_sweep(folder: Path, out: Path, x: str | None, metric: str | None) -> N
     save(sweep_figure(grouped(latest_jobs(folder)), x, metric), out)
 
 
-def main(arguments: list[str]) -> None:
-    parser = command_parser(
-        "plot", "RUN", "RUN --out explore.html", "RUN --under dog.n.01 --out dogs.pdf", "RUN --curves", "SWEEP --x dim"
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", type=Path, help="a run's folder, or a sweep's")
     add("--out", metavar="FILE", type=Path, help=f"{', '.join(_FORMATS)} (default: RUN/plot.png or curves.png)")
@@ -68,24 +67,26 @@ def main(arguments: list[str]) -> None:
         help="the metric to draw for a sweep, such as test/map (default: the monitored one, on the test data)",
     )
     add_trust(parser)
-    asked = parser.parse_args(arguments)
 
-    out = asked.out or asked.run / ("curves.png" if asked.curves else "plot.png")
+
+def main(args: argparse.Namespace) -> None:
+
+    out = args.out or args.run / ("curves.png" if args.curves else "plot.png")
     require(out.suffix.lower() in _FORMATS, f"Cannot draw to {out}: its name must end in {', '.join(_FORMATS)}.")
-    require(asked.run.is_dir(), f"There is no run folder {asked.run}.")
-    is_sweep = (asked.run / "multirun.yaml").is_file()
-    require(is_sweep or not (asked.x or asked.metric), f"--x and --metric are for a sweep, and {asked.run} is not one.")
+    require(args.run.is_dir(), f"There is no run folder {args.run}.")
+    is_sweep = (args.run / "multirun.yaml").is_file()
+    require(is_sweep or not (args.x or args.metric), f"--x and --metric are for a sweep, and {args.run} is not one.")
     if is_sweep:
-        of_one = asked.curves or asked.under or asked.view or out.suffix.lower() == ".html"
-        require(not of_one, f"--curves, --under, --view and .html are for one run, such as {asked.run / '0'}.")
-        draw = partial(_draw_sweep, asked.run, out, asked.x, asked.metric)
-    elif asked.curves:
-        require(asked.under is None and asked.view is None, "--curves takes neither --under nor --view.")
+        of_one = args.curves or args.under or args.view or out.suffix.lower() == ".html"
+        require(not of_one, f"--curves, --under, --view and .html are for one run, such as {args.run / '0'}.")
+        draw = partial(_draw_sweep, args.run, out, args.x, args.metric)
+    elif args.curves:
+        require(args.under is None and args.view is None, "--curves takes neither --under nor --view.")
         require(out.suffix.lower() != ".html", "--curves draws to .png, .svg or .pdf.")
-        draw = partial(_draw_curves, asked.run, out)
+        draw = partial(_draw_curves, args.run, out)
     else:
-        draw = partial(_draw_model, asked.run, out, asked.under, asked.view, asked.trust)
-    require_replaceable(out, inputs_of(asked.run))
-    with nullcontext() if asked.out else own_files(out.parent, [out.name]):
+        draw = partial(_draw_model, args.run, out, args.under, args.view, args.trust)
+    require_replaceable(out, inputs_of(args.run))
+    with nullcontext() if args.out else own_files(out.parent, [out.name]):
         draw()
     logging.getLogger(__name__).info(f"Drew {out}")

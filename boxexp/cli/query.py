@@ -1,19 +1,21 @@
 """`boxexp query`. It prints a table, with tabs between the columns and no quoting."""
 
+import argparse
 import logging
 import re
 from pathlib import Path
 
 import numpy as np
 
-from boxexp.cli.commands import add_trust, command_parser
-from boxexp.cli.pair_lines import read_pair_lines
+from boxexp.cli.arguments import add_trust
+from boxexp.cli.input_tables import read_pair_lines
 from boxexp.cli.printing import print_row
+from boxexp.embeddings.model import GraphModel, Match
+from boxexp.embeddings.provenance import inexact_warning, prediction_notice
 from boxexp.errors import UserError, require
 from boxexp.runs.storage import load
-from boxexp.tasks.graph.caveats import inexact_warning, prediction_notice
-from boxexp.tasks.graph.model import GraphModel, Match
 
+EXAMPLES = ["RUN --pairs pairs.tsv", "RUN --parents dog.n.01", "RUN --common basil apple", "RUN --both herb fruit"]
 log = logging.getLogger(__name__)
 
 # Each flag is a method of the model, which takes that many names and a threshold.
@@ -66,10 +68,7 @@ def _print_matches(model: GraphModel, matches: list[Match]) -> None:
         print_row(name, f"{score:z.6g}", *([model.labels.get(name, "")] if model.labels else []))
 
 
-def main(arguments: list[str]) -> None:
-    parser = command_parser(
-        "query", "RUN --pairs pairs.tsv", "RUN --parents dog.n.01", "RUN --common basil apple", "RUN --both herb fruit"
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run folder")
     ask = parser.add_mutually_exclusive_group(required=True).add_argument
     ask(
@@ -86,22 +85,24 @@ def main(arguments: list[str]) -> None:
     )
     parser._negative_number_matcher = re.compile(r"-\.?\d")  # or -1e-3 would be taken for a flag
     add_trust(parser)
-    asked = parser.parse_args(arguments)
+
+
+def main(args: argparse.Namespace) -> None:
     require(
-        asked.top is None or (asked.top >= 1 and not asked.pairs),
+        args.top is None or (args.top >= 1 and not args.pairs),
         "--top must be at least 1, and does not apply to --pairs.",
     )
-    usable = asked.threshold is None or (asked.nearest is None and not np.isnan(asked.threshold))
+    usable = args.threshold is None or (args.nearest is None and not np.isnan(args.threshold))
     require(usable, "--threshold must be a number, and does not apply to --nearest.")
 
-    if asked.pairs is not None:
-        return _answer_pairs(asked.run, asked.pairs, asked.threshold, asked.trust)
-    model = GraphModel.load(asked.run, asked.trust)
-    _warn_if_inexact(model, asked.run)
-    if asked.nearest is not None:
-        return _print_matches(model, model.nearest(asked.nearest, asked.top or 10))
-    question = next(question for question in _LISTS if getattr(asked, question))
-    matches = getattr(model, question)(*getattr(asked, question), asked.threshold)
+    if args.pairs is not None:
+        return _answer_pairs(args.run, args.pairs, args.threshold, args.trust)
+    model = GraphModel.load(args.run, args.trust)
+    _warn_if_inexact(model, args.run)
+    if args.nearest is not None:
+        return _print_matches(model, model.nearest(args.nearest, args.top or 10))
+    question = next(question for question in _LISTS if getattr(args, question))
+    matches = getattr(model, question)(*getattr(args, question), args.threshold)
     if not model.is_exact:
-        log.info(prediction_notice(model, asked.threshold, direct=question not in ("ancestors", "descendants", "both")))
-    return _print_matches(model, matches[: asked.top])
+        log.info(prediction_notice(model, args.threshold, direct=question not in ("ancestors", "descendants", "both")))
+    return _print_matches(model, matches[: args.top])

@@ -2,37 +2,37 @@
 
 import argparse
 import logging
+from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from boxexp.cli.commands import command_parser
+import joblib
+
 from boxexp.config.mistakes import explained
-from boxexp.config.overrides import is_for_hydra, is_incidental, key_of, quote_override
+from boxexp.config.overrides import is_for_hydra, quote_override
+from boxexp.config.settings import is_incidental, key_of
 from boxexp.errors import require
+from boxexp.reproduce.execution import launch
+from boxexp.reproduce.plan import Input, Run, find_input, plan, reusable
+from boxexp.reproduce.spec import BUDGETS, Rule, Table, read_tables
 from boxexp.runs.files import reserve
-from boxexp.runs.folder import hold
-from boxexp.sweeps.reproduce.execution import launch
-from boxexp.sweeps.reproduce.inputs import Input, find_input
-from boxexp.sweeps.reproduce.plan import Run, plan
-from boxexp.tables.catalogue import read_tables
-from boxexp.tables.declared import BUDGETS, Rule
-from boxexp.training.machine import cores
-from boxexp.training.processes import Group
+from boxexp.runs.folder import Result, lock_folder
+from boxexp.training import ranks
 
 log = logging.getLogger(__name__)
 
-Plans = dict[str, dict[str, Run]]  # by table, then by run
-
+EXAMPLES = [
+    "--budget smoke",
+    "box-table5 records --data DIR",
+    "my-table.yaml --config-dir my-configs",
+    "--budget paper hydra/launcher=submitit_slurm hydra.launcher.partition=gpu hydra.launcher.gpus_per_node=1",
+]
 _STARTING = 2  # seconds that a run takes, beyond what its table says
 
+Plans = dict[str, dict[str, Run]]  # by table, then by run
 
-def _parse(arguments: list[str]) -> argparse.Namespace:
-    parser = command_parser(
-        "reproduce",
-        "--budget smoke",
-        "box-table5 records --data DIR",
-        "my-table.yaml --config-dir my-configs",
-        "--budget paper hydra/launcher=submitit_slurm hydra.launcher.partition=gpu hydra.launcher.gpus_per_node=1",
-    )
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "words",
@@ -58,82 +58,95 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
     add("--plan", action="store_true", help="print the plan, and stop")
-    asked = parser.parse_intermixed_args(arguments)
-    for folder in (asked.data, asked.config_dir):
+
+
+def main(args: argparse.Namespace) -> None:
+    for folder in (args.data, args.config_dir):
         require(folder is None or folder.is_dir(), f"There is no folder {folder}.")
-    require(asked.jobs is None or asked.jobs >= 1, "--jobs must be at least 1.")
-    asked.out = asked.out or Path("outputs", "reproduce", asked.budget)
-    asked.jobs = asked.jobs or (1 if asked.budget == "paper" or Group.current else min(cores(), 8))
-    return asked
+    require(args.jobs is None or args.jobs >= 1, "--jobs must be at least 1.")
+    args.out = args.out or Path("outputs", "reproduce", args.budget)
+    args.jobs = args.jobs or (1 if args.budget == "paper" or ranks.world else min(joblib.cpu_count(), 8))
+
+    tables = read_tables([word for word in args.words if "=" not in word])
+    overrides = [quote_override(word) for word in args.words if "=" in word]
+    for_hydra = [word for word in overrides if is_for_hydra(word)]
+    incidental = [word for word in overrides if is_incidental(word)]
+    changes = [word for word in overrides if word not in for_hydra + incidental]
+    _apply_changes(changes, tables.values())
+
+    inputs = {table.data: find_input(table.data, args.data, download=False) for table in tables.values()}
+    plans, finished, waiting = _plan(tables, inputs, incidental, args)
+    _print_plan(plans, waiting, args)
+    if args.plan:
+        return
+    if not args.data and any(inputs):
+        log.info("Downloading whatever data is not yet in the cache.")
+        expected, inputs = inputs, {name: find_input(name, None) for name in inputs}
+        if inputs != expected:
+            plans, finished, waiting = _plan(tables, inputs, incidental, args)
+
+    settings = _launcher(for_hydra, args.jobs), args.config_dir, [*map(key_of, changes)]
+    if ranks.rank():  # it goes through the same jobs, but each of its runs is the first rank's
+        with TemporaryDirectory() as scratch:
+            launch(waiting, Path(scratch), *settings)
+        return
+
+    from boxexp.reproduce.report import report_files, write_report  # matplotlib and SciPy are slow to import
+    from boxexp.reproduce.results import TableResults
+
+    with lock_folder(args.out), explained(for_hydra):
+        reserve(args.out, report_files(tables))
+        outcomes = {run.name: run.error for runs in plans.values() for run in runs.values() if run.error} | finished
+        outcomes |= launch(waiting, args.out, *settings) if waiting else {}
+        results = {
+            name: TableResults(table, args.budget, outcomes, args.out, inputs[table.data].remark)
+            for name, table in tables.items()
+        }
+        report = write_report(results, args.budget, args.out)
+    print(report)
+    log.info(f"\nThe report is {args.out / 'report.html'}. Each table is beside it as .md, .csv and .tex.")
+    failed = [name for name, table in results.items() if table.failed]
+    require(not failed, f"Some cells failed, in {', '.join(failed)}. The tables give the reasons.")
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds / 3600:.0f} hours" if seconds > 10_000 else f"{seconds / 60:.{0 if seconds > 100 else 1}f} min"
+def _plan(
+    tables: dict[str, Table], inputs: dict[str | None, Input], incidental: list[str], args: argparse.Namespace
+) -> tuple[Plans, dict[str, Result], list[Run]]:
+    """Also gives the results that can be reused, and the runs that are left to do."""
+    plans = {name: plan(table, args.budget, inputs[table.data], incidental) for name, table in tables.items()}
+    runs = {name: run for some in plans.values() for name, run in some.items()}.values()
+    finished = ranks.on_first(reusable, runs, args.out, args.config_dir)
+    return plans, finished, [run for run in runs if not run.error and run.name not in finished]
+
+
+def _apply_changes(changes: list[str], tables: Iterable[Table]) -> None:
+    require("seed" not in map(key_of, changes), "A table lists its own seeds. Leave out seed=.")
+    is_only_the_device = all(key_of(word) == "trainer.accelerator" for word in changes)  # a paper may have used any
+    note = f"Changed on the command line: {' '.join(changes)}."
+    for table in tables if changes else ():
+        table.rules.append(Rule(overrides=changes, note=note, comparable=is_only_the_device))
 
 
 def _launcher(given: list[str], jobs: int) -> list[str]:
     """Unless the user has chosen one, several runs at once go through joblib and share the cores."""
     if jobs == 1 or any(word.startswith("hydra/launcher=") for word in given):
         return given
-    each = f"threads={max(1, cores() // jobs)}"
+    each = f"threads={max(1, joblib.cpu_count() // jobs)}"
     return ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={jobs}", "hydra.launcher.batch_size=1", each, *given]
 
 
-def _waiting(plans: Plans, out: Path) -> dict[str, Run]:
-    runs = (run for some in plans.values() for run in some.values())
-    return {run.name: run for run in runs if not run.error and isinstance(run.outcome(out), str)}
+def _duration(seconds: float) -> str:
+    if seconds > 10_000:
+        return f"{seconds / 3600:.0f} hours"
+    return f"{seconds / 60:.0f} min" if seconds > 100 else f"{seconds / 60:.1f} min"
 
 
-def _print_plan(plans: Plans, asked: argparse.Namespace) -> None:
-    waiting = _waiting(plans, asked.out)
-    log.info(f"The plan, at the {asked.budget} budget, in {asked.out}:")
+def _print_plan(plans: Plans, waiting: list[Run], args: argparse.Namespace) -> None:
+    seconds = {run.name: run.seconds + _STARTING for run in waiting}
+    log.info(f"The plan, at the {args.budget} budget, in {args.out}:")
     for name, runs in plans.items():
-        left = [run.seconds + _STARTING for key, run in runs.items() if key in waiting]
+        left = [seconds[run] for run in runs if run in seconds]
         cost = next(iter(runs.values())).error or f"{len(left)} to do, {_duration(sum(left))} of one core"
         log.info(f"  {name:<16}{len(runs):>4} runs: {cost}")
-    seconds = [run.seconds + _STARTING for run in waiting.values()]
-    log.info(f"About {_duration(max([sum(seconds) / asked.jobs, *seconds]))} on a CPU, at {asked.jobs} at a time.")
-
-
-def main(arguments: list[str]) -> None:
-    asked = _parse(arguments)
-    tables, out = read_tables([word for word in asked.words if "=" not in word]), asked.out
-    overrides = [quote_override(word) for word in asked.words if "=" in word]
-    for_hydra = [word for word in overrides if is_for_hydra(word)]
-    for_runs = [word for word in overrides if is_incidental(word)]
-    changes = [word for word in overrides if word not in for_hydra + for_runs]
-    require("seed" not in map(key_of, changes), "A table lists its own seeds. Leave out seed=.")
-    if changes:
-        elsewhere = all(key_of(word) == "trainer.accelerator" for word in changes)  # a paper may have used any device
-        rule = Rule(overrides=changes, note=f"Changed on the command line: {' '.join(changes)}.", comparable=elsewhere)
-        for table in tables.values():
-            table.rules.append(rule)
-
-    def planned(download: bool) -> tuple[dict[str | None, Input], Plans]:
-        found = {
-            name: find_input(name, asked.data, download) for name in dict.fromkeys(t.data for t in tables.values())
-        }
-        return found, {n: plan(t, asked.budget, found[t.data], for_runs, asked.config_dir) for n, t in tables.items()}
-
-    inputs, plans = planned(download=False)
-    _print_plan(plans, asked)
-    if asked.plan:
-        return
-    if not asked.data and any(inputs):
-        log.info("Downloading whatever data is not yet in the cache.")
-        inputs, plans = planned(download=True)
-    from boxexp.tables.document import report_files, write_report  # matplotlib and SciPy are slow to import
-    from boxexp.tables.filled import Filled
-
-    with hold(out), explained(for_hydra):
-        reserve(out, report_files(tables))
-        if waiting := _waiting(plans, out):
-            launcher, for_all = _launcher(for_hydra, asked.jobs), [*map(key_of, changes)]
-            launch(list(waiting.values()), out, launcher, asked.config_dir, for_all)
-        outcomes = {name: run.outcome(out) for runs in plans.values() for name, run in runs.items()}
-        filled = {name: Filled(t, asked.budget, outcomes, out, inputs[t.data].remark) for name, t in tables.items()}
-        report = write_report(filled, asked.budget, out)
-    print(report)
-    log.info(f"\nThe report is {out / 'report.html'}. Each table is beside it as .md, .csv and .tex.")
-    failed = [name for name, table in filled.items() if table.failed]
-    require(not failed, f"Some cells failed, in {', '.join(failed)}. The tables give the reasons.")
+    total = max([sum(seconds.values()) / args.jobs, *seconds.values()])
+    log.info(f"About {_duration(total)} on a CPU, at {args.jobs} at a time.")

@@ -5,27 +5,29 @@ import os
 import sys
 import time
 import warnings
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from boxexp.cli.multirun import Sweep
-from boxexp.cli.summary import print_result
+from boxexp.cli.printing import print_result
 from boxexp.config.composition import CONFIGS, config_for, options, require_experiment, resolve
 from boxexp.config.mistakes import explained
-from boxexp.config.overrides import quote_override
+from boxexp.config.overrides import quote_override, quoted
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.io.messages import show_messages
 from boxexp.runs.folder import as_yaml
-from boxexp.sweeps.folders import SweepStartCallback
-from boxexp.training.lifecycle import start
+from boxexp.sweeps.jobs import SweepStartCallback
+from boxexp.sweeps.multirun import Sweep
+from boxexp.training import ranks
+from boxexp.training.api import start
 
 # The flags of other commands, and the keys that `train` has in their place.
 _NOT_FLAGS = {"--out": "hydra.run.dir", "--dim": "dim", "--seed": "seed", "--data": "data.path"}
@@ -55,20 +57,21 @@ def _print_config(overrides: list[str], flags: list[str]) -> bool:
     parser = argparse.ArgumentParser("boxexp train", add_help=False, allow_abbrev=False)
     for names in (("--cfg", "-c"), ("--config-dir", "-cd"), ("--package", "-p")):
         parser.add_argument(*names)
-    asked, others = parser.parse_known_args(flags)
+    args, others = parser.parse_known_args(flags)
     chosen = any(word.startswith("experiment=") for word in overrides)
-    if asked.cfg != "job" or not chosen or set(others) - {"--resolve"}:
+    if args.cfg != "job" or not chosen or set(others) - {"--resolve"}:
         return False
     with explained(overrides):
-        node = config_for(overrides, Path(asked.config_dir) if asked.config_dir else None)
-    for key in asked.package.split(".") if asked.package not in (None, "_global_") else ():
-        require(isinstance(node, dict) and key in node, f"There is no key {asked.package!r}.")
+        node = config_for(overrides, Path(args.config_dir) if args.config_dir else None)
+    for key in args.package.split(".") if args.package not in (None, "_global_") else ():
+        require(isinstance(node, dict) and key in node, f"There is no key {args.package!r}.")
         node = node[key]
     print(as_yaml(node), end="")
     return True
 
 
 def main(arguments: list[str]) -> None:
+    """Hydra parses the arguments of this command."""
     sweeping = bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
     is_override = [
         not word.startswith("-") and ("=" in word or (word[:1] == "~" and word[:2] != "~/")) for word in arguments
@@ -79,27 +82,29 @@ def main(arguments: list[str]) -> None:
     if _print_config(overrides, flags):
         return
     program = "boxexp" if {"-sc", "--shell-completion"} & set(flags) else "boxexp train"
-    sys.argv = [program, *overrides, *flags]  # argparse cannot take a flag between two overrides
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us whole
     warnings.filterwarnings("ignore", module="optuna")  # that its multivariate sampler is experimental
     sweep, mistakes = Sweep(), list[UserError]()
 
     def job(config: DictConfig) -> float | None:
         show_messages()  # a launcher may have started a new process
-        if (own := HydraConfig.get()).mode == RunMode.MULTIRUN:
+        settings = HydraConfig.get()
+        if settings.mode == RunMode.MULTIRUN:
             return sweep.job(config, _clock())
-        folder = Path(own.runtime.output_dir)
+        folder, here = Path(settings.runtime.output_dir), settings.runtime.cwd
         try:
-            with explained(overrides):
-                result = start(*resolve(config, own), folder, _clock())
-            print_result(
-                result, folder.relative_to(own.runtime.cwd) if folder.is_relative_to(own.runtime.cwd) else folder
-            )
+            result = start(partial(resolve, config, settings), folder, _clock())
+            print_result(result, folder.relative_to(here) if folder.is_relative_to(here) else folder)
         except UserError as mistake:  # Hydra would print a line of its own above it
             mistakes.append(mistake)
+            with suppress(OSError):
+                folder.rmdir()  # which Hydra made
         return None
 
     with ExitStack() as held:
+        if ranks.rank():  # Hydra would make a folder of its own, at this rank's time
+            overrides.append(f"hydra.run.dir={quoted(held.enter_context(TemporaryDirectory()))}")
+        sys.argv = [program, *overrides, *flags]  # argparse cannot take a flag between two overrides
         SweepStartCallback.listen = partial(sweep.begin, held)
         try:
             with explained(overrides):

@@ -1,5 +1,5 @@
 """From Hydra's overrides to a resolved config, and from that config to objects."""
 
-from boxexp.config.instantiation import instantiate
+import lazy_loader
 
-__all__ = ["instantiate"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

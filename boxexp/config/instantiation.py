@@ -4,39 +4,16 @@ import inspect
 import math
 import re
 import typing
-from collections.abc import Iterator
 from functools import partial, wraps
 from typing import Any
 
 import hydra.utils
 from hydra.errors import InstantiationException
 
-from boxexp.errors import UserError, gist, require, suggestion
-from boxexp.runs.descriptions import import_named
-
-Config = dict[str, Any]  # a resolved config, or a part of one
+from boxexp.config.settings import Config, import_named
+from boxexp.errors import UserError, first_paragraph, require, suggestion
 
 _IN_WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text", type(None): "null"}
-
-
-def without(node: Config, *keys: str) -> Config:
-    return {key: value for key, value in node.items() if key not in keys}
-
-
-def flattened(node: Config, prefix: str = "") -> dict[str, Any]:
-    """Each value by its dotted key."""
-    flat: dict[str, Any] = {}
-    for key, value in node.items():
-        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat
-
-
-def components(node: Any) -> Iterator[Config]:
-    """Every node that has a `_target_`, those in lists included."""
-    if isinstance(node, dict) and "_target_" in node:
-        yield node
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        yield from components(child)
 
 
 def target(config: Config, key: str) -> Any:
@@ -84,7 +61,7 @@ def factory(config: Config, key: str) -> Any:
         bound = hydra.utils.instantiate(_checked(config, key), _partial_=True, _convert_="all")
     except InstantiationException as error:
         where = re.search(r"full_key: (\S+)", str(error))
-        raise UserError(f"{where[1] if where else key}: {gist(error.__cause__ or error)}") from error
+        raise UserError(f"{where[1] if where else key}: {first_paragraph(error.__cause__ or error)}") from error
 
     @wraps(plain := _plain(bound))
     def make(*given: Any, **named: Any) -> Any:
@@ -92,7 +69,7 @@ def factory(config: Config, key: str) -> Any:
             return plain(*given, **named)
         except (ValueError, TypeError) as error:
             names_its_key = key == "data" and isinstance(error, UserError)
-            raise UserError(str(error) if names_its_key else f"{key}: {gist(error)}") from error
+            raise UserError(str(error) if names_its_key else f"{key}: {first_paragraph(error)}") from error
 
     return make
 

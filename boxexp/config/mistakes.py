@@ -6,18 +6,20 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from boxexp.config.composition import CONFIGS, config_for, options
-from boxexp.errors import UserError, explain_os_error, gist, how_to_install, suggestion
+from boxexp.config.composition import CONFIGS, compose_overrides, options
+from boxexp.errors import UserError, explain_os_error, first_paragraph, how_to_install, suggestion
 
 
 def _keys(node: dict[str, Any], prefix: str = "") -> Iterator[str]:
     for key, value in node.items():
-        if not key.startswith("_") and key not in ("choices", "published"):
+        if not key.startswith("_") and key not in ("hydra", "published"):
             yield prefix + key
-            yield from _keys(value, f"{prefix}{key}.") if isinstance(value, dict) else ()
+            if isinstance(value, dict):
+                yield from _keys(value, f"{prefix}{key}.")
 
 
 def _known_keys(overrides: list[str]) -> list[str]:
@@ -27,7 +29,9 @@ def _known_keys(overrides: list[str]) -> list[str]:
         if group.isidentifier() and (name := names.split(",")[0]) in options(group):
             chosen[group] = name
     with suppress(HydraException, UserError):
-        return ["experiment", "hydra.run.dir", *_keys(config_for([f"{k}={v}" for k, v in chosen.items()]))]
+        composed = compose_overrides([f"{group}={name}" for group, name in chosen.items()])
+        config: Any = OmegaConf.to_container(composed)
+        return ["experiment", "hydra.run.dir", *_keys(config)]
     return [path.name for path in CONFIGS.iterdir() if path.is_dir()]
 
 
@@ -64,7 +68,7 @@ def _explain(error: Exception, overrides: list[str]) -> UserError:
         return UserError(f"{several[1]} has several values. Add -m to run them all.")
     if isinstance(error, OSError):
         return UserError(explain_os_error(error))
-    return UserError(gist(error))
+    return UserError(first_paragraph(error))
 
 
 @contextmanager

@@ -4,37 +4,14 @@ import os
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-PATH_KEYS = (
-    "start_from",
-    "data.path",
-    "data.val_path",
-    "data.test_path",
-    "data.split_dir",
-    "encoder.name",
-    "encoder.vectors",
-)
+from boxexp.config.settings import is_path_key, key_of
+
 _COLUMN_KEYS = [
     f"data.{key}" for key in ("child", "parent", "path_column", "code", "label", "definition", "synonyms", "sheet")
 ]
 _WHOLE_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "data.levels")  # whose commas never separate a sweep's values
 _OTHER_KEYS = [f"data.{key}" for key in ("subtree", "separator", "relation", "no_parent", "parent_separator")]
-_TEXT_KEYS = {*PATH_KEYS, *_COLUMN_KEYS, *_WHOLE_KEYS, *_OTHER_KEYS}
-
-# These change no result, apart from the rounding of a sum that threads share.
-_INCIDENTAL = ("threads", "data.num_workers", "trainer.enable_progress_bar", "logger", "published")
-
-
-def key_of(override: str) -> str:
-    """`seed`, of `seed=1` and of `++seed=1` alike."""
-    return override.partition("=")[0].lstrip("+")
-
-
-def is_under(key: str, prefix: str) -> bool:
-    return key == prefix or key.startswith(f"{prefix}.")
-
-
-def is_incidental(key_or_override: str) -> bool:
-    return any(is_under(key_of(key_or_override), prefix) for prefix in _INCIDENTAL)
+_TEXT_KEYS = {*_COLUMN_KEYS, *_WHOLE_KEYS, *_OTHER_KEYS}
 
 
 def is_for_hydra(override: str) -> bool:
@@ -48,8 +25,10 @@ def quoted(text: str) -> str:
 
 def quote_override(override: str, sweeping: bool = False) -> str:
     """Makes a path, or other text, safe from Hydra's grammar. In a sweep, commas still separate values."""
-    (written, _, value), key = override.partition("="), key_of(override)
-    plain = key in _TEXT_KEYS and value not in ("", "null") and value[0] not in "'\"" and "${" not in value
+    written, _, value = override.partition("=")
+    key = key_of(override)
+    is_text = key in _TEXT_KEYS or is_path_key(key)
+    plain = is_text and value not in ("", "null") and value[0] not in "'\"" and "${" not in value
     if not plain or (value.isdecimal() and key in _COLUMN_KEYS) or (key == "data.levels" and value[0] == "["):
         return override
     value = os.path.expanduser(value) if value.startswith("~/") else value  # noqa: PTH111

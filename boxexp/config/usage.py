@@ -4,14 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from boxexp.config.instantiation import Config, flattened
-from boxexp.config.overrides import is_incidental, is_under
+from boxexp.config.settings import Config, flattened, is_incidental, is_under
 from boxexp.errors import UserError
 
 Typed = dict[str, list[str]]  # each key that the user typed, with the settings that take their value from it
 
 _REFERENCE = re.compile(r"\$\{(?:oc\.select:)? *(\.*)([\w.]+) *[,}]")
-_NOT_SETTINGS = ("choices", "published", "own_inputs")
+_NOT_SETTINGS = ("choices", "published")
 
 
 class WatchedConfig(dict[str, Any]):
@@ -37,10 +36,6 @@ class WatchedConfig(dict[str, Any]):
         return dict(self).items()
 
 
-def _is_on(setting: str, value: Any) -> bool:
-    return value is not None and not (setting.endswith("_share") and value == 0)
-
-
 def reached_settings(keys: Iterable[str], raw: Config, config: Config) -> Typed:
     """`raw` is `config` with its interpolations unresolved. A key that only switches something off is left out."""
     references = [
@@ -50,7 +45,7 @@ def reached_settings(keys: Iterable[str], raw: Config, config: Config) -> Typed:
     ]
     values, typed = flattened(config), {}
     for key in keys:
-        reached = [setting for setting, value in values.items() if is_under(setting, key) and _is_on(setting, value)]
+        reached = [setting for setting, value in values.items() if is_under(setting, key) and value is not None]
         for source in reached:  # which grows
             for setting, target, is_relative in references:
                 if is_relative and f".{target}." in f".{source}.":
@@ -70,7 +65,7 @@ def require_used(typed: Typed, config: Config, read: Collection[str], unused: Co
     """`read` has top-level keys. `unused` has the settings under them, or groups of those, on which nothing depends."""
 
     def applies(setting: str) -> bool:
-        return setting.partition(".")[0] in {*read, "hydra"} and not any(is_under(setting, prefix) for prefix in unused)
+        return setting.partition(".")[0] in {*read, "hydra"} and not is_under(setting, *unused)
 
     for key, settings in sorted(typed.items(), key=lambda item: -item[0].count(".")):  # a setting before its group
         if any(map(applies, settings)):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError
 
-from boxexp.errors import UserError, gist, optional, require
+from boxexp.errors import UserError, first_paragraph, optional, require
 
 _FOR_EACH_LAYER = ("layer_types", "mlp_layer_types")
 
@@ -46,7 +46,7 @@ def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:
         tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
     except SafetensorError as error:
         raise UserError(
-            f"the weights of {name!r} are cut short or damaged ({gist(error)}). Fetch them again."
+            f"the weights of {name!r} are cut short or damaged ({first_paragraph(error)}). Fetch them again."
         ) from error
     except (OSError, ValueError, AttributeError, TypeError) as error:
         raise UserError(
@@ -80,4 +80,4 @@ def input_embeddings(name: str, words: Sequence[str]) -> dict[str, np.ndarray]:
     table = model.get_input_embeddings().weight.detach().numpy()
     # The space marks the start of a word for byte-level tokenizers.
     pieces = tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)
-    return {word: table[found.ids].mean(0) for word, found in zip(words, pieces, strict=True) if found.ids}
+    return {word: table[encoded.ids].mean(0) for word, encoded in zip(words, pieces, strict=True) if encoded.ids}

@@ -79,9 +79,9 @@ class TransformerEncoder(SentenceEncoder):
     def tokenize(self, sentences: Sequence[str]) -> tuple[list[list[int]], int]:
         most = _CHARACTERS_A_TOKEN * self.max_length
         starts = [sentence[:most].encode(errors="replace").decode() for sentence in sentences]
-        found = self._tokenizer.encode_batch(starts)
-        cut = (bool(one.overflowing) or len(sentence) > most for one, sentence in zip(found, sentences, strict=True))
-        return [one.ids or [0] for one in found], sum(cut)
+        encoded = self._tokenizer.encode_batch(starts)
+        cut = (bool(one.overflowing) or len(sentence) > most for one, sentence in zip(encoded, sentences, strict=True))
+        return [one.ids or [0] for one in encoded], sum(cut)
 
     def pool(self, tokens: Tensor, real: Tensor) -> Tensor:
         states = self.body(input_ids=tokens, attention_mask=real.long()).last_hidden_state

@@ -30,7 +30,8 @@ class Drawing(NamedTuple):
 
 
 def dimensions_in_words(dimensions: list[int], dim: int) -> str:
-    return f"dimension{'s' * (len(dimensions) > 1)} {' and '.join(map(str, dimensions))} of {dim}"
+    noun = "dimensions" if len(dimensions) > 1 else "dimension"
+    return f"{noun} {' and '.join(map(str, dimensions))} of {dim}"
 
 
 @dataclass(frozen=True)

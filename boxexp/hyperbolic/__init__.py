@@ -9,13 +9,14 @@ Everything but the losses takes torch tensors and NumPy arrays alike.
 
 from typing import TYPE_CHECKING
 
+import lazy_loader
+
 from boxexp.hyperbolic.ball import PoincareBall
 from boxexp.hyperbolic.cones import EntailmentCones
 from boxexp.hyperbolic.levels import normalize_levels, relation
-from boxexp.lazy import lazy_names
 
 if TYPE_CHECKING:
     from boxexp.hyperbolic.losses import GHConeLoss, HConeLoss, UHConeLoss
 
 __all__ = ["EntailmentCones", "GHConeLoss", "HConeLoss", "PoincareBall", "UHConeLoss", "normalize_levels", "relation"]
-__getattr__ = lazy_names(__name__, dict.fromkeys(["GHConeLoss", "HConeLoss", "UHConeLoss"], ".losses"))
+__getattr__ = lazy_loader.attach(__name__, submod_attrs={"losses": ["GHConeLoss", "HConeLoss", "UHConeLoss"]})[0]

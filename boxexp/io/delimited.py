@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, takewhile, tee
 
 from boxexp.errors import UserError
-from boxexp.io.table import LIST, Fault, Row, Table, tidy
+from boxexp.io.table import LIST, Fault, Row, Table, clean_text
 from boxexp.io.text import Text
 
 # On a tie the earlier wins, since it is the less likely to be part of a cell.
@@ -46,7 +46,7 @@ def read_delimited(
     first = next(_rows(text, dialect), Row(0, []))
     above = takewhile(lambda numbered: numbered[0] < first.line, text.lines())
     remarks = [
-        Row(number, [tidy(cell) for cell in line.lstrip("#%/ ").split(separator)])
+        Row(number, [clean_text(cell) for cell in line.lstrip("#%/ ").split(separator)])
         for number, line in islice(above, _SAMPLE)
         if separator and line.startswith(_MARKS)
     ]
@@ -150,7 +150,7 @@ def _is_comment(line: str, dialect: _Dialect) -> bool:
 
 def _rows(text: Text, dialect: _Dialect) -> Iterator[Row]:
     separator, quote = dialect.separator, dialect.quote
-    clean = str.strip if text.is_composed else tidy
+    clean = str.strip if text.is_composed else clean_text
     (lines,) = tee(islice(text.lines(), bool(_EXCEL_HINT.match(text.content)), None), 1)
     for number, line in lines:
         if not line[:1].isalnum() and _is_comment(line, dialect):

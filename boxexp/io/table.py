@@ -44,7 +44,7 @@ class Table:
                 raise UserError(f"{self.path}, line {line}: {message}")
 
 
-def tidy(text: str) -> str:
+def clean_text(text: str) -> str:
     """Without outer spaces, and with accents composed, so that what looks equal is equal."""
     return unicodedata.normalize("NFC", text.strip())
 
@@ -52,14 +52,14 @@ def tidy(text: str) -> str:
 def as_text(value: object) -> str:
     """A typed cell as text. A whole number has no point, as one gap makes a column of ids floats."""
     if isinstance(value, str):
-        return tidy(value)
+        return clean_text(value)
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float):
         # Past 15 digits a float shows only the rounding of arithmetic: 1.1 + 0.1 is 1.2000000000000002.
         value = value if value.is_integer() else float(f"{value:.15g}")
         return str(int(value) if value.is_integer() else value)
-    return tidy(value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value))
+    return clean_text(value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value))
 
 
 def as_cell(value: object) -> str:

@@ -11,23 +11,23 @@ from boxexp.metrics.metric import FRACTION, Metric, Predictions, require_numbers
 Scores = NDArray[np.floating]
 
 
-def f1_of_counts(found: Any, false: Any, positives: float) -> Any:
-    return 2 * found / (positives + found + false)
+def f1_of_counts(hits: Any, false: Any, positives: float) -> Any:
+    return 2 * hits / (positives + hits + false)
 
 
-def margin_of_counts(found: Any, false: Any, positives: float) -> Any:
+def margin_of_counts(hits: Any, false: Any, positives: float) -> Any:
     """Rises and falls with accuracy."""
-    return found - false
+    return hits - false
 
 
-def best_threshold(positives: Scores, negatives: Scores, merit: Callable[..., Any] = f1_of_counts) -> float:
-    """The threshold of highest merit, put midway between two scores so that rounding cannot move a pair across."""
+def best_threshold(positives: Scores, negatives: Scores, criterion: Callable[..., Any] = f1_of_counts) -> float:
+    """The best threshold by `criterion`, put midway between two scores so that rounding cannot move a pair across."""
     require_numbers(positives, negatives)
     positives, negatives = np.sort(positives), np.sort(negatives)
     above_all = np.concatenate([positives[-1:], negatives[-1:]]).max() + np.float64(1)
     cuts = np.append(positives, above_all)
-    found, false = (len(scores) - np.searchsorted(scores, cuts) for scores in (positives, negatives))
-    lowest = float(cuts[np.argmax(merit(found, false, len(positives)))])
+    hits, false = (len(scores) - np.searchsorted(scores, cuts) for scores in (positives, negatives))
+    lowest = float(cuts[np.argmax(criterion(hits, false, len(positives)))])
     below = [float(score) for scores in (positives, negatives) for score in scores[scores < np.float64(lowest)][-1:]]
     middle = (lowest + max(below, default=lowest - 1)) / 2
     return middle if middle > max(below, default=-np.inf) else lowest
@@ -39,7 +39,7 @@ class Share(Metric):
     unit, higher_is_better = FRACTION, True
 
 
-def _said_to_hold(predictions: Predictions) -> tuple[int, int]:
+def _predicted_true(predictions: Predictions) -> tuple[int, int]:
     """How many positives reach the threshold, and how many negatives."""
     threshold = np.float64(predictions.threshold)
     return int((predictions.positives >= threshold).sum()), int((predictions.negatives >= threshold).sum())
@@ -49,15 +49,15 @@ class F1(Share):
     """The F1 of the pairs that reach the threshold."""
 
     def __call__(self, predictions: Predictions) -> float:
-        return f1_of_counts(*_said_to_hold(predictions), predictions.positives.size)
+        return f1_of_counts(*_predicted_true(predictions), predictions.positives.size)
 
 
 class Accuracy(Share):
     """The share of the pairs that lie on the right side of the threshold."""
 
     def __call__(self, predictions: Predictions) -> float:
-        (found, false), negatives = _said_to_hold(predictions), predictions.negatives.size
-        return (found + negatives - false) / (predictions.positives.size + negatives)
+        (hits, false), negatives = _predicted_true(predictions), predictions.negatives.size
+        return (hits + negatives - false) / (predictions.positives.size + negatives)
 
 
 class AUC(Share):

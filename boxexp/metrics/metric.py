@@ -51,14 +51,14 @@ class Metric(ABC):
         return ""
 
 
-class Scale(NamedTuple):
+class MetricInfo(NamedTuple):
     unit: str = ""
     higher_is_better: bool = True
     headline: bool = False  # does it get a column in a sweep's table?
     note: str = ""
 
     @classmethod
-    def of(cls, result: dict[str, Any], metric: str) -> "Scale":
+    def of(cls, result: dict[str, Any], metric: str) -> "MetricInfo":
         if "scales" not in result:  # of `embed` or of release 0.1, which have only fractions
             return cls(FRACTION)
         return cls(**result["scales"].get(metric, {}))
@@ -79,11 +79,11 @@ class Scale(NamedTuple):
         return f"{value:.2%}" if self.unit == FRACTION else f"{value:.4g} {self.unit}".strip()
 
 
-def merit(result: dict[str, Any]) -> float:
+def signed_score(result: dict[str, Any]) -> float:
     """The monitored metric of a finished run, signed so that higher is better."""
-    return Scale.of(result, result["chosen_on"]).sign * result["metrics"][result["chosen_on"]]
+    return MetricInfo.of(result, result["chosen_on"]).sign * result["metrics"][result["chosen_on"]]
 
 
 def monitored_in_words(result: dict[str, Any]) -> str:
     name = result["chosen_on"]
-    return f"{name} of {Scale.of(result, name).in_words(result['metrics'][name])}"
+    return f"{name} of {MetricInfo.of(result, name).in_words(result['metrics'][name])}"

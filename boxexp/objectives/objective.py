@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor, nn
@@ -12,26 +12,15 @@ from boxexp.geometries.geometry import Regions
 from boxexp.geometries.scores import Score
 
 
-class _Fields(NamedTuple):
+class Pairs(NamedTuple):
+    """A batch of labelled pairs."""
+
     child: Regions
     parent: Regions
     holds: Tensor  # true for a positive pair
     levels: tuple[Tensor, Tensor] | None = None  # of child and parent, for UHCone
-
-
-class Pairs(_Fields):
-    """A batch of labelled pairs. It unpacks into its four fields; `positive` and `items` are given by keyword."""
-
-    positive: Tensor | None  # for each pair, the place in the batch of the positive that it belongs to
-    items: Tensor | None  # (2, pairs): the numbers of the children and the parents, as in `Items`
-
-    def __new__(cls, *given: Any, positive: Tensor | None = None, items: Tensor | None = None, **named: Any) -> "Pairs":
-        pairs = super().__new__(cls, *given, **named)
-        pairs.positive, pairs.items = positive, items
-        return pairs
-
-    def _replace(self, **changes: Any) -> "Pairs":
-        return Pairs(**self._asdict() | vars(self) | changes)
+    positive: Tensor | None = None  # for each pair, the place in the batch of the positive that it belongs to
+    items: Tensor | None = None  # (2, pairs): the numbers of the children and the parents, as in `Items`
 
 
 class Items(NamedTuple):

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from boxexp.errors import require
-from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.runs.folder import History, Result
 
 
@@ -15,7 +15,7 @@ def curves(history: History, result: Result) -> Figure:
     require(metrics, "The run's history has no epochs to draw.")
     panels: dict[str, list[str]] = {}
     for metric in sorted(metrics, key=lambda metric: "loss" not in metric):
-        is_fraction = "loss" not in metric and Scale.of(result, metric).unit == FRACTION
+        is_fraction = "loss" not in metric and MetricInfo.of(result, metric).unit == FRACTION
         panels.setdefault(FRACTION if is_fraction else metric.rpartition("/")[2], []).append(metric)
 
     figure = Figure(figsize=(4.2 * len(panels), 3.1), layout="constrained")

@@ -7,11 +7,11 @@ from math import inf, isqrt
 
 import numpy as np
 
+from boxexp.embeddings.implied import ImpliedHierarchy, all_ancestors, boxes_held, implied_hierarchy
+from boxexp.embeddings.model import GraphModel, Rows
+from boxexp.embeddings.relatives import TooLarge
 from boxexp.errors import require
 from boxexp.hierarchy.edges import Edges
-from boxexp.tasks.graph.implied import ImpliedHierarchy, all_ancestors, boxes_held, implied_hierarchy
-from boxexp.tasks.graph.listing import TooLarge
-from boxexp.tasks.graph.model import GraphModel, Rows
 
 MOST_EXACT, MOST_LEARNED = 6_000, 2_000  # nodes drawn
 _NUMBERS = 100_000_000  # the pairs of learned nodes drawn, times dim, which take some seconds to score
@@ -68,16 +68,16 @@ def outline(model: GraphModel, under: str | None = None, most_kept: float = inf)
     finite = all(np.isfinite(array).all() for array in model.arrays.values())
     require(finite, "The embeddings are not all finite, so training diverged. Try a lower optimizer.lr.")
     if under is None:
-        asked = _most_general_first(model, np.arange(len(model.names)))
+        wanted = _most_general_first(model, np.arange(len(model.names)))
     else:
         below = model.index.find_all(match.name for match in model.descendants(under))
-        asked = np.append(model.index.find(under), _most_general_first(model, below))
-    total = len(asked)
+        wanted = np.append(model.index.find(under), _most_general_first(model, below))
+    total = len(wanted)
     drawn = min(total, MOST_EXACT if model.is_exact else min(MOST_LEARNED, isqrt(_NUMBERS // model.geometry.dim)))
 
     if total <= most_kept:
         with suppress(TooLarge):
-            rows = asked if under is None else np.append(asked, np.setdiff1d(all_ancestors(model, asked), asked))
+            rows = wanted if under is None else np.append(wanted, np.setdiff1d(all_ancestors(model, wanted), wanted))
             return Outline(model, rows, drawn, total, total, implied_hierarchy(model.subset(rows)), True, under)
-    rows = asked if total <= most_kept else asked[:drawn]
+    rows = wanted if total <= most_kept else wanted[:drawn]
     return Outline(model, rows, drawn, len(rows), total, implied_hierarchy(model.subset(rows[:drawn])), False, under)

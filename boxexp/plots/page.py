@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, FileSystemLoader
 
+from boxexp.embeddings.provenance import inexact_warning, prediction_notice
 from boxexp.errors import UserError
 from boxexp.hierarchy.edges import Edges
 from boxexp.io.writing import write_text
@@ -17,7 +18,6 @@ from boxexp.plots.outline import Outline
 from boxexp.plots.scene import RADIUS, Scene, scene
 from boxexp.plots.views import drawing, node_count
 from boxexp.runs.folder import read_config
-from boxexp.tasks.graph.caveats import inexact_warning, prediction_notice
 
 MOST_NODES = 1_000_000  # of a larger model, a page has only the most general
 _WEB = Path(__file__).with_name("web")

@@ -99,6 +99,7 @@ def scene(outline: Outline, view: str | None = None) -> Scene:
         shapes = np.tile(_fitted(points - (points.min(0) + points.max(0)) / 2, 20, frame[2] - 20), 2)
 
     caption = f"{name}. {node_count(outline, count)}"
-    caption += " Blank space stands for the rest." * (outline.complete and count < outline.kept)
+    if outline.complete and count < outline.kept:
+        caption += " Blank space stands for the rest."
     hues = colours(parents, tops)
     return Scene(kind, caption, frame, shapes, hues, texts, font_sizes, tops, levels, slots, cones, arcs)

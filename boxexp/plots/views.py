@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from boxexp.embeddings.model import GraphModel, Rows
 from boxexp.errors import UserError, require
 from boxexp.geometries import Drawing
 from boxexp.plots.labels import plain
 from boxexp.plots.outline import Outline
-from boxexp.tasks.graph.model import GraphModel, Rows
 
 _KINDS = ("points", "disk", "boxes", "intervals")
 _PROBED = 100  # nodes
@@ -44,4 +44,4 @@ def node_count(outline: Outline, shown: int) -> str:
     where = "" if outline.under is None else f" from {plain(index.shown(index.find(outline.under)))} down"
     if shown < outline.total:
         return f"The {shown:,} most general of {outline.total:,} nodes{where}."
-    return f"{outline.total:,} node{'s' * (outline.total > 1)}{where}."
+    return f"{outline.total:,} {'nodes' if outline.total > 1 else 'node'}{where}."

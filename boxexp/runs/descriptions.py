@@ -1,21 +1,23 @@
 """Components as JSON, in the form of a Hydra config. Rebuilding makes only boxexp's own, unless told to trust more."""
 
 import inspect
-import pkgutil
 import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, NoReturn
 
-from boxexp import box, geometries, hyperbolic
-from boxexp.errors import UserError
+import numpy as np
 
-INSTALLED = ("boxexp.", "torch.", "pytorch_lightning.")  # how the built-in components' names start
+from boxexp import box, geometries, hyperbolic
+from boxexp.config.settings import import_named
+from boxexp.errors import UserError
+from boxexp.geometries.learned import is_tensor, learned_numbers, walk
 
 # They only compute, so no argument can make one of them read a file or reach a network.
 _FORMULAS = {f"{package.__name__}.{name}" for package in (box, geometries, hyperbolic) for name in package.__all__}
+_FORMULAS.add("boxexp.objectives.classifier.PairNetwork")
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 @dataclass(frozen=True)
@@ -31,20 +33,15 @@ class Unavailable:
         raise AttributeError(name) if name.startswith("_") or name == "reason" else UserError(self.reason)
 
 
+def is_available(part: Any) -> bool:
+    """Whether it was rebuilt, with all that it holds."""
+    return not any(isinstance(member, Unavailable) for member in (part, *dict(walk(part)).values()))
+
+
 def require_rebuilt(*parts: Any) -> None:
     for part in parts:
         if isinstance(part, Unavailable):
             part()
-
-
-def import_named(name: str) -> Any:
-    """The object at a dotted name, whose module may be in the current folder."""
-    if not name.startswith(INSTALLED) and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(f"cannot import {name} ({error}). It must be in this folder, or installed.") from error
 
 
 def name_of(maker: Any) -> str:
@@ -60,16 +57,25 @@ def describe(part: Any) -> Any:
     """An object is described by its constructor's arguments, which it must keep in attributes of the same names."""
     if part is None or isinstance(part, int | float | str):
         return part
+    if is_tensor(part) or isinstance(part, np.ndarray | np.generic):
+        return part.tolist()
     if isinstance(part, list | tuple):
         return [describe(item) for item in part]
     if isinstance(part, partial | type) or inspect.isroutine(part):
         bound = {key: describe(value) for key, value in getattr(part, "keywords", {}).items()}
         return {"_target_": name_of(getattr(part, "func", part)), "_partial_": True} | bound
     try:
-        named = (p.name for p in inspect.signature(type(part)).parameters.values() if p.kind < p.VAR_KEYWORD)
-        return {"_target_": name_of(type(part))} | {name: describe(getattr(part, name)) for name in named}
+        return {"_target_": name_of(type(part))} | {name: describe(getattr(part, name)) for name in _arguments(part)}
     except (AttributeError, ValueError):
         return {"_target_": name_of(type(part)), "_unknown_arguments_": True}
+
+
+def _arguments(part: Any) -> list[str]:
+    """An argument that only gave a learned number its start need not be kept, if it has a default."""
+    arguments = [p for p in inspect.signature(type(part)).parameters.values() if p.kind not in _VARIADIC]
+    if learned_numbers(part):
+        arguments = [p for p in arguments if p.default is p.empty or hasattr(part, p.name)]
+    return [p.name for p in arguments]
 
 
 def rebuild(description: Any, trust: bool = False, allowed: Collection[Callable[..., Any]] = ()) -> Any:

@@ -2,8 +2,11 @@
 
 import csv
 import json
+import logging
 import platform
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
@@ -14,14 +17,15 @@ import yaml
 from filelock import FileLock, Timeout
 
 from boxexp import __version__
-from boxexp.errors import MachineError, UserError, gist, require
+from boxexp.config.settings import Config, require_whole, without
+from boxexp.errors import MachineError, UserError, first_paragraph, require
 from boxexp.io.writing import atomic, remove_scratch, write_json, write_text
-from boxexp.runs.files import ARRAYS, CONFIG, DESCRIPTION, EPISODES, HISTORY, RESULT, RUN_FILES
-from boxexp.runs.shapes import NUMBER, require_shape
-from boxexp.runs.source import source_commit, source_digest
-from boxexp.runs.storage import checksum, opened
+from boxexp.runs.files import ARRAYS, CHECKPOINT, CONFIG, DESCRIPTION, EPISODES, HISTORY, PREVIOUS, RESULT, RUN_FILES
+from boxexp.runs.migration import migrate_config
+from boxexp.runs.source import source_commit
+from boxexp.runs.storage import NUMBER, checksum, opened, require_shape
 
-FORMAT, CONFIG_FORMAT = 1, 3  # the first is that of the JSON files
+FORMAT, CONFIG_FORMAT = 1, 4  # the first is that of the JSON files
 
 _LIBRARIES = ("torch", "pytorch-lightning", "hydra-core", "numba", "numpy")
 
@@ -41,10 +45,7 @@ _RESULT = {
 
 History = list[dict[str, float]]
 Result = dict[str, Any]
-
-
-class AnotherRun(UserError):
-    """The folder holds a run of other settings, data or code."""
+Source = dict[str, Any]  # the digests of what a run is made from, which `Identity` describes
 
 
 class Damaged(UserError):
@@ -52,7 +53,7 @@ class Damaged(UserError):
 
 
 @contextmanager
-def hold(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     """Keeps other processes from writing there. A folder that is still empty at the end is removed."""
     lock = FileLock(folder / ".lock", timeout=0.5)  # a killed run's workers take a moment to follow it
     try:
@@ -80,14 +81,6 @@ def require_new(folder: Path) -> None:
         require(not (folder / name).exists(), f"{folder} already holds {name}. {fix} `boxexp resume` carries a run on.")
 
 
-@contextmanager
-def claim(folder: Path) -> Iterator[None]:
-    """Holds `folder` for one new run."""
-    with hold(folder):
-        require_new(folder)
-        yield
-
-
 def is_set_aside(folder: Path) -> bool:
     return bool(re.fullmatch(r"\.old\d+", folder.suffix))
 
@@ -100,34 +93,69 @@ def as_yaml(config: Any) -> str:
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
 
-def began_with(folder: Path) -> str | None:
-    """The digest of the code that began a run. Release 0.1 recorded none."""
-    with suppress(OSError):
-        if mark := re.search(rb"^# source: (\w+)", (folder / CONFIG).read_bytes(), re.MULTILINE):
-            return mark[1].decode()
-    return None
-
-
-def write_config(folder: Path, config: dict[str, Any]) -> None:
-    source = began_with(folder) or source_digest()
+def write_config(folder: Path, config: Config, source: Source) -> None:
     source_commit()  # as it is now, and not when the run ends
-    write_text(folder / CONFIG, f"# format: {CONFIG_FORMAT}\n# source: {source}\n{as_yaml(config)}")
+    write_text(folder / CONFIG, f"# format: {CONFIG_FORMAT}\n# source: {json.dumps(source)}\n{as_yaml(config)}")
 
 
-def config_format(folder: Path) -> int:
-    mark = re.match(rb"# format: (\d+)", (folder / CONFIG).read_bytes())
-    return int(mark[1]) if mark else 1
+def read_source(folder: Path) -> Source:
+    """Empty if the folder does not say. Before format 4 it had at most the digest of boxexp's code."""
+    with suppress(OSError, ValueError):
+        if mark := re.search(rb"^# source: (.+)", (folder / CONFIG).read_bytes(), re.MULTILINE):
+            text = mark[1].decode().strip()
+            return json.loads(text) if text.startswith("{") else {"digest": text}
+    return {}
 
 
-def read_config(folder: Path) -> dict[str, Any]:
+def read_config(folder: Path) -> Config:
+    """That of a run of `boxexp train` is given in today's format."""
     try:
-        config, version = yaml.safe_load((folder / CONFIG).read_bytes()), config_format(folder)
-        if version <= CONFIG_FORMAT:
-            require_shape(config, _CONFIG)
-    except (OSError, yaml.YAMLError, TypeError) as error:
-        raise Damaged(f"{folder / CONFIG} is damaged: {gist(error)}") from error
-    _require_known(folder / CONFIG, version, CONFIG_FORMAT)
+        content = (folder / CONFIG).read_bytes()
+        mark = re.match(rb"# format: (\d+)", content)
+        config, version = yaml.safe_load(content), int(mark[1]) if mark else 1
+        _require_known(folder / CONFIG, version, CONFIG_FORMAT)
+        require_shape(config, _CONFIG)
+        return migrate_config(config, version) if "choices" in config else config
+    except (OSError, yaml.YAMLError, TypeError, LookupError, AttributeError) as error:
+        raise Damaged(f"{folder / CONFIG} is damaged: {first_paragraph(error)}") from error
+
+
+def stored_config(folder: Path) -> Config:
+    """The config of a run that can be trained or judged again."""
+    config = read_config(folder)
+    if "choices" not in config:
+        raise Damaged(f"{folder} was not made by `boxexp train`, so it cannot be resumed. Run its command again.")
+    try:
+        require_whole(config)
+    except UserError as error:
+        raise Damaged(f"{folder / CONFIG} is damaged: {error}") from error
     return config
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError):
+        return False
+
+
+def latest_checkpoint(folder: Path) -> Path | None:
+    """The newest that is whole. None if the run stopped before its first."""
+    last, previous = folder / CHECKPOINT, folder / PREVIOUS
+    if _is_whole(last):
+        return last
+    if _is_whole(previous):
+        if last.exists():
+            logging.getLogger(__name__).warning(f"{last} is cut short or damaged. Going on from the one before it.")
+        return previous.replace(last)
+    for path in (last, previous):
+        if path.exists():
+            raise Damaged(
+                f"{path} is cut short or damaged. The best model so far is untouched. "
+                "Restore the file, or delete it to train again from the start."
+            )
+    return None
 
 
 def inputs_of(run: Path) -> list[Path]:
@@ -215,8 +243,7 @@ def write_result(folder: Path, warnings: list[str], **content: Any) -> Result:
     """Written last: its presence marks a finished run."""
     versions = {"boxexp": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
-    digests = dict.fromkeys([began_with(folder) or source_digest(), source_digest()])  # two, if it resumed on new code
-    source = {"digest": "+".join(digests), "commit": source_commit()}
+    source = without(read_source(folder), "data") | {"commit": source_commit()}
     result = {"format": FORMAT, **content, "warnings": list(dict.fromkeys(warnings))}
     result |= {"model_sha256": checksum(folder), "versions": versions, "source": source}
     write_json(folder / RESULT, result)

@@ -3,26 +3,55 @@
 from collections.abc import Callable, Collection
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import nn
 
+from boxexp.geometries.learned import is_module, learned_arrays, load_learned
 from boxexp.runs.descriptions import rebuild, require_rebuilt
 from boxexp.runs.storage import Arrays, Description, SavedModel
 
 
 class NetworkModel(nn.Module, SavedModel):
+    """A saved model that is a torch module. Its `state` gives `weights()`, and `from_state` calls `with_weights`."""
+
     threshold = 0.0
 
     def weights(self) -> Arrays:
-        """In float32, whatever precision trained them, since that is what a loaded model computes in."""
-        tensors = ((name, tensor.cpu()) for name, tensor in self.state_dict().items())
-        weights = {name: (tensor.float() if tensor.is_floating_point() else tensor).numpy() for name, tensor in tensors}
-        return weights | {"threshold": torch.tensor([self.threshold], dtype=torch.float64).numpy()}
+        """Its parameters, buffers and threshold, and the learned numbers of the components that it holds."""
+        return network_weights(self) | {"threshold": np.array([self.threshold], np.float64)}
 
     def with_weights(self, arrays: Arrays) -> Self:
+        """Loads what `weights` gave, and returns the model ready to predict."""
         self.threshold = arrays.pop("threshold").item()
-        self.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        load_weights(self, arrays)
         return self.eval()
+
+
+def components_of(network: nn.Module) -> dict[str, Any]:
+    """The callables, such as a geometry or a score, that it and its modules hold, and torch does not look into."""
+    components = {}
+    for prefix, module in network.named_modules():
+        for name, part in vars(module).items():
+            if callable(part) and not is_module(part) and not name.startswith("__"):
+                components["/".join([*prefix.split("."), name]).lstrip("/")] = part
+    return components
+
+
+def network_weights(module: nn.Module) -> Arrays:
+    """In float32, whatever precision trained them, since that is what a loaded model computes in."""
+    arrays = {}
+    for name, tensor in module.state_dict().items():
+        arrays[name] = (tensor.float() if tensor.is_floating_point() else tensor).cpu().numpy()
+    for name, array in learned_arrays(components_of(module)).items():
+        arrays[name] = array.astype(np.float32) if array.dtype == np.float64 else array
+    return arrays
+
+
+def load_weights(module: nn.Module, arrays: Arrays) -> None:
+    weights = {name: torch.from_numpy(array) for name, array in arrays.items() if not name.startswith("learned.")}
+    module.load_state_dict(weights)
+    load_learned(components_of(module), arrays)
 
 
 def rebuild_all(parts: list[Description], trust: bool, allowed: Collection[Callable[..., Any]]) -> list[Any]:

@@ -12,13 +12,27 @@ from typing import Any, Self
 import numpy as np
 import safetensors.numpy
 
-from boxexp.errors import UserError, gist, require
+from boxexp.config.settings import import_named
+from boxexp.errors import UserError, first_paragraph, require
 from boxexp.io.writing import atomic, write_json
-from boxexp.runs.descriptions import import_named, name_of, rebuild, require_rebuilt
+from boxexp.runs.descriptions import name_of, rebuild, require_rebuilt
 from boxexp.runs.files import ARRAYS, DESCRIPTION, is_running_in, require_absent, require_replaceable, sha256_of
-from boxexp.runs.model_migration import from_format_1
+from boxexp.runs.migration import migrate_model
 
-FORMAT = 3  # it differs from 2 only in the model of a graph, which reads both
+NUMBER = int | float
+
+
+def require_shape(content: Any, shape: Any, name: str = "its content") -> None:
+    """`shape` is a type, or the shape of each key. A key that ends in ? may be missing, and * stands for every key."""
+    if not isinstance(content, dict if isinstance(shape, dict) else shape):
+        raise TypeError(f"{name} is missing or of another type")
+    for key, inner in shape.items() if isinstance(shape, dict) else ():
+        for member in content if key == "*" else [key.removesuffix("?")]:
+            if member in content or not key.endswith("?"):
+                require_shape(content.get(member), inner, repr(member))
+
+
+FORMAT = 4
 
 Description = dict[str, Any]
 Arrays = dict[str, np.ndarray]
@@ -48,26 +62,27 @@ class SavedModel(ABC):
         _require_free(Path(folder))
         description, arrays = self.state()
         content = safetensors.numpy.save({name: np.require(array, requirements="C") for name, array in arrays.items()})
-        ours, replaced = hashlib.sha256(content).hexdigest(), checksum(Path(folder))
+        digest, replaced = hashlib.sha256(content).hexdigest(), checksum(Path(folder))
 
         def describe(*checksums: str) -> None:
             marks = {"format": FORMAT, "model": name_of(type(self)), "sha256": checksums}
             write_json(Path(folder, DESCRIPTION), marks | description, None)
 
-        describe(*filter(None, [ours, replaced]))  # so that a crash between the two files leaves a whole model
+        describe(*filter(None, [digest, replaced]))  # so that a crash between the two files leaves a whole model
         with atomic(Path(folder, ARRAYS)) as scratch:
             scratch.write_bytes(content)
         if replaced:
-            describe(ours)
+            describe(digest)
 
     @classmethod
     def load(cls, run: str | PathLike[str], trust: bool = False, **options: Any) -> Self:
         """The model in a run folder, which must be of this class. `options` are for its `from_state`."""
         with opened(run) as description:
             name = description["model"]
-            own = name.startswith("boxexp.tasks.")
-            require_rebuilt(own or rebuild({"_target_": name, "_partial_": True}, trust))
-            require(issubclass(kind := import_named(name), SavedModel), f"{name} is not a model.")
+            if not name.startswith(("boxexp.embeddings.", "boxexp.tasks.")):
+                require_rebuilt(rebuild({"_target_": name, "_partial_": True}, trust))
+            kind = import_named(name)
+            require(issubclass(kind, SavedModel), f"{name} is not a model.")
             require(issubclass(kind, cls), kind.usage)
             return kind.from_state(description, _checked_arrays(Path(run), description), trust, **options)
 
@@ -116,13 +131,13 @@ def opened(run: str | PathLike[str]) -> Iterator[Description]:
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
         require(description["format"] <= FORMAT, f"Its format is {description['format']}, which needs a newer boxexp.")
-        yield from_format_1(description) if description["format"] == 1 else description
+        yield migrate_model(description)
     except UserError as error:
         raise UserError(f"{folder}: {error}") from error
     except (
         OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, safetensors.SafetensorError
     ) as error:  # fmt: skip
-        cause = f"{type(error).__name__}: {gist(error)[:200]}"
+        cause = f"{type(error).__name__}: {first_paragraph(error)[:200]}"
         raise UserError(f"The model in {folder} is damaged ({cause}).") from error
 
 

@@ -1,5 +1,7 @@
 """How a sweep ends: with a table of its jobs and, after a search, the winner as an experiment."""
 
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +9,11 @@ import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
-from boxexp.config.composition import options
 from boxexp.config.overrides import is_for_hydra
+from boxexp.config.settings import set_key
 from boxexp.errors import UserError
 from boxexp.io.writing import write_text
-from boxexp.metrics.metric import merit, monitored_in_words
+from boxexp.metrics.metric import monitored_in_words, signed_score
 from boxexp.runs.files import JOB, own_files
 from boxexp.runs.folder import is_set_aside, read_result
 from boxexp.sweeps.jobs import UNFINISHED, Job, read_job
@@ -20,7 +22,7 @@ from boxexp.tables.sweep_groups import Groups
 WINNER = "experiment/winner.yaml"
 
 
-def asked_for(hydra: Any) -> list[list[str]]:
+def planned_jobs(hydra: Any) -> list[list[str]]:
     """The overrides of each job of a plain sweep. A search chooses its own as it goes, so it has none here."""
     if not hydra.sweeper._target_.endswith("BasicSweeper"):
         return []
@@ -38,12 +40,16 @@ def _checked(job: Job) -> Job:
     return job
 
 
-def jobs_in(folder: Path, stamp: str, asked: list[list[str]]) -> list[Job]:
-    """Those of this launch that left a record, and as unfinished those that were `asked` for and left none."""
-    found = filter(None, (read_job(path.parent, stamp) for path in folder.rglob(JOB) if not is_set_aside(path.parent)))
-    jobs = sorted(map(_checked, found), key=lambda job: (len(str(job.folder)), job.folder))
+def jobs_in(folder: Path, stamp: str, planned: list[list[str]]) -> list[Job]:
+    """Those of this launch that left a record, and as unfinished those that were `planned` and left none."""
+    records = filter(
+        None, (read_job(path.parent, stamp) for path in folder.rglob(JOB) if not is_set_aside(path.parent))
+    )
+    jobs = sorted(map(_checked, records), key=lambda job: (len(str(job.folder)), job.folder))
     recorded = {frozenset(job.overrides) for job in jobs}
-    return jobs + [Job(folder, words, stamp, UNFINISHED, False) for words in asked if frozenset(words) not in recorded]
+    return jobs + [
+        Job(folder, words, stamp, UNFINISHED, False) for words in planned if frozenset(words) not in recorded
+    ]
 
 
 def latest_jobs(folder: Path) -> list[Job]:
@@ -65,23 +71,18 @@ def write_winner(folder: Path, jobs: list[Job]) -> Path | None:
     finished = [(read_result(job.folder), job) for job in jobs if not job.error]
     if not finished or grouped(jobs).mismatch:
         return None
-    result, job = max(finished, key=lambda pair: merit(pair[0]))
+    result, job = max(finished, key=lambda pair: signed_score(pair[0]))
     choices = result["config"]["choices"]
     settings: dict[str, Any] = {}
-    overlays = (f"/{group}/{choices[group]}" for group in ("tuned", "variant") if choices[group] in options(group))
-    defaults: list[Any] = [result["experiment"], *overlays]
+    defaults: list[Any] = [result["experiment"]]
     for override in OverridesParser.create().parse_overrides(job.overrides):
-        *parents, key = (name := override.key_or_group).split(".")
-        if name in ("experiment", "search", "recipe", "seed", "testing", "threads") or is_for_hydra(name):
+        name = override.key_or_group
+        if name in ("experiment", "search", "seed", "testing", "threads") or is_for_hydra(name):
             continue
-        settings.setdefault("swapped", []).append(name)
         if name in choices:
             defaults.append({f"override /{name}": override.value()})
         elif not override.is_delete():
-            node, found = settings, result["config"]
-            for parent in parents:
-                node, found = node.setdefault(parent, {}), found[parent]
-            node[key] = found[key]
+            set_key(settings, name, reduce(getitem, name.split("."), result["config"]))
     data = result["config"]["data"]
     if "split_seed" in data:  # on another split, it would be tested on edges that chose it
         settings.setdefault("data", {})["split_seed"] = data["split_seed"]

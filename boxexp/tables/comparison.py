@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from boxexp.config.instantiation import flattened, without
-from boxexp.config.overrides import is_incidental
+from boxexp.config.settings import flattened, is_incidental, without
 from boxexp.errors import require
-from boxexp.metrics.metric import Scale
-from boxexp.runs.files import CONFIG, JOB, RESULT
-from boxexp.runs.folder import Result, is_set_aside, read_result
+from boxexp.metrics.metric import MetricInfo
+from boxexp.runs.files import CONFIG, EPISODES, JOB, RESULT
+from boxexp.runs.folder import Result, is_set_aside, read_result, read_stored
 from boxexp.tables.grid import Entry, Grid
 
 Runs = dict[int, tuple[Path, Result]]  # by seed
@@ -19,7 +18,7 @@ Runs = dict[int, tuple[Path, Result]]  # by seed
 
 class Difference(NamedTuple):
     metric: str
-    scale: Scale
+    scale: MetricInfo
     first: float
     second: float
     interval: float | None  # half the width of the 95% interval of first - second
@@ -35,20 +34,26 @@ def code_of(result: Result) -> tuple[str, str | None]:
     return result["versions"]["boxexp"], result.get("source", {}).get("digest")
 
 
+def _inputs_of(result: Result) -> list[Any]:
+    """The user's code, and the files other than data that the run read."""
+    return [result.get("source", {}).get(key) for key in ("modules", "files")]
+
+
 def runs_in(folder: Path) -> Runs:
     """That run, or the finished runs in that folder."""
     inner = sorted(path.parent for path in folder.glob(f"*/{RESULT}") if not is_set_aside(path.parent))
-    found = [(path, read_result(path)) for path in ([folder] if (folder / RESULT).exists() or not inner else inner)]
-    (path, first), *others = found
+    finished = [(path, read_result(path)) for path in ([folder] if (folder / RESULT).exists() or not inner else inner)]
+    (path, first), *others = finished
     for other_path, other in others:
-        ours, theirs = _settings(first), _settings(other)
-        for key in ours | theirs:
-            same = ours.get(key) == theirs.get(key)
+        settings, other_settings = _settings(first), _settings(other)
+        for key in settings | other_settings:
+            same = settings.get(key) == other_settings.get(key)
             require(same, f"The runs in {folder} must differ only in their seed, but they differ in {key}.")
         fix = "Run their sweep again, which trains anew those that are out of date."
-        require(code_of(first) == code_of(other), f"{path} and {other_path} were made by different code. {fix}")
-    runs = {result["config"]["seed"]: (path, result) for path, result in found}
-    require(len(runs) == len(found), f"{folder} has two runs of one seed.")
+        is_alike = (code_of(first), _inputs_of(first)) == (code_of(other), _inputs_of(other))
+        require(is_alike, f"{path} and {other_path} were made by different code. {fix}")
+    runs = {result["config"]["seed"]: (path, result) for path, result in finished}
+    require(len(runs) == len(finished), f"{folder} has two runs of one seed.")
     return runs
 
 
@@ -65,26 +70,34 @@ def t_interval(differences: list[float]) -> float | None:
 
 def differences(pairs: list[tuple[Result, Result]]) -> list[Difference]:
     """Over the seeds if there are several pairs of runs, and otherwise over the parts of the test."""
-    results, found = [result for pair in pairs for result in pair], []
+    results, gaps = [result for pair in pairs for result in pair], []
     for metric in (name for name in results[0]["metrics"] if all(name in result["metrics"] for result in results)):
-        if (not (scale := Scale.of(results[0], metric)).headline and "scales" in results[0]) or metric == "train/loss":
+        scale = MetricInfo.of(results[0], metric)
+        if metric == "train/loss" or ("scales" in results[0] and not scale.headline):
             continue
         values = np.array([[result["metrics"][metric] for result in pair] for pair in pairs])
         groups = [result.get("paired", {}).get("groups", {}).get(metric, []) for result in pairs[0]]
         parts = values.tolist() if len(pairs) > 1 else zip(*groups, strict=False)
         interval = t_interval([a - b for a, b in parts if a is not None and b is not None])
-        found.append(Difference(metric, scale, values[:, 0].mean(), values[:, 1].mean(), interval))
-    tests = [one for one in found if one.metric.startswith("test/") or len(pairs) > 1 or one.interval is not None]
-    return tests or found
+        gaps.append(Difference(metric, scale, values[:, 0].mean(), values[:, 1].mean(), interval))
+    tests = [one for one in gaps if one.metric.startswith("test/") or len(pairs) > 1 or one.interval is not None]
+    return tests or gaps
 
 
-def as_table(found: list[Difference], notes: list[str], with_winner: bool) -> Grid:
+def as_table(gaps: list[Difference], notes: list[str], with_winner: bool) -> Grid:
     rows = []
-    for metric, scale, first, second, interval in found:
+    for metric, scale, first, second, interval in gaps:
         gap = first - second
-        decided = interval is not None and abs(gap) > interval
-        better = "" if interval is None else "not decided" if not decided else "A" if scale.sign * gap > 0 else "B"
+        better = "A" if scale.sign * gap > 0 else "B"
+        if interval is None or abs(gap) <= interval:
+            better = "" if interval is None else "not decided"
         cells = [f"{scale.shown(value):.2f}" for value in (first, second)] + [f"{scale.shown(gap):+z.2f}"]
         width = "" if interval is None else f"± {scale.shown(interval):.2f}"
         rows.append([*map(Entry, [metric, scale.shown_unit, *cells, width, *([better] if with_winner else [])])])
     return Grid(["metric", "unit", "A", "B", "A - B", "95%", *(["better"] if with_winner else [])], rows, notes=notes)
+
+
+def episode_differences(run: Path, baseline: Path) -> np.ndarray:
+    """The accuracy of `run` less that of `baseline`, on each test episode. They must have had the same test."""
+    first, second = (read_stored(folder / EPISODES, {"accuracies": list})["accuracies"] for folder in (run, baseline))
+    return np.subtract(first, second)

@@ -49,5 +49,5 @@ def spread(values: Sequence[float], digits: int = 1, signed: bool = False) -> st
 def best(values: Sequence[float | None], sign: int, digits: int) -> list[bool]:
     """Which are the best, as far as those digits show. One that has no rival is not marked."""
     merits = [None if value is None else round(sign * value, digits) for value in values]
-    known = [merit for merit in merits if merit is not None]
-    return [len(set(known)) > 1 and merit == max(known) for merit in merits]
+    known = [mean_score for mean_score in merits if mean_score is not None]
+    return [len(set(known)) > 1 and mean_score == max(known) for mean_score in merits]

@@ -36,15 +36,15 @@ def _test_settings(result: Result) -> dict[str, Any]:
 
 
 def _data_keys(first: Result, second: Result) -> list[str]:
-    ours, theirs = first["config"]["data"], second["config"]["data"]
-    return [f"data.{key}" for key in _DATA_KEYS if ours.get(key) != theirs.get(key)]
+    data, other = first["config"]["data"], second["config"]["data"]
+    return [f"data.{key}" for key in _DATA_KEYS if data.get(key) != other.get(key)]
 
 
 def mismatch(first: Result, second: Result) -> Mismatch | None:
     """None if they did the same task."""
-    ours, theirs = _test_settings(first), _test_settings(second)
+    settings, other = _test_settings(first), _test_settings(second)
     tests = "paired" if "paired" in first and "paired" in second else "data"  # `data` covers the training data too
-    in_test = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
+    in_test = [key for key in settings | other if settings.get(key) != other.get(key)]
     if first[tests].get("fingerprint") != second[tests].get("fingerprint"):
         in_test += _data_keys(first, second) or ["the data's content"]
     if in_test:
@@ -60,11 +60,11 @@ def mismatch(first: Result, second: Result) -> Mismatch | None:
 def mismatch_among(settings: Iterable[list[Result]]) -> Mismatch | None:
     """Each list has the runs of one setting. They are paired by seed, since each seed may have a split of its own."""
     by_seed = [{run["config"]["seed"]: run for run in runs} for runs in settings if runs]
-    found: list[Mismatch] = []
-    for ours, theirs in combinations(by_seed, 2):
-        pairs = [(ours[seed], theirs[seed]) for seed in ours if seed in theirs]
-        for pair in pairs or [(next(iter(ours.values())), next(iter(theirs.values())))]:
-            found += filter(None, [mismatch(*pair)])
-    in_test = any(one.in_test for one in found)
-    names = dict.fromkeys(name for one in found if one.in_test == in_test for name in one.names)
-    return Mismatch(in_test, tuple(names)) if found else None
+    mismatches: list[Mismatch] = []
+    for runs, others in combinations(by_seed, 2):
+        pairs = [(runs[seed], others[seed]) for seed in runs if seed in others]
+        for pair in pairs or [(next(iter(runs.values())), next(iter(others.values())))]:
+            mismatches += filter(None, [mismatch(*pair)])
+    in_test = any(one.in_test for one in mismatches)
+    names = dict.fromkeys(name for one in mismatches if one.in_test == in_test for name in one.names)
+    return Mismatch(in_test, tuple(names)) if mismatches else None

@@ -7,27 +7,27 @@ from matplotlib.figure import Figure
 from boxexp.errors import require, suggestion
 from boxexp.tables.sweep_groups import Groups
 from boxexp.tables.sweep_table import readable_settings
-from boxexp.tables.wording import label
+from boxexp.tables.wording import label, with_unit
 
 _MOST_LINES, _LOG_RANGE = 10, 30
 _SIZE = "parameters_per_node"
 
 
-def _number_key(sweep: Groups, asked: str | None) -> str:
+def _number_key(sweep: Groups, wanted: str | None) -> str:
     varied = [key for key in sweep.keys if len({group.number(key) for group in sweep.groups} - {None}) > 1]
     require(varied, "That sweep varied no number but the seed, so it has nothing to draw. Try one with dim=2,5,10.")
-    if asked == _SIZE:  # a fairer axis than dim, whose cost differs between geometries
+    if wanted == _SIZE:  # a fairer axis than dim, whose cost differs between geometries
         require("dim" in varied, f"--x {_SIZE} needs a sweep that varied dim.")
         return "dim"
-    named = [key for key in varied if asked in (None, key, f"+{key}")]
+    named = [key for key in varied if wanted in (None, key, f"+{key}")]
     require(named, f"--x must be {_SIZE}, or a number that the sweep varied: {', '.join(varied)}.")
     return named[0]
 
 
-def _metric(sweep: Groups, asked: str | None) -> str:
+def _metric(sweep: Groups, wanted: str | None) -> str:
     """By default the monitored one, on the test data if that was scored."""
     monitored = sweep.runs[0]["chosen_on"]
-    metric = asked or next(name for name in (monitored.replace("val/", "test/"), monitored) if name in sweep.scales)
+    metric = wanted or next(name for name in (monitored.replace("val/", "test/"), monitored) if name in sweep.scales)
     hint = suggestion(metric, sweep.scales) or f" It has {', '.join(sweep.scales)}."
     require(metric in sweep.scales, f"That sweep has no metric {metric}.{hint}")
     return metric
@@ -60,7 +60,7 @@ def sweep_figure(sweep: Groups, x: str | None = None, metric: str | None = None)
         axes.set_xticks([], minor=True)
     unit, seeds = sweep.scales[metric].shown_unit, max(len(group.runs) for group in sweep.groups)
     axes.set_xlabel(label(_SIZE if x == _SIZE else key), parse_math=False)
-    axes.set_ylabel(label(metric) + f", in {unit}" * bool(unit), parse_math=False)
+    axes.set_ylabel(with_unit(label(metric), unit), parse_math=False)
     axes.set_title("The mean over seeds, ± their standard deviation" if seeds > 1 else "One seed", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     for text in axes.legend(frameon=False).get_texts() if joined and others else ():

@@ -5,9 +5,9 @@ import re
 from pathlib import Path, PurePath
 from statistics import mean, stdev
 
-from boxexp.config.overrides import PATH_KEYS, is_incidental
+from boxexp.config.settings import is_incidental, is_path_key
 from boxexp.io.writing import write_text
-from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.runs.files import own_files
 from boxexp.tables.grid import Entry, Grid, best, spread
 from boxexp.tables.rendering import as_csv, render
@@ -26,7 +26,7 @@ def _short(group: Group, key: str) -> str:
 def readable_settings(sweep: Groups, key: str) -> list[str]:
     """For each group: a file by its name, a class without its module, and an option in words."""
     typed = [_short(group, key) for group in sweep.groups]
-    if key in PATH_KEYS:
+    if is_path_key(key):
         texts = [PurePath(text).name for text in typed]
     elif key.endswith("_target_"):
         texts = [text.rpartition(".")[2] for text in typed]
@@ -35,7 +35,7 @@ def readable_settings(sweep: Groups, key: str) -> list[str]:
     return texts if len(set(texts)) == len(set(typed)) else typed
 
 
-def _units(scales: dict[str, Scale]) -> str:
+def _units(scales: dict[str, MetricInfo]) -> str:
     others = [
         f" {name} is in {scale.unit or 'plain numbers'}, and {'higher' if scale.sign > 0 else 'lower'} is better."
         for name, scale in scales.items()
@@ -47,13 +47,13 @@ def _units(scales: dict[str, Scale]) -> str:
 
 def _column(sweep: Groups, metric: str) -> list[Entry]:
     """Two decimals, or enough for three significant digits of a small number."""
-    scale, found = sweep.scales[metric], [group.values(metric) for group in sweep.groups]
-    size = max(abs(value) for values in found for value in values)
+    scale, by_group = sweep.scales[metric], [group.values(metric) for group in sweep.groups]
+    size = max(abs(value) for values in by_group for value in values)
     digits = 2 if scale.unit == FRACTION or not size else max(2, 2 - math.floor(math.log10(size)))
     is_ranked = [not (group.failures or sweep.mismatch) for group in sweep.groups]
-    means = [mean(values) if values and ranked else None for values, ranked in zip(found, is_ranked, strict=True)]
+    means = [mean(values) if values and ranked else None for values, ranked in zip(by_group, is_ranked, strict=True)]
     bold = best(means, scale.sign, digits)
-    return [Entry(spread(values, digits) if values else "", bold=b) for values, b in zip(found, bold, strict=True)]
+    return [Entry(spread(values, digits) if values else "", bold=b) for values, b in zip(by_group, bold, strict=True)]
 
 
 def _notes(sweep: Groups) -> list[str]:
@@ -70,12 +70,12 @@ def _notes(sweep: Groups) -> list[str]:
 
 def _grid(sweep: Groups, names: dict[str, list[str]], metrics: dict[str, str], seeds: str, ranked: bool) -> Grid:
     """`names` are the first columns, `metrics` has the heading of each metric, and `ranked` lists the best first."""
-    ends = [f"{len(g.runs)}{f', {len(g.failures)} failed' * bool(g.failures)}" for g in sweep.groups]
+    ends = [f"{len(g.runs)}, {len(g.failures)} failed" if g.failures else str(len(g.runs)) for g in sweep.groups]
     columns = [[*map(Entry, texts)] for texts in (*names.values(), ends)] + [_column(sweep, name) for name in metrics]
     rows, notes = [[*line] for line in zip(*columns, strict=True)], _notes(sweep)
     if ranked and not sweep.mismatch:
         notes.append(f"The best {min(_RANKED, len(rows))} of {len(rows)} settings, on validation data.")
-        rows = [rows[n] for n in sorted(range(len(rows)), key=lambda n: -sweep.groups[n].merit)[:_RANKED]]
+        rows = [rows[n] for n in sorted(range(len(rows)), key=lambda n: -sweep.groups[n].mean_score)[:_RANKED]]
     units = _units({heading: sweep.scales[name] for name, heading in metrics.items()})
     return Grid([*names, seeds, *metrics.values()], rows, len(names), caption=units, notes=notes)
 
@@ -89,7 +89,7 @@ def _shared_settings(sweep: Groups) -> str:
     """The overrides that every job had, such as its data. Without them a reader would assume the defaults."""
     first = sweep.groups[0]
     keys = [key for key in first.settings if key not in (*sweep.keys, "experiment") and not is_incidental(key)]
-    values = (PurePath(first.setting(key)).name if key in PATH_KEYS else first.setting(key) for key in keys)
+    values = (PurePath(first.setting(key)).name if is_path_key(key) else first.setting(key) for key in keys)
     return ", ".join(f"{in_words(key)} {value}" for key, value in zip(keys, values, strict=True))
 
 

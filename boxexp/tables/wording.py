@@ -29,10 +29,16 @@ def label(name: str) -> str:
     return capitalised(in_words(name))
 
 
+def with_unit(name: str, unit: str) -> str:
+    return f"{name}, in {unit}" if unit else name
+
+
 def count(number: int, noun: str = "") -> str:
     """As in "one seed", "three seeds" and "60 cells"."""
     word = _NUMBERS[number] if number < len(_NUMBERS) else f"{number:,}"
-    return f"{word} {noun}{'s' * (number != 1)}" if noun else word
+    if not noun:
+        return word
+    return f"{word} {noun}" if number == 1 else f"{word} {noun}s"
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:
@@ -53,4 +59,4 @@ def made_by(runs: list[Result]) -> str:
 
 
 def _short(commit: str) -> str:
-    return commit[:7] + " with uncommitted changes" * commit.endswith("-dirty")
+    return f"{commit[:7]} with uncommitted changes" if commit.endswith("-dirty") else commit[:7]

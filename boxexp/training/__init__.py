@@ -1,13 +1,5 @@
 """One run under a Lightning Trainer, and the base classes of a task."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from boxexp.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from boxexp.training.callbacks import EarlyStopping
-    from boxexp.training.optimizers import LazyAdam
-    from boxexp.training.schedule import Schedule
-
-__all__ = ["EarlyStopping", "LazyAdam", "Schedule"]
-__getattr__ = lazy_names(__name__, {"EarlyStopping": ".callbacks", "LazyAdam": ".optimizers", "Schedule": ".schedule"})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,27 +5,29 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from boxexp.config.instantiation import Config, instantiate, target
+from boxexp.config.instantiation import instantiate, target
+from boxexp.config.settings import Config
 from boxexp.errors import require
 from boxexp.training.base_datamodule import TaskDataModule
-from boxexp.training.base_module import TaskModule
+from boxexp.training.base_module import BaseModule
 
 _PRECISIONS = {"32-true": "float32", "16-mixed": "mixed float16", "bf16-mixed": "mixed bfloat16"}
 
 
 class Task(ABC):
-    """The base class of tasks. It makes a datamodule and a module from a config, and says what a run saves and
-    shows.
-    """
+    """The base class of tasks. It makes a datamodule and a module from a config, and saves and judges its model."""
 
     datamodule_type: type = TaskDataModule
+    distributable = True  # can it train on several processes?
+    engines: tuple[str, ...] = ("auto", "autograd")  # the values that it takes for the keys `engine` and `testing`
+    testing: tuple[str, ...] = ("end", "never")
 
-    def check(self, config: Config) -> None:
-        """Refuses the keys that are for another task, before any data is read."""
-        require(config["engine"] in ("auto", "autograd"), f"engine={config['engine']} is for graphs. Use engine=auto.")
-        require(not config["mining"], "Mining is for graphs. Use mining=none.")
-        require(not config["start_from"], "start_from matches nodes by name, so it is for graphs.")
-        require(config["testing"] != "always", "testing=always is for graphs.")
+    @classmethod  # noqa: B027
+    def adjust(cls, config: Config, given: list[str]) -> None:
+        """May change the config before its interpolations are resolved. `given` has the keys that the user set."""
+
+    def check(self, config: Config) -> None:  # noqa: B027
+        """Refuses settings that it cannot honour, before any data is read."""
 
     def datamodule(self, config: Config, **more: Any) -> Any:
         kind, needed = target(config, "data"), self.datamodule_type
@@ -36,8 +38,8 @@ class Task(ABC):
         return instantiate(config, "data", seed=config["seed"], **more)
 
     @abstractmethod
-    def module(self, config: Config, datamodule: Any, **options: Any) -> TaskModule:
-        """`options` are for the constructor of `TaskModule`: the optimizer, schedule, metrics, monitor and seed."""
+    def module(self, config: Config, datamodule: Any, **options: Any) -> BaseModule:
+        """`options` are for the constructor of `BaseModule`: the optimizer, schedule, metrics, monitor and seed."""
 
     def solver(self, config: Config, datamodule: Any) -> Callable[[Path], dict[str, Any]] | None:
         """For a baseline that trains nothing: a function from its folder to its `metrics`, `engine` and so on."""
@@ -50,6 +52,13 @@ class Task(ABC):
     def save(self, module: Any, folder: Path) -> None:
         """Called with the module as it was at its best epoch."""
         module.to_model().save(folder)
+
+    def evaluate(self, model: Any, datamodule: Any, every: bool) -> dict[str, Any]:
+        """The test metrics of a saved model, measured again for `boxexp evaluate`. `every` is its flag `--all`.
+
+        Any that this leaves out are given as the run recorded them.
+        """
+        return {}
 
     def summary(self, module: Any, config: Config) -> list[str]:
         """Sentences to print above the metrics of a finished run."""

@@ -1,11 +1,7 @@
 """Checkpoints that a crash cannot spoil, and that are read without running anything in them."""
 
 import io
-import logging
 import pickle
-import zipfile
-import zlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +11,18 @@ from pytorch_lightning.plugins import CheckpointIO
 from boxexp.errors import require
 from boxexp.io.writing import atomic
 from boxexp.runs.files import CHECKPOINT, PREVIOUS
-from boxexp.runs.folder import AnotherRun, Damaged
+from boxexp.runs.folder import Damaged
+from boxexp.runs.migration import checkpoint_from_format_1
+from boxexp.training.base_module import BaseModule
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Checkpoints(CheckpointIO):
-    """The checkpoint before the last is kept too, in case the last is damaged. `upgrade` is for those of format 1."""
+    """The checkpoint before the last is kept too, in case the last is damaged."""
 
-    def __init__(self, fingerprint: str, upgrade: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
-        self._fingerprint, self._upgrade = fingerprint, upgrade
+    def __init__(self, module: BaseModule, fingerprint: str) -> None:
+        self._module, self._fingerprint = module, fingerprint
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
         marked, content = checkpoint | {"format": FORMAT, "fingerprint": self._fingerprint}, io.BytesIO()
@@ -40,35 +38,9 @@ class Checkpoints(CheckpointIO):
         except (pickle.UnpicklingError, RuntimeError, LookupError, TypeError, ValueError) as error:
             raise Damaged(f"{path} is not a checkpoint of boxexp's, so it was not loaded.") from error
         require(version <= FORMAT, f"The format of {path} is {version}, which needs a newer boxexp.")
-        if fingerprint != self._fingerprint:
-            raise AnotherRun(f"The data has changed since {path} was written. Restore it, or start a new run.")
-        return self._upgrade(checkpoint) if version == 1 else checkpoint
+        fix = "Restore it, or start a new run."
+        require(fingerprint == self._fingerprint, f"The data has changed since {path} was written. {fix}")
+        return checkpoint_from_format_1(checkpoint, self._module) if version == 1 else checkpoint
 
     def remove_checkpoint(self, path: Any) -> None:
         Path(path).unlink(missing_ok=True)
-
-
-def _is_whole(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError):
-        return False
-
-
-def latest_checkpoint(folder: Path) -> Path | None:
-    """The newest that is whole. None if the run stopped before its first."""
-    last, previous = folder / CHECKPOINT, folder / PREVIOUS
-    if _is_whole(last):
-        return last
-    if _is_whole(previous):
-        if last.exists():
-            logging.getLogger(__name__).warning(f"{last} is cut short or damaged. Going on from the one before it.")
-        return previous.replace(last)
-    for path in (last, previous):
-        if path.exists():
-            raise Damaged(
-                f"{path} is cut short or damaged. The best model so far is untouched. "
-                "Restore the file, or delete it to train again from the start."
-            )
-    return None

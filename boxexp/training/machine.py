@@ -9,10 +9,6 @@ import time
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def limit_spinning() -> None:
     """An OpenMP thread spins for milliseconds by default, which on a busy machine starves the one that it awaits."""
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # it is read when torch or Numba is first imported

@@ -36,8 +36,11 @@ class Schedule:
         return self.warmup_share, self.settle_share, self.ramp_share, self.decay_share
 
     def unused_keys(self, has_warmup_loss: bool) -> list[str]:
-        idle = {"warmup_share": not has_warmup_loss, "step_factor": not self.step_every}
-        idle["step_every"] = self.step_factor == 1
+        idle = {
+            "warmup_share": self.warmup_share and not has_warmup_loss,
+            "step_factor": not self.step_every,
+            "step_every": self.step_factor == 1,
+        }
         return [key for key, is_idle in idle.items() if is_idle]
 
     def warmup_epochs(self, epochs: int) -> int:
@@ -51,6 +54,5 @@ class Schedule:
         """`progress` is the share of the run's steps that are done."""
         rising = progress / self.ramp_share if self.ramp_share else 1.0
         falling = max(1 - progress, 0) / self.decay_share if self.decay_share else 1.0
-        return min(1.0, rising, falling) * self.step_factor ** (
-            epochs_done // self.step_every if self.step_every else 0
-        )
+        steps_down = epochs_done // self.step_every if self.step_every else 0
+        return min(1.0, rising, falling) * self.step_factor**steps_down

@@ -18,8 +18,8 @@ from torch import nn
 
 from boxexp.config.composition import config_for
 from boxexp.tasks.fewshot.episodes import draw_episodes
-from boxexp.training.assembly import build_module, task_and_data
-from boxexp.training.trainer import running_lightning
+from boxexp.training.assembly import build_datamodule, build_module, build_task
+from boxexp.training.quiet import running_lightning
 
 EPISODES, TO_WARM_UP = 15, 10  # memory takes some episodes to settle
 
@@ -46,7 +46,7 @@ def plain_image(path: Path, size: int, rng: np.random.Generator) -> torch.Tensor
 
 def plain_step(settings: dict):
     """The textbook network and loop, on the same episodes and crop size."""
-    split, rng = task_and_data(settings)[1].split, np.random.default_rng(0)
+    split, rng = build_datamodule(settings).split, np.random.default_rng(0)
     shape, root = split.training, Path(settings["data"]["path"])
     blocks = (
         nn.Sequential(nn.Conv2d(a, b, 3, padding=1), nn.BatchNorm2d(b), nn.ReLU(), nn.MaxPool2d(2))
@@ -57,7 +57,9 @@ def plain_step(settings: dict):
 
     def step(_: int) -> None:
         numbers = draw_episodes(list(split.parts["train"].values()), shape, 1, rng).ravel()
-        images = [plain_image(root / split.gallery.names[n], settings["episodes"]["train_size"], rng) for n in numbers]
+        images = [
+            plain_image(root / split.image_cache.names[n], settings["episodes"]["train_size"], rng) for n in numbers
+        ]
         points = network(torch.stack(images)).unflatten(0, (shape.ways, -1))
         distances = torch.cdist(points[:, shape.shots :].flatten(0, 1), points[:, : shape.shots].mean(1))
         optimizer.zero_grad()
@@ -77,7 +79,7 @@ def plain_seconds(settings: dict) -> list[float]:
 
 def our_seconds(settings: dict) -> list[float]:
     """Under a Trainer, with the experiment's loader workers."""
-    (task, data), ends = task_and_data(settings), []
+    task, data, ends = build_task(settings), build_datamodule(settings), []
     clock = pl.callbacks.LambdaCallback(on_train_batch_end=lambda *_: ends.append(time.perf_counter()))
     quiet = dict.fromkeys(["logger", "enable_progress_bar", "enable_model_summary", "enable_checkpointing"], False)
     setting = {"accelerator": "cpu", "precision": settings["trainer"]["precision"], "limit_val_batches": 0}

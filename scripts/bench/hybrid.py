@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from pytorch_lightning import Trainer
 
 import boxexp
-from boxexp.training.trainer import running_lightning
+from boxexp.training.quiet import running_lightning
 
 MANUAL = Path(__file__).parents[2] / "docs" / "extending.md"
 EPOCHS = 8

@@ -17,9 +17,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
+from boxexp.embeddings.exact_run import nested_model
 from boxexp.hierarchy import wordnet
 from boxexp.hierarchy.exact import exact_boxes
-from boxexp.tasks.graph.exact_run import nested_model
 from scripts.bench.exact import chain, generated
 from scripts.bench.scale import command
 

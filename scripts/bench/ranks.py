@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from gensim.models.poincare import PoincareKeyedVectors, ReconstructionEvaluation
 
 import boxexp
+from boxexp.embeddings.ranking import GroundTruth, Ranking
 from boxexp.tasks.graph import GraphDataModule
-from boxexp.tasks.graph.ranking import Ranking, Truth
 from scripts.bench.scale import command
 
 QUIET = "trainer.enable_progress_bar=false"
@@ -26,7 +26,7 @@ def beside_gensim(folder: Path) -> None:
     started = time.perf_counter()
     theirs = ReconstructionEvaluation(str(folder / "pairs"), vectors).evaluate()
     between = time.perf_counter()
-    ours = Ranking(model, Truth.whole(graph)).part("test")
+    ours = Ranking(model, GroundTruth.whole(graph)).part("test")
     measured = f"MAP {ours.map():.1%}, mean rank {ours.mean_rank():.2f}"
     print(f"Mammals, boxexp: {measured}, {time.perf_counter() - between:.2f} s")
     print(f"Mammals, gensim: MAP {theirs['MAP']:.1%}, mean rank {theirs['mean_rank']:.2f}, {between - started:.2f} s")

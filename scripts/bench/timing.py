@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from boxexp.tasks.graph import GraphModule
-from boxexp.tasks.graph.fused import FusedEngine
+from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.sampler import Batch, PairSampler
 
 Step = Callable[[Batch, int], object]

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import boxexp
-from boxexp.tasks.graph.ranking import METRICS
+from boxexp.embeddings.ranking import METRICS
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
 

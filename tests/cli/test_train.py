@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 import boxexp
-from boxexp.tasks.graph.fused import FusedEngine
+from boxexp.tasks.graph.engines.fused import FusedEngine
 
 TOY, BOX, LINK = "experiment=toy_box", "experiment=wordnet_box", "experiment=wordnet_uhcone"
 QUICK = TOY, "trainer.max_epochs=2", "~figure", "threads=1"

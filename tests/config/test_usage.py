@@ -5,7 +5,7 @@ from fixtures.tree import FILE, QUIET, TREE
 
 import boxexp
 from boxexp.config.composition import config_for
-from boxexp.config.instantiation import flattened
+from boxexp.config.settings import flattened
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import gzip
 
 import pytest
 
-from boxexp.cli.pair_lines import read_pair_lines
-from boxexp.cli.term_lines import read_terms
+from boxexp.cli.input_tables import read_pair_lines, read_terms
 from boxexp.errors import UserError
 
 PAIRS = [["dog", "mammal"], ["#1, the best", "7"]]

@@ -11,14 +11,14 @@ import pytest
 from fixtures.plots import ODD, SCRIPT, animals, bushy, exact, learned, plot
 
 import boxexp
+from boxexp.embeddings import relatives
+from boxexp.embeddings.exact_run import nested_model
+from boxexp.embeddings.model import Calibration
 from boxexp.hierarchy import wordnet
 from boxexp.hierarchy.exact import exact_boxes
 from boxexp.plots import outline as limits
 from boxexp.plots import page as page_limits
 from boxexp.plots.cone_outlines import cone_outline
-from boxexp.tasks.graph import listing
-from boxexp.tasks.graph.exact_run import nested_model
-from boxexp.tasks.graph.model import Calibration
 
 slow = pytest.mark.slow
 PHONE = {"width": 390, "height": 780}
@@ -239,7 +239,7 @@ def test_a_model_without_directions_lists_only_ancestors(visit):
 @pytest.mark.parametrize("limit", [None, "pairs", "nodes"])
 def test_nodes_beyond_those_drawn(visit, boxexp_says, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(limits, "MOST_LEARNED", 10)
-    monkeypatch.setattr(listing, "MOST_BY_NUMPY", 300 if limit == "pairs" else 10_000)
+    monkeypatch.setattr(relatives, "MOST_BY_NUMPY", 300 if limit == "pairs" else 10_000)
     monkeypatch.setattr(page_limits, "MOST_NODES", 20 if limit == "nodes" else 40)
     model = learned("cones")
     page, name = visit(model), model.names[model.depths.argmax()]

@@ -51,8 +51,7 @@ def test_a_sweep_makes_again_whatever_other_code_began_and_resume_owns_up(boxexp
     boxexp_says(*sweep, f"hydra.sweep.dir={tmp_path}")
     assert (old := read_result(tmp_path / "0")["source"]["digest"]) == source.source_digest()
     (tmp_path / "1/result.json").unlink()
-    for module in ("runs.folder", "training.lifecycle"):
-        monkeypatch.setattr(f"boxexp.{module}.source_digest", lambda: "new")
+    monkeypatch.setattr("boxexp.runs.identity.source_digest", lambda: "new")
     assert boxexp_says(*sweep, f"hydra.sweep.dir={tmp_path}").err.count("before boxexp's code was changed") == 2
     assert boxexp_says("resume", tmp_path / "1.old1").error is None
     digests = [read_result(tmp_path / name)["source"]["digest"] for name in ("0", "1", "0.old1", "1.old1")]

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from fixtures.toy import SWEEP
 
-from boxexp.runs.folder import hold
+from boxexp.runs.folder import lock_folder
 from boxexp.sweeps import jobs
+from boxexp.training import run as running
 
 SEARCH = "train", "experiment=wordnet_box_best", "search=boxes", "trainer.max_epochs=2", "hydra.sweeper.n_trials=3"
 
@@ -28,13 +29,13 @@ def disk_full_in(monkeypatch):
 
 
 def test_a_second_sweep_in_a_folder_is_refused_and_touches_nothing(boxexp_says, tmp_path):
-    with hold(tmp_path):
+    with lock_folder(tmp_path):
         assert "Another process is writing" in boxexp_says(*SWEEP, "seed=0,1", f"hydra.sweep.dir={tmp_path}").error
         assert [path.name for path in tmp_path.iterdir()] == [".lock"]
 
 
 def test_a_sweep_holds_its_folder_while_it_runs(boxexp_says, tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "ensure", lambda *_: hold(tmp_path).__enter__())
+    monkeypatch.setattr(running, "run", lambda *_: lock_folder(tmp_path).__enter__())
     assert "Another process is writing" in boxexp_says(*SWEEP, "seed=0", f"hydra.sweep.dir={tmp_path}").out
 
 
@@ -53,12 +54,12 @@ def test_on_a_full_disk_the_table_is_still_printed(boxexp_says, tmp_path, disk_f
 
 
 def test_a_sweep_that_is_stopped_lists_the_jobs_that_it_did_not_reach(boxexp_says, tmp_path, monkeypatch):
-    def ensure(config, *rest, usual=jobs.ensure):
+    def build_task(config, usual=running.build_task):
         if config["seed"] == 1:
             raise KeyboardInterrupt
-        return usual(config, *rest)
+        return usual(config)
 
-    monkeypatch.setattr(jobs, "ensure", ensure)
+    monkeypatch.setattr(running, "build_task", build_task)
     said = boxexp_says(*SWEEP, "seed=range(4)", f"hydra.sweep.dir={tmp_path}")
     assert (said.error, "1, 3 failed" in said.out, jobs.UNFINISHED in said.out) == (130, True, True)
 
@@ -75,7 +76,10 @@ def test_a_search_on_a_full_disk_fails(boxexp_says, tmp_path, disk_full_in, mamm
 
 
 @pytest.mark.slow
-def test_a_search_in_a_database_works_or_is_refused(boxexp_says, tmp_path, mammals_file):
+def test_a_database_that_optuna_cannot_open_is_refused_before_any_trial(boxexp_says, tmp_path, mammals_file):
+    (tmp_path / "trials.db").write_text("This is not a database.")
     storage = f"hydra.sweeper.storage=sqlite:///{tmp_path}/trials.db"
     error = boxexp_says(*SEARCH, f"data.path={mammals_file}", storage, f"hydra.sweep.dir={tmp_path / 'search'}").error
-    assert "Leave it out" in error if error else (tmp_path / "search/experiment/winner.yaml").is_file()
+    assert error.startswith("error: Optuna cannot open hydra.sweeper.storage")
+    assert not (tmp_path / "search").exists()
+    assert (tmp_path / "trials.db").read_text() == "This is not a database."

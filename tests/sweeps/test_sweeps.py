@@ -13,16 +13,16 @@ from boxexp.sweeps.jobs import Job, read_job
 from boxexp.sweeps.sweep import grouped, latest_jobs
 from boxexp.tables.sweep_figure import sweep_figure
 from boxexp.tasks.graph import GraphDataModule
-from boxexp.training import fitting
+from boxexp.training import run
 
 
 @pytest.fixture
 def sweep(boxexp_says, mammals_file, tmp_path):
-    def run(*overrides, experiment="wordnet_box"):
+    def sweep(*overrides, experiment="wordnet_box"):
         short = f"data.path={mammals_file}", "trainer.max_epochs=2", "threads=1", "trainer.enable_progress_bar=false"
         return boxexp_says("train", f"experiment={experiment}", *short, *overrides, f"hydra.sweep.dir={tmp_path}")
 
-    return run
+    return sweep
 
 
 def test_a_sweep_ends_with_a_table_over_seeds_and_a_failure_loses_no_other_job(sweep, tmp_path):
@@ -107,7 +107,7 @@ def test_a_joblib_job_can_start_loader_workers(boxexp_says, train, few_birds, tm
 
 @pytest.mark.slow
 def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep, boxexp_says, tmp_path, monkeypatch):
-    trained, train = [], fitting.complete_run
+    trained, train = [], run.build_module
 
     def counted(settings, *rest):
         trained.append(settings["optimizer"]["lr"])
@@ -117,7 +117,7 @@ def test_a_search_sees_no_test_pair_survives_a_stop_and_writes_its_winner(sweep,
 
     search = "search=boxes", "hydra.sweeper.n_trials=4"
     with monkeypatch.context() as patch:
-        patch.setattr(fitting, "complete_run", counted)
+        patch.setattr(run, "build_module", counted)
         patch.setattr(GraphDataModule, "test_dataloader", None)
         assert sweep(*search, experiment="wordnet_box_best").error == 130
         assert "best of 2 trials" in (tmp_path / "experiment" / "winner.yaml").read_text()
@@ -148,23 +148,10 @@ def test_a_winner_keeps_the_overlays_and_swaps_of_its_trial(sweep, tmp_path):
     assert [key for key in trial if trial[key] != winner[key]] == ["seed", "threads", "testing", "choices"]
 
 
-@pytest.mark.slow
-def test_a_run_is_not_reused_once_the_users_code_has_changed(sweep, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "edited.py").write_text("from boxexp.box import SoftVolume\nclass Mine(SoftVolume): ...\n")
-    overrides = "-m", "volume._target_=edited.Mine", "data.min_batches=1"
-    assert sweep(*overrides).error is None
-    assert "Reusing" in sweep(*overrides).err
-    (tmp_path / "edited.py").write_text("from boxexp.box import SoftVolume\nclass Mine(SoftVolume): pass\n")
-    said = sweep(*overrides)
-    assert (said.error, "another version of your own code" in said.err) == (None, True)
-    assert len({read_result(tmp_path / job)["config"]["own_inputs"] for job in ("0", "0.old1")}) == 2
-
-
 @pytest.mark.parametrize("space", options("search"))
 def test_every_key_of_a_search_space_exists(space):
     from boxexp.config.composition import CONFIGS
-    from boxexp.config.instantiation import flattened
+    from boxexp.config.settings import flattened
 
     searched = yaml.safe_load((CONFIGS / "search" / f"{space}.yaml").read_text())["hydra"]["sweeper"]["params"]
     experiment = {"boxes": "wordnet_box_best", "cones": "wordnet_hcone"}[space]

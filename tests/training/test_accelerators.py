@@ -83,7 +83,7 @@ def test_a_job_that_resumed_in_another_precision_is_not_reused(boxexp_says, few_
     )
     assert read_result(tmp_path / "again/0")["hardware"]["precision"] == "bf16-mixed"
     assert read_history(tmp_path / "again/0")[0] == read_history(tmp_path / "first/0")[0]
-    assert "ended with another trainer." in boxexp_says(*sweep, f"hydra.sweep.dir={tmp_path / 'again'}").err
+    assert "a run with another trainer." in boxexp_says(*sweep, f"hydra.sweep.dir={tmp_path / 'again'}").err
 
 
 @pytest.mark.slow

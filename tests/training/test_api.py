@@ -6,12 +6,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import hydra
+import joblib
 import pytest
 import torch
 
 import boxexp
-from boxexp.metrics.metric import Scale
-from boxexp.training.machine import cores
+from boxexp.metrics.metric import MetricInfo
 
 TOY = "experiment=toy_box", "trainer.max_epochs=2", "~figure"
 
@@ -75,18 +75,18 @@ def test_a_mistake_is_a_value_error(call, words, tmp_path):
 
 def test_going_back_to_an_epoch_brings_back_the_notes_of_its_metrics():
     module, _ = boxexp.build(*TOY)
-    module.scales["val/f1"] = Scale(note="of no terms")
-    best = module.get_extra_state()
-    module.scales = {"val/f1": Scale(), "val/map": Scale(note="sampled")}
-    module.set_extra_state(best)
-    assert {name: scale.note for name, scale in module.scales.items()} == {
+    module.metric_info["val/f1"] = MetricInfo(note="of no terms")
+    best = module.run_state()
+    module.metric_info = {"val/f1": MetricInfo(), "val/map": MetricInfo(note="sampled")}
+    module.load_run_state(best)
+    assert {name: scale.note for name, scale in module.metric_info.items()} == {
         "val/f1": "of no terms",
         "val/map": "sampled",
     }
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(cores() < 2, reason="One core is all that either library would use.")
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="One core is all that either library would use.")
 @pytest.mark.parametrize("engine", ["fused", "hybrid", "autograd"])
 def test_the_first_run_of_a_process_keeps_to_its_threads(engine, python, tmp_path):
     (tmp_path / "watch.py").write_text(

@@ -13,9 +13,9 @@ import pytest
 import torch
 import yaml
 
-from boxexp.runs.folder import hold
+from boxexp.runs.folder import lock_folder
 from boxexp.training import callbacks
-from boxexp.training.base_module import TaskModule
+from boxexp.training.pair_module import TaskModule
 
 QUIET = "threads=1", "trainer.enable_progress_bar=false"
 BOX, LINK = "experiment=wordnet_box", "experiment=wordnet_uhcone"
@@ -138,8 +138,10 @@ def test_data_that_moved_is_accepted_and_data_that_changed_is_not(boxexp_says, s
 def test_a_run_resumes_without_the_one_that_it_started_from(boxexp_says, train, stopped, graph, tmp_path):
     earlier = shutil.copytree(train(BOX, *graph).folder, tmp_path / "earlier")
     folder = stopped((BOX, *graph, f"start_from={earlier}"))
+    unbroken = train(BOX, *graph, f"start_from={earlier}")
     shutil.rmtree(earlier)
     assert boxexp_says("resume", folder).error is None
+    assert outcome(folder) == outcome(unbroken.folder) != outcome(train(BOX, *graph).folder)
 
 
 class Trap:
@@ -160,12 +162,12 @@ def test_resuming_runs_no_code_that_the_folder_names(boxexp_says, stopped, graph
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
     assert "names os.mkdir" in boxexp_says("resume", folder).error
     assert not Path("sprung").exists()
-    (folder / "config.yaml").write_text("# format: 4\nseed: 0\n")
+    (folder / "config.yaml").write_text("# format: 99\nseed: 0\n")
     assert "needs a newer boxexp" in boxexp_says("resume", folder).error
 
 
 def test_two_processes_cannot_write_one_run(boxexp_says, stopped, graph, tmp_path):
-    with hold(folder := stopped((BOX, *graph))):
+    with lock_folder(folder := stopped((BOX, *graph))):
         assert "Another process" in boxexp_says("resume", folder).error
     assert "boxexp resume" in boxexp_says("train", BOX, f"hydra.run.dir={folder}").error
     assert "no run to resume" in boxexp_says("resume", tmp_path / "nothing").error

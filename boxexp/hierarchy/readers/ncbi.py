@@ -6,7 +6,7 @@ from pathlib import Path
 from boxexp.errors import UserError
 from boxexp.hierarchy.readers.draft import Draft, shown
 from boxexp.io.compressed import SUFFIXES
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 from boxexp.io.text import Text, read_text
 
 _NOT_NAMES = {"authority", "type material", "in-part", "includes"}  # citations, specimens and other taxa
@@ -63,7 +63,7 @@ def _add_names(draft: Draft, names: Text) -> None:
     for _, fields in _records(names, 4):
         if len(fields) < 4 or (taxon := fields[0].strip()) not in draft.numbers:
             continue
-        name, unique_name, kind = map(tidy, fields[1:4])
+        name, unique_name, kind = map(clean_text, fields[1:4])
         if kind == "scientific name":
             draft.labels[taxon] = name
             draft.add_synonyms(taxon, [unique_name])

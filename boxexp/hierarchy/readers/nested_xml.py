@@ -13,7 +13,7 @@ from boxexp.hierarchy.readers.options import ReaderOptions, flags, relations_in
 from boxexp.hierarchy.readers.tabular import read_table
 from boxexp.hierarchy.readers.words import DEFINITIONS, LABELS, is_synonyms, joined_words, meaning
 from boxexp.io.safe_xml import Xml
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 from boxexp.io.text import MAX_DEPTH
 
 _XHTML = "{http://www.w3.org/1999/xhtml}"  # the markup of a note, which nests too
@@ -60,7 +60,7 @@ def _fields(element: Element, nodes: set[str]) -> list[tuple[str, str]]:
     """Its attributes, the text of its plain elements, and its own text."""
     plain = [(inner.tag, inner.text) for inner in element if not len(inner) and _local(inner.tag) not in nodes]
     pairs = [*element.attrib.items(), *plain, ("text", element.text if _local(element.tag) in nodes else None)]
-    return [(_word(key), " ".join(tidy(text).split())) for key, text in pairs if text and text.strip()]
+    return [(_word(key), " ".join(clean_text(text).split())) for key, text in pairs if text and text.strip()]
 
 
 def _survey(xml: Xml, root: Element, options: ReaderOptions) -> tuple[set[str], dict[str, set[str]]]:

@@ -6,7 +6,7 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Doubt, Draft, shown, some
 from boxexp.hierarchy.readers.options import ReaderOptions, flags, relations_in
 from boxexp.hierarchy.readers.words import RELATIONS, joined_words, link_role
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 
 
 def add_networkx(
@@ -26,7 +26,7 @@ def add_networkx(
         draft.add_node(name)
         labels = (attributes.get(key) for key in ("label", "name", "Label", "Name"))
         if label := next((str(label) for label in labels if label is not None), None):
-            draft.labels[name] = tidy(label)
+            draft.labels[name] = clean_text(label)
     for source, target in _chosen_edges(draft, graph, options.relation):
         draft.add_edge(*(str(target), str(source)) if is_reversed else (str(source), str(target)))
 

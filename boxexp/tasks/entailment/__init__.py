@@ -1,22 +1,5 @@
 """Learning which sentences entail which (Chheda et al. 2021, section 3.3)."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from boxexp.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from boxexp.tasks.entailment.datamodule import EntailmentDataModule
-    from boxexp.tasks.entailment.model import Roles
-    from boxexp.tasks.entailment.module import EntailmentModule
-    from boxexp.tasks.entailment.task import EntailmentTask
-
-__all__ = ["EntailmentDataModule", "EntailmentModule", "EntailmentTask", "Roles"]
-__getattr__ = lazy_names(
-    __name__,
-    {
-        "EntailmentDataModule": ".datamodule",
-        "EntailmentModule": ".module",
-        "EntailmentTask": ".task",
-        "Roles": ".model",
-    },
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

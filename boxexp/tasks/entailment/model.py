@@ -14,7 +14,7 @@ from boxexp.encoders import FrozenEncoder, LSTMEncoder, SentenceEncoder, Transfo
 from boxexp.errors import UserError, require
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.scores import Score
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 from boxexp.objectives.classifier import PairNetwork
 from boxexp.runs.descriptions import describe, name_of
 from boxexp.runs.networks import NetworkModel, rebuild_all
@@ -70,13 +70,13 @@ class SentenceModel(NetworkModel):
         )
         return cls(encoder, geometry, score, Roles(**description["roles"])).with_weights(arrays)
 
+    @torch.no_grad()
     def embed(self, sentences: str | Iterable[str], role: str = "premise") -> Regions:
         """The region of a sentence, or of several, in NumPy. The role matters only with separate heads."""
         require(role in ("premise", "hypothesis"), f"role is 'premise' or 'hypothesis', not {role!r}.")
-        vectors = self._vectors(_texts(sentences)).cpu()
-        return self.geometry.map(
-            Tensor.numpy, self._as_role(vectors[0] if isinstance(sentences, str) else vectors, role)
-        )
+        vectors = self._vectors(_texts(sentences))
+        regions = self._as_role(vectors[0] if isinstance(sentences, str) else vectors, role)
+        return self.geometry.map(lambda array: array.cpu().numpy(), regions)
 
     def score(self, premise: str | Iterable[str], hypothesis: str | Iterable[str]) -> NDArray[np.float64]:
         """How strongly each premise entails its hypothesis; higher is better. One sentence goes with any number."""
@@ -121,8 +121,8 @@ class SentenceModel(NetworkModel):
             log.warning(
                 f"{cut:,} of {len(tokens):,} sentences were cut to their first {self.encoder.max_length} tokens."
             )
-        for text, found in zip(numbers, tokens, strict=True) if strict else ():
-            if not text or set(found) == {self.encoder.unknown}:
+        for text, ids in zip(numbers, tokens, strict=True) if strict else ():
+            if not text or set(ids) == {self.encoder.unknown}:
                 raise UserError(f"The model knows no word of {text!r:.80}, so it cannot score that. Leave it out.")
 
         vectors = torch.empty(
@@ -139,4 +139,4 @@ class SentenceModel(NetworkModel):
 def _texts(sentences: str | Iterable[str]) -> list[str]:
     texts = [sentences] if isinstance(sentences, str) else list(sentences)
     require(all(isinstance(text, str) for text in texts), "Sentences must be text.")
-    return [tidy(text) for text in texts]
+    return [clean_text(text) for text in texts]

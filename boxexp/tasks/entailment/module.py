@@ -13,12 +13,12 @@ from boxexp.errors import require
 from boxexp.geometries import Geometry
 from boxexp.metrics import Accuracy
 from boxexp.metrics.classification import best_threshold, margin_of_counts
-from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.objectives import Objective, Pairs
 from boxexp.tasks.entailment.datamodule import TextBatch, TokenBatch
 from boxexp.tasks.entailment.model import Roles, SentenceModel
 from boxexp.tasks.entailment.splits import SentenceSplit
-from boxexp.training.base_module import TaskModule
+from boxexp.training.pair_module import TaskModule
 
 _COMPARED = 16  # pairs, between the trained model and the saved one
 
@@ -83,15 +83,15 @@ class EntailmentModule(TaskModule):
 
     def on_test_epoch_end(self) -> None:
         for number, name in enumerate(self.split.tests):
-            (positives, negatives), prefix = self.scores(number), "test/" if name == "test" else f"test/{name}_"
-            self.log_metrics(prefix, self.predictions("test", positives, negatives), headline=name == "test")
+            (positives, negatives), prefix = self.outputs(number), "test/" if name == "test" else f"test/{name}_"
+            self.log_metrics(prefix, self.predictions("test", (positives, negatives)), headline=name == "test")
             right = np.concatenate([positives >= self.threshold, negatives < self.threshold])
-            self.log_value(f"{prefix}accuracy_ci95", interval_95(right), Scale(FRACTION, higher_is_better=False))
+            self.log_value(f"{prefix}accuracy_ci95", interval_95(right), MetricInfo(FRACTION, higher_is_better=False))
         if test := self.split.tests.get("test"):
             majority = self.split.train.entails.mean() > 0.5
             coins = np.random.default_rng(self.seed).random(len(test)) < 0.5
             for name, guess in {"majority": majority, "random": coins}.items():
-                self.log_value(f"test/{name}_accuracy", (test.entails == guess).mean(), Scale(FRACTION))
+                self.log_value(f"test/{name}_accuracy", (test.entails == guess).mean(), MetricInfo(FRACTION))
 
     def compare_scores(self, saved: SentenceModel) -> tuple[np.ndarray, np.ndarray]:
         pairs = self.split.valid.premises[:_COMPARED], self.split.valid.hypotheses[:_COMPARED]

@@ -23,10 +23,10 @@ def _choose(path: Path, names: list[str], stems: list[str]) -> list[str]:
     """The file of one part, or its shards."""
     for stem, packing, suffix in product(stems, ("", *compressed.SUFFIXES), _SUFFIXES):
         pattern = rf"(\w[\w.]*_)?({stem})(-\d+-of-\d+)?\.{suffix}{re.escape(packing)}"
-        if found := [name for name in names if re.fullmatch(pattern, PurePosixPath(name).name, re.IGNORECASE)]:
-            wholes = sorted({re.sub(r"-\d+-of-\d+", "", name) for name in found})
+        if matches := [name for name in names if re.fullmatch(pattern, PurePosixPath(name).name, re.IGNORECASE)]:
+            wholes = sorted({re.sub(r"-\d+-of-\d+", "", name) for name in matches})
             require(len(wholes) == 1, f"{path} holds {' and '.join(wholes[:2])}. Keep one, or name a subfolder.")
-            return sorted(found)
+            return sorted(matches)
     return []
 
 

@@ -41,11 +41,13 @@ class SentencePairs:
 def _columns(where: str, names: list[str]) -> list[int] | None:
     """Where premise, hypothesis and label are, if these names are a header."""
     names = [name.strip().lower() for name in names]
-    found = [next((names.index(name) for name in choices if name in names), None) for choices in _COLUMNS]
-    if None in found[:2]:
+    places = [next((names.index(name) for name in choices if name in names), None) for choices in _COLUMNS]
+    if None in places[:2]:
         return None
-    require(found[2] is not None, f"{where} has no column 'label' or 'gold_label', so it cannot train or test a model.")
-    return [place for place in found if place is not None]
+    require(
+        places[2] is not None, f"{where} has no column 'label' or 'gold_label', so it cannot train or test a model."
+    )
+    return [place for place in places if place is not None]
 
 
 def _json_rows(text: Text) -> Iterator[Row]:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from boxexp.config.instantiation import Config, instantiate, target
+from boxexp.config.instantiation import instantiate, target
+from boxexp.config.settings import Config
 from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
 from boxexp.tasks.entailment.datamodule import EntailmentDataModule

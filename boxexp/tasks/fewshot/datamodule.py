@@ -28,7 +28,7 @@ def training_episode(split: ImageSplit, looks: Episodes, seed: int, epoch: int, 
     rng = np.random.default_rng([seed, 3, epoch, number])
     rng.integers(2**63)  # the first draw is the module's, to seed torch
     chosen = draw_episodes(list(split.parts["train"].values()), split.training, 1, rng).ravel()
-    images = augmented([split.gallery[n] for n in chosen], looks.train_size, looks.least_area, looks.jitter, rng)
+    images = augmented([split.image_cache[n] for n in chosen], looks.train_size, looks.least_area, looks.jitter, rng)
     pairs, same_class = draw_pairs(split.training, looks.cone_pairs, rng)
     return Episode(torch.from_numpy(images), torch.from_numpy(pairs), torch.from_numpy(same_class), pairs.T)
 

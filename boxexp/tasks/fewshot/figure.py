@@ -21,8 +21,8 @@ def extreme_norms(module: FewShotModule) -> Callable[[Path], None]:
 
 
 def _draw(module: FewShotModule, folder: Path) -> None:
-    model, gallery, numbers = module.model.eval(), module.split.gallery, module.split.images("val")
-    norms = model.geometry.norm(model.points(gallery[number] for number in numbers)).cpu().numpy()
+    model, image_cache, numbers = module.model.eval(), module.split.image_cache, module.split.images("val")
+    norms = model.geometry.norm(model.points(image_cache[number] for number in numbers)).detach().cpu().numpy()
     order, shown = norms.argsort(kind="stable"), min(_SHOWN, len(norms) // 2)
     figure = Figure(figsize=(1.3 * _SHOWN, 4.1), layout="constrained")
     flat = "" if normalize_levels(norms).any() else " They are all the same, so their order means nothing."
@@ -31,8 +31,8 @@ def _draw(module: FewShotModule, folder: Path) -> None:
     for panels, (title, places) in zip(figure.subplots(2, shown, squeeze=False), rows.items(), strict=True):
         panels[0].set_ylabel(title, fontsize=8)
         for axes, place in zip(panels, places, strict=True):
-            axes.imshow(centred([gallery[numbers[place]]], gallery.side)[0])
-            name = gallery.classes[numbers[place]].encode(errors="replace").decode()
+            axes.imshow(centred([image_cache[numbers[place]]], image_cache.side)[0])
+            name = image_cache.classes[numbers[place]].encode(errors="replace").decode()
             axes.set_xlabel(f"{norms[place]:.4g}\n{name[:22]}", fontsize=7, parse_math=False)
             axes.set(xticks=[], yticks=[])
     save(figure, folder / "norms.png")

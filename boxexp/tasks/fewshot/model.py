@@ -15,6 +15,7 @@ from torch import Tensor
 from boxexp.encoders import Conv4Encoder, ImageEncoder
 from boxexp.errors import require
 from boxexp.geometries import Points
+from boxexp.geometries.learned import in_numpy
 from boxexp.io.text import read_bytes
 from boxexp.runs.descriptions import describe, name_of
 from boxexp.runs.networks import NetworkModel, rebuild_all
@@ -63,13 +64,14 @@ class ImageModel(NetworkModel):
         """The label of an image, or of several: the one whose examples have the nearest midpoint."""
         supports = [self.embed(_several(shown)) for shown in examples.values()]
         require(supports and all(map(len, supports)), "Give at least one label, and at least one example of each.")
-        prototypes, labels = np.stack([self.geometry.midpoint(support) for support in supports]), list(examples)
-        found = [labels[self.geometry.distance(point, prototypes).argmin()] for point in self.embed(_several(images))]
-        return found[0] if _is_one(images) else found
+        geometry, labels = in_numpy(self.geometry), list(examples)
+        prototypes = np.stack([geometry.midpoint(support) for support in supports])
+        nearest = [labels[geometry.distance(point, prototypes).argmin()] for point in self.embed(_several(images))]
+        return nearest[0] if _is_one(images) else nearest
 
     def sample_scores(self) -> np.ndarray:
         points = self.embed(np.random.default_rng(0).integers(256, size=(4, self.size, self.size, 3), dtype=np.uint8))
-        return np.append(points, self.geometry.distance(points[1:], points[:-1]))
+        return np.append(points, in_numpy(self.geometry).distance(points[1:], points[:-1]))
 
     @torch.no_grad()
     def points(self, images: Iterable[Pixels]) -> Tensor:

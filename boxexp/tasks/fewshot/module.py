@@ -15,13 +15,13 @@ from boxexp.hyperbolic import normalize_levels
 from boxexp.hyperbolic.ball import room
 from boxexp.metrics import Predictions
 from boxexp.metrics.classification import Share
-from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.objectives import Items, Link, Objective, Pairs, Prototype
 from boxexp.tasks.fewshot.datamodule import Episode
 from boxexp.tasks.fewshot.episodes import Episodes
 from boxexp.tasks.fewshot.model import ImageModel
 from boxexp.tasks.fewshot.splits import ImageSplit
-from boxexp.training.base_module import TaskModule
+from boxexp.training.pair_module import TaskModule
 
 _NUMBERS_AT_ONCE = 1 << 19
 
@@ -54,7 +54,7 @@ class FewShotModule(TaskModule):
     ) -> None:
         super().__init__({"accuracy": EpisodeAccuracy()}, **options)
         require_undirected(cone)
-        self.model = ImageModel(encoder, geometry, episodes.size, split.gallery.side)
+        self.model = ImageModel(encoder, geometry, episodes.size, split.image_cache.side)
         self.split, self.episodes, self.prototype, self.cone = split, episodes, prototype, cone
         if cone:
             self.warmup_loss = "the prototype loss"
@@ -80,8 +80,8 @@ class FewShotModule(TaskModule):
     def _against_prototypes(self, points: Tensor, shots: int) -> Pairs:
         """From (..., ways, shots + queries, dim) to pairs of shape (..., ways, queries, ways)."""
         prototypes = self.model.geometry.midpoint(points[..., :shots, :])
-        own = torch.eye(points.shape[-3], dtype=torch.bool, device=points.device)[:, None]
-        return Pairs(points[..., shots:, None, :], prototypes[..., None, None, :, :], own)
+        same_class = torch.eye(points.shape[-3], dtype=torch.bool, device=points.device)[:, None]
+        return Pairs(points[..., shots:, None, :], prototypes[..., None, None, :, :], same_class)
 
     def _cone_loss(self, points: Tensor, batch: Episode) -> Tensor | float:
         norms = self.model.geometry.norm(points.detach())
@@ -97,7 +97,7 @@ class FewShotModule(TaskModule):
         )
 
     def start_scoring(self, part: str) -> None:
-        self._points = self.model.points(self.split.gallery[number] for number in self.split.images(part))
+        self._points = self.model.points(self.split.image_cache[number] for number in self.split.images(part))
         self.require_finite(bool(self._points.isfinite().all()), "An embedding")
 
     def score_batch(self, batch: Tensor) -> tuple[Tensor, Tensor]:
@@ -105,16 +105,18 @@ class FewShotModule(TaskModule):
         at_once = max(1, _NUMBERS_AT_ONCE // (shape.ways**2 * shape.queries * self._points.shape[1]))
         pairs = (self._against_prototypes(self._points[some], shape.shots) for some in batch.split(at_once))
         scores = torch.cat([self.prototype.score(some.child, some.parent) for some in pairs])
-        own = torch.eye(shape.ways, dtype=torch.bool, device=scores.device)[:, None].expand(scores.shape[1:])
-        return scores[:, own], scores[:, ~own].unflatten(1, (-1, shape.ways - 1))
+        same_class = torch.eye(shape.ways, dtype=torch.bool, device=scores.device)[:, None].expand(scores.shape[1:])
+        return scores[:, same_class], scores[:, ~same_class].unflatten(1, (-1, shape.ways - 1))
 
     def choose_threshold(self, positives: np.ndarray, negatives: np.ndarray) -> float:
         return 0.0  # a query goes to the best class, whatever its score
 
     def on_test_epoch_end(self) -> None:
         super().on_test_epoch_end()
-        self.test_accuracies = episode_accuracies(self.predictions("test", *self.scores()))
-        self.log_value("test/accuracy_ci95", interval_95(self.test_accuracies), Scale(FRACTION, higher_is_better=False))
+        self.test_accuracies = episode_accuracies(self.predictions("test", self.outputs()))
+        self.log_value(
+            "test/accuracy_ci95", interval_95(self.test_accuracies), MetricInfo(FRACTION, higher_is_better=False)
+        )
 
     def to_model(self) -> ImageModel:
         return self.model

@@ -13,7 +13,7 @@ from boxexp.errors import require
 from boxexp.io.download import fetch
 from boxexp.tasks.fewshot.class_folders import CUB_CLASSES
 from boxexp.tasks.fewshot.episodes import Shape
-from boxexp.tasks.fewshot.gallery import Gallery, open_gallery
+from boxexp.tasks.fewshot.image_cache import ImageCache, open_image_cache
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ Classes = dict[str, np.ndarray]  # the numbers of each one's images
 
 @dataclass(frozen=True)
 class ImageSplit:
-    gallery: Gallery
+    image_cache: ImageCache
     parts: dict[str, Classes]
     training: Shape
     testing: Shape  # and validating
@@ -49,18 +49,20 @@ class ImageSplit:
     def caveat(self) -> str | None:
         """Why a score on CUB cannot be compared with published ones, if it cannot."""
         used = sum(len(images) for part in self.parts.values() for images in part.values())
-        if not self.gallery.listed or used == self.gallery.listed:
+        if not self.image_cache.listed or used == self.image_cache.listed:
             return None
         classes = " / ".join(str(len(part)) for part in self.parts.values())
         return (
-            f"Only {used:,} of CUB's {self.gallery.listed:,} images, in {classes} of its 100 / 50 / 50 classes: "
+            f"Only {used:,} of CUB's {self.image_cache.listed:,} images, in {classes} of its 100 / 50 / 50 classes: "
             "not comparable with published figures."
         )
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """What a result records about its data."""
-        digests = [[[self.gallery.digests[i] for i in images] for images in p.values()] for p in self.parts.values()]
+        digests = [
+            [[self.image_cache.digests[i] for i in images] for images in p.values()] for p in self.parts.values()
+        ]
         counts = {name: sum(map(len, part.values())) for name, part in self.parts.items()}
         counts |= {f"{name}_classes": len(part) for name, part in self.parts.items()}
         fingerprint = hashlib.sha256(repr(digests).encode()).hexdigest()[:16]
@@ -108,27 +110,27 @@ def load_images(
     require(min(shots, queries, train_shots, train_queries) >= 1, "An episode needs at least one shot and one query.")
     require(classes is None or classes >= 1, f"data.classes must be positive, not {classes}.")
     require(16 <= stored_size <= 1024, f"data.stored_size is from 16 to 1024, not {stored_size}.")
-    gallery = open_gallery(Path(path).expanduser() if path else fetch_cub(), stored_size)
+    image_cache = open_image_cache(Path(path).expanduser() if path else fetch_cub(), stored_size)
     numbers: dict[str, list[int]] = {}
-    for number, name in enumerate(gallery.classes):
+    for number, name in enumerate(image_cache.classes):
         numbers.setdefault(name, []).append(number)
-    is_cub, names = gallery.listed is not None, sorted(numbers)
+    is_cub, names = image_cache.listed is not None, sorted(numbers)
     names = [name for name in names if int(name[:3]) <= (classes or CUB_CLASSES)] if is_cub else names[:classes]
 
     needed = max(shots + queries, train_shots + train_queries)
-    found = _large_enough({name: np.array(numbers[name]) for name in names}, needed)
-    part_of = {name: _published_part(name) for name in found} if is_cub else _drawn_parts(list(found), ways, seed)
-    parts = {part: {name: images for name, images in found.items() if part_of[name] == part} for part in PARTS}
+    usable = _large_enough({name: np.array(numbers[name]) for name in names}, needed)
+    part_of = {name: _published_part(name) for name in usable} if is_cub else _drawn_parts(list(usable), ways, seed)
+    parts = {part: {name: images for name, images in usable.items() if part_of[name] == part} for part in PARTS}
     sizes = [len(part) for part in parts.values()]
     require(
         sizes[0] >= 2 and min(sizes[1:]) >= ways,
         f"{ways}-way episodes need {ways} classes for validation, {ways} for test and 2 for training, each with "
-        f"{needed} images. Of the {len(names):,} classes here, {len(found):,} have that many, split as "
+        f"{needed} images. Of the {len(names):,} classes here, {len(usable):,} have that many, split as "
         f"{sizes[1]}, {sizes[2]} and {sizes[0]}. Add some, or lower data.ways, data.shots or data.queries.",
     )
     training = Shape(min(train_ways, sizes[0]), train_shots, train_queries)
     origin = "as published" if is_cub else f"drawn from seed {seed}"
-    split = ImageSplit(gallery, parts, training, Shape(ways, shots, queries), origin)
+    split = ImageSplit(image_cache, parts, training, Shape(ways, shots, queries), origin)
     if split.caveat:
         log.warning(split.caveat)
     return split

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from boxexp.config.instantiation import Config, instantiate, target
+from boxexp.config.instantiation import instantiate, target
+from boxexp.config.settings import Config
 from boxexp.encoders import Conv4Encoder, ImageEncoder
 from boxexp.errors import require
 from boxexp.geometries import Poincare

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from boxexp.embeddings.model import GraphModel
 from boxexp.io.savefig import save
-from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.module import GraphModule
 
 

@@ -1,23 +1,22 @@
 """How well a model of a graph does on a split, in memory that does not grow with the number of pairs."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-import torch
 
-from boxexp.hierarchy.edges import Edges, among
-from boxexp.metrics import AUC, Predictions
+from boxexp.embeddings.model import GraphModel
+from boxexp.embeddings.ranking import METRICS, GroundTruth, Ranking, View
+from boxexp.embeddings.scoring import listing_scores, score_pairs
+from boxexp.hierarchy.closure import transitive_closure
+from boxexp.hierarchy.edges import among, both_ways, distinct
+from boxexp.metrics import AUC, F1, Metric, Predictions
 from boxexp.metrics.classification import Share, f1_of_counts
-from boxexp.tasks.graph.model import GraphModel
 from boxexp.tasks.graph.splits import Examples, Split
 
 ALL_PAIRS_BUDGET = 2_000_000
-NUMBERS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -37,41 +36,6 @@ class GraphPredictions(Predictions):
         some, ranking = slice(number, None, groups), cache(lambda: self.ranking().group(number, groups))
         scores, pairs = (self.positives[some], self.negatives[some]), Examples(*(side[some] for side in self.pairs))
         return replace(self, positives=scores[0], negatives=scores[1], pairs=pairs, ranking=ranking)
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """So that torch's rounding cannot depend on the number of threads."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-def score_pairs(model: GraphModel, pairs: Edges) -> np.ndarray:
-    """In float64, as a loaded model scores, but in torch, which is faster. Each thread takes whole chunks."""
-    size, threads = NUMBERS_AT_ONCE // model.geometry.dim, torch.get_num_threads()
-
-    def take(rows: np.ndarray) -> object:
-        arrays = {name: torch.from_numpy(array.take(rows, 0)).double() for name, array in model.arrays.items()}
-        return model.geometry.from_arrays(arrays)
-
-    @torch.no_grad()
-    def score(first: int) -> np.ndarray:
-        return model.scorer(*map(take, pairs[first : first + size].T)).numpy()
-
-    with one_thread(), ThreadPoolExecutor(threads) as pool:
-        return np.concatenate([np.empty(0), *pool.map(score, range(0, len(pairs), size))])
-
-
-def listing_scores(model: GraphModel, pairs: Edges, scores: np.ndarray) -> np.ndarray:
-    """With a symmetric score, only a shallower node is listed."""
-    if not model.symmetric:
-        return scores
-    child, parent = model.depths[pairs.T]
-    return np.where(child > parent, scores, -np.inf)
 
 
 def direction_accuracy(child_depths: np.ndarray, parent_depths: np.ndarray) -> float:
@@ -106,5 +70,68 @@ def all_pairs_f1(model: GraphModel, split: Split) -> float:
         true, others = closure, np.indices((nodes, nodes), np.int32).reshape(2, -1).T
     held = others[listing_scores(model, others, score_pairs(model, others)) >= model.threshold]
     false = ((held[:, 0] != held[:, 1]) & ~among(held, closure)).sum() * nodes**2 / len(others)
-    found = (listing_scores(model, true, score_pairs(model, true)) >= model.threshold).mean() * len(closure)
-    return float(f1_of_counts(found, false, len(closure)))
+    hits = (listing_scores(model, true, score_pairs(model, true)) >= model.threshold).mean() * len(closure)
+    return float(f1_of_counts(hits, false, len(closure)))
+
+
+def own_metrics(split: Split) -> dict[str, Metric]:
+    """Those that every run on such a split reports."""
+    if split.directed:
+        return {"f1": F1(), **METRICS}
+    knows_directions = split.graph.directed and split.test
+    return {"f1": F1(), "auc": AUC()} | ({"direction_accuracy": DirectionAccuracy()} if knows_directions else {})
+
+
+def ground_truth(split: Split) -> GroundTruth:
+    graph, nodes = split.graph, len(split.graph)
+    if not split.test:
+        return GroundTruth.whole(graph)
+    test, edges, closure = split.test.positives, graph.edges, graph.closure
+    hidden = among(edges, test)
+    if split.directed and hidden.any():
+        edges = distinct(np.concatenate([split.train, split.valid.positives, edges[~hidden]]))
+        closure = transitive_closure(edges, nodes)
+    validation = View(closure[~among(closure, test)], edges, split.valid.positives)
+    return GroundTruth(nodes, {"val": validation, "test": View(graph.closure, graph.edges, test)})
+
+
+def ground_truth_of_links(split: Split, depths: np.ndarray) -> GroundTruth:
+    """For a split whose directions are hidden. A link points to its shallower end, so no true direction is used."""
+    graph = split.graph
+    links = graph.closure if graph.directed else graph.edges
+    points_up = depths[links[:, 0]] > depths[links[:, 1]]
+    links = distinct(np.where(points_up[:, None], links, links[:, ::-1]))
+    known = links[~among(links, both_ways(split.test.positives))] if split.test else links
+    views = {"val": View(known, known, links[:0]), "test": View(links, links, links[:0])}
+    return GroundTruth(len(graph), views, quick=True)
+
+
+class Rankings:
+    """Ranks models on a split. Validation, the test and saving all ask for the same one, so the latest is kept."""
+
+    def __init__(self, split: Split) -> None:
+        self._split = split
+        self._latest: Ranking | None = None
+
+    @cached_property
+    def truth(self) -> GroundTruth:
+        return ground_truth(self._split)
+
+    @cached_property
+    def _quick_truth(self) -> GroundTruth:
+        return replace(self.truth, quick=True)
+
+    def of(self, model: GraphModel, quick: bool = False) -> Ranking:
+        """A `quick` one is enough to choose a threshold, but not to report on."""
+        if self._latest and _have_same_numbers(self._latest.model, model):
+            return self._latest
+        if quick and self._split.directed:
+            return Ranking(model, self._quick_truth)
+        truth = self.truth if self._split.directed else ground_truth_of_links(self._split, model.depths)
+        self._latest = Ranking(model, truth)
+        return self._latest
+
+
+def _have_same_numbers(first: GraphModel, second: GraphModel) -> bool:
+    numbers = first.arrays | first.learned
+    return all(np.array_equal(numbers[name], array) for name, array in (second.arrays | second.learned).items())

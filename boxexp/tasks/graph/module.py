@@ -1,10 +1,10 @@
-"""Learning a graph from its edges, on either engine."""
+"""Learning a graph from its edges, on any engine."""
 
 import inspect
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -12,29 +12,28 @@ import torch
 from torch import Tensor
 
 from boxexp.box import BoxRegularizer
+from boxexp.embeddings import GraphModel
+from boxexp.embeddings.names import Names
+from boxexp.embeddings.provenance import LEARNED, STRUCTURE_AWARE, Provenance, pair_keys
+from boxexp.embeddings.scoring import one_thread, score_pairs
 from boxexp.encoders import NodeEncoder, ShallowEncoder
 from boxexp.errors import require
 from boxexp.geometries import Boxes
 from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.geometries.learned import snapshot
 from boxexp.hierarchy.closure import transitive_closure
 from boxexp.hierarchy.edges import distinct, to_keys
-from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.objectives import Items, Link, Objective
 from boxexp.tasks.graph import metrics
-from boxexp.tasks.graph.engine_choice import counts_batches, missing_formula, unsupported_reason
-from boxexp.tasks.graph.fused import FusedEngine
-from boxexp.tasks.graph.hybrid import HybridEngine
+from boxexp.tasks.graph.engines.choice import ENGINES, choose_engine, counts_batches
+from boxexp.tasks.graph.engines.fused import FusedEngine, set_kernel_threads
 from boxexp.tasks.graph.mining import Mining
-from boxexp.tasks.graph.model import GraphModel
-from boxexp.tasks.graph.names import Names
-from boxexp.tasks.graph.network import GraphNetwork, Penalty
-from boxexp.tasks.graph.provenance import LEARNED, STRUCTURE_AWARE, Provenance, pair_keys
-from boxexp.tasks.graph.ranking import PartRanking, Ranking, Truth, own_metrics
+from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.tasks.graph.sampler import Batch, Batches
 from boxexp.tasks.graph.splits import WHOLE, Examples, Split
-from boxexp.tasks.graph.starts import Initializer, inherited, initial_vectors
-from boxexp.tasks.graph.threads import set_kernel_threads
-from boxexp.training.base_module import TaskModule
+from boxexp.tasks.graph.starts import Initializer, inherit_learned, inherited, initial_vectors
+from boxexp.training.pair_module import TaskModule
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +49,7 @@ class GraphModule(TaskModule):
     """
 
     validates_start, distributable = True, False
+    remembered = (*TaskModule.remembered, "offset")
 
     def __init__(
         self,
@@ -68,44 +68,59 @@ class GraphModule(TaskModule):
         log_test: bool = False,
         **options: Any,
     ) -> None:
-        super().__init__(own_metrics(split), "f1" if split.directed else "auc", bool(split.test), **options)
-        require(engine in ("auto", "autograd", "hybrid", "fused"), "engine is auto, autograd, hybrid or fused.")
+        main_metric = "f1" if split.directed else "auc"
+        super().__init__(metrics.own_metrics(split), main_metric, bool(split.test), **options)
+        require(engine in ENGINES, f"engine is one of {', '.join(ENGINES)}.")
         if not split.test and split.origin != WHOLE:
             log.info("The graph is too small to split, so training uses all of it and no figure is held out.")
-        self.split, self.engine, self.log_test, self.names = split, engine, log_test, Names.of(split.graph)
+        self.split, self.engine, self.log_test, self.mining = split, engine, log_test, mining
+        self.names, self.rankings = Names.of(split.graph), metrics.Rankings(split)
 
+        if start_from:
+            inherit_learned(start_from, geometry, objective.score)
         initial = torch.from_numpy(initial_vectors(split, geometry, initializer, start_from, self.seed)).float()
         self.protocol, self._seen = inherited(start_from, split) if start_from else (LEARNED, np.empty(0, np.uint64))
         self.starts_trained = bool(start_from)
         self.draws_a_start = not (start_from and set(split.graph.names) <= start_from.index.rows.keys())
+
         wants_texts = "texts" in inspect.signature(encoder).parameters
         texts = {"texts": [*map(self.names.shown, range(len(initial)))]} if wants_texts else {}
-        penalty = Penalty(regularizer, lazy_regularizer) if regularizer else None
         nodes = encoder(initial.clone() if start_from else initial, split.train, **texts)
-        self.network = GraphNetwork(len(initial), split.directed, nodes, geometry, objective, link, penalty)
+        losses = objective, link, regularizer, lazy_regularizer
+        self.network = GraphNetwork(len(initial), split.directed, nodes, geometry, *losses)
         if start_from:
             self.network.start_at(initial)
         if nodes.structure_aware:
             self.protocol = STRUCTURE_AWARE
-        self.mining = mining
-        self._ranking: Ranking | None = None
+
         if mining:
-            require(
-                isinstance(geometry, Boxes), "Mining looks for nested boxes, so it needs geometry=box. Use mining=none."
-            )
-            self._implied = to_keys(transitive_closure(given := distinct(split.train), len(initial)))
+            fix = "so it needs geometry=box. Use mining=none."
+            require(isinstance(geometry, Boxes), f"Mining looks for nested boxes, {fix}")
+            given = distinct(split.train)
+            self._implied = to_keys(transitive_closure(given, len(initial)))
             if len(self._implied) > len(given):  # it must walk the graph to tell what is false
                 self.protocol = STRUCTURE_AWARE
         if self.network.link in (None, objective):
             self.schedule = replace(self.schedule, warmup_share=0.0)
         else:
             self.warmup_loss = "the link loss"
-        self.fused: FusedEngine | None = None
-        self._kernel_threads_before: int | None = None
-        self.fixed_vectors: Tensor | None = None  # the best epoch in a checkpoint of format 1, which lacks its weights
 
-    def get_extra_state(self) -> dict[str, Any]:
-        return super().get_extra_state() | {"fixed_vectors": self.fixed_vectors}
+        self.compiled: FusedEngine | None = None
+        self._within_step: tuple[int, int] | None = None  # an epoch's batches so far and in all, if a step has many
+        self._kernel_threads_before: int | None = None
+
+    def objectives(self) -> list[Objective]:
+        return [self.network.objective]
+
+    # State
+
+    @property
+    def offset(self) -> Tensor | None:
+        return self.network.offset
+
+    @offset.setter
+    def offset(self, offset: Tensor | None) -> None:
+        self.network.offset = None if offset is None else offset.to(self.device)
 
     def forget_start(self) -> None:
         """For a run that resumes without the model that it started from. Its checkpoint may say more."""
@@ -114,16 +129,15 @@ class GraphModule(TaskModule):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)
         seen = None if self._seen is None else torch.from_numpy(self._seen.view(np.int64).copy())
-        checkpoint["start"] = {"protocol": self.protocol, "seen": seen, "offset": self.network.offset}
+        checkpoint["start"] = {"protocol": self.protocol, "seen": seen}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
         if start := checkpoint.get("start"):
-            self.protocol, self.network.offset = start["protocol"], start["offset"]
+            self.protocol = start["protocol"]
             self._seen = None if start["seen"] is None else start["seen"].cpu().numpy().view(np.uint64)
-            self.network.to(self.device)
 
-    def objectives(self) -> list[Objective]:
-        return [self.network.objective]
+    # Training
 
     def setup(self, stage: str) -> None:
         super().setup(stage)
@@ -135,48 +149,50 @@ class GraphModule(TaskModule):
             set_kernel_threads(self._kernel_threads_before)
 
     def on_fit_start(self) -> None:
-        rows, formula = unsupported_reason(self.network, self.trainer), missing_formula(self.network)
-        reason = {"fused": rows or formula, "hybrid": rows}.get(self.engine)
-        require(not reason, f"engine={self.engine} cannot run this: {reason}. Use engine=auto.")
-        if self.engine == "auto" and rows:
-            log.info(f"Training with autograd. The compiled engines do not apply: {rows}.")
-        kind = HybridEngine if formula or self.engine == "hybrid" else FusedEngine
-        self.fused = None if rows or self.engine == "autograd" else kind(self.network, self.trainer.optimizers[0])
+        self.compiled, self._within_step = choose_engine(self.engine, self.network, self.trainer), None
         if datamodule := self.trainer.datamodule:  # type: ignore[attr-defined]
-            datamodule.batches_a_step = _BATCHES_A_STEP if self.fused and not counts_batches(self.trainer) else 1
+            datamodule.batches_a_step = _BATCHES_A_STEP if self.compiled and not counts_batches(self.trainer) else 1
 
     def on_train_start(self) -> None:
-        if self.fused:
-            self.fused.adopt_state()
+        if self.compiled:
+            self.compiled.adopt_state()
 
     def training_step(self, batch: Batch | Batches, index: int) -> Tensor:
         if index == 0:
-            split = self.split
-            with metrics.one_thread():
-                self.network.objective.prepare(
-                    Items(self._regions, split.train, split.directed, self.warming_up, split.degrees)
-                )
-        if not self.fused:
+            items = Items(self._regions, self.split.train, self.split.directed, self.warming_up, self.split.degrees)
+            with one_thread():
+                self.network.objective.prepare(items)
+        if not self.compiled:
             assert isinstance(batch, Batch)
             return self.log_loss(self.network.loss(batch, self.batches_done, self.warming_up))
-        self.fused.read_settings(self.warming_up)
-        losses = [self.fused.step(batch, self.batches_done)] if isinstance(batch, Batch) else self._run(batch)
-        # The kernels have made the update. Lightning finds no gradient to apply, but counts the step.
-        return self.log_loss(torch.tensor(np.mean(losses), requires_grad=True), len(losses))
+        self.compiled.read_settings(self.warming_up)
+        losses = [self.compiled.step(batch, self.batches_done)] if isinstance(batch, Batch) else self._train_on(batch)
+        return self.log_loss(torch.tensor(np.mean(losses)), len(losses))
 
-    def _run(self, batches: Batches) -> list[float]:
-        """Many batches in one step, with the learning rate that each would have had as a step of its own."""
-        assert self.fused
-        losses, [group], each = [], self.trainer.optimizers[0].param_groups, batches.sampler.batches
-        total, first = each * self.epochs or float("inf"), self.batches_done
-        for count, (number, batch) in enumerate(zip(batches.numbers, batches, strict=True)):
-            group["lr"] = group["initial_lr"] * self.schedule.lr_factor(
-                (batches.epoch * each + number) / total, batches.epoch
-            )
-            losses.append(self.fused.step(batch, first + count))
+    def _train_on(self, batches: Batches) -> list[float]:
+        """Many batches in one step. Lightning steps the scheduler after the last, and this does after the others."""
+        assert self.compiled
+        losses: list[float] = []
+        scheduler: Any = self.lr_schedulers()
+        for number, batch in zip(batches.numbers, batches, strict=True):
+            if losses:
+                scheduler.step()
+                self.batches_done += 1
+            losses.append(self.compiled.step(batch, self.batches_done))
             self.check_loss(losses[-1])
-        self.batches_done += len(losses) - 1
+            self._within_step = number + 1, batches.sampler.batches
         return losses
+
+    def progress(self) -> tuple[float, int]:
+        if not self._within_step:
+            return super().progress()
+        in_epoch, each = self._within_step
+        done = self.current_epoch * each + in_epoch
+        return done / (each * self.epochs or float("inf")), done // each
+
+    def backward(self, loss: Tensor, *given: Any, **named: Any) -> None:
+        if not self.compiled:  # whose kernels have already found the gradient, and applied it
+            super().backward(loss, *given, **named)
 
     def on_train_epoch_end(self) -> None:
         super().on_train_epoch_end()
@@ -186,24 +202,31 @@ class GraphModule(TaskModule):
             pairs = self.mining.false_pairs(self._current_model().embeddings, self._implied, torch.get_num_threads())
             datamodule.sampler.use_mined(pairs, self.mining.repeats)
 
+    # The model
+
     @torch.no_grad()
     def _regions(self) -> Regions:
-        vectors = self.network.vectors() if self.fixed_vectors is None else self.fixed_vectors
-        with metrics.one_thread():
+        vectors = self.network.vectors()
+        with one_thread():
             return self.network.geometry(vectors.float())
+
+    def _current_model(self) -> GraphModel:
+        """With no threshold of its own."""
+        geometry, was_training = self.network.geometry, self.network.training
+        self.network.eval()
+        regions = geometry.map(lambda array: array.cpu().numpy().copy(), self._regions())
+        self.network.train(was_training)
+        model = GraphModel.of(self.names, geometry, regions, self.network.score, self.threshold)
+        return replace(model, directed=self.split.directed)
 
     def to_model(self) -> GraphModel:
         """Its threshold is chosen on validation data, over all pairs. During training, fewer children choose it."""
         return self._calibrated(self._current_model())
 
     def _calibrated(self, model: GraphModel) -> GraphModel:
-        if ranking := self._ranking_of(model):
-            return replace(ranking.calibrated, provenance=self._provenance)
-        state = self._trainer and self._trainer.state
-        if state and state.fn == "fit" and not state.finished and self.split.directed:
-            return replace(Ranking(model, self._quick_truth).calibrated, provenance=self._provenance)
-        self._ranking = Ranking(model, self.truth if self.split.directed else Truth.of_links(self.split, model.depths))
-        return replace(self._ranking.calibrated, provenance=self._provenance)
+        state = self._trainer.state if self._trainer else None
+        is_fitting = state is not None and state.fn == "fit" and not state.finished
+        return replace(self.rankings.of(model, quick=is_fitting).calibrated, provenance=self._provenance)
 
     @cached_property
     def _provenance(self) -> Provenance | None:
@@ -216,78 +239,52 @@ class GraphModule(TaskModule):
         geometry, regions, rows = self.network.geometry, self._regions(), saved.sample_pairs()
         child = geometry.map(lambda array: array.cpu()[rows[0]].double(), regions)
         parent = geometry.map(lambda array: array.cpu()[rows[1]].double(), regions)
-        return self.network.score(child, parent).numpy(), saved.score_rows(*rows)
+        return snapshot(self.network.score)(child, parent).numpy(), saved.score_rows(*rows)
 
-    def _ranking_of(self, model: GraphModel) -> Ranking | None:
-        ranked = self._ranking and self._ranking.model.arrays
-        return (
-            self._ranking if ranked and all(np.array_equal(ranked[key], model.arrays[key]) for key in ranked) else None
-        )
-
-    @cached_property
-    def truth(self) -> Truth:
-        return Truth.of(self.split)
-
-    @cached_property
-    def _quick_truth(self) -> Truth:
-        return replace(self.truth, quick=True)
-
-    def _rank(self, part: str) -> PartRanking:
-        if not self._ranking or self._ranking.model is not self._model:
-            self._ranking = self._ranking_of(self._model) or Ranking(self._model, self.truth)
-            self._ranking.model = self._model
-        return self._ranking.part(part)
-
-    def _current_model(self) -> GraphModel:
-        geometry, training = self.network.geometry, self.network.training
-        self.network.eval()
-        regions = geometry.map(lambda array: array.cpu().numpy().copy(), self._regions())
-        self.network.train(training)
-        model = GraphModel.of(self.names, geometry, regions, self.network.score, self.threshold)
-        return replace(model, directed=self.split.directed)
+    # Validation and test
 
     def start_scoring(self, part: str) -> None:
-        self._model, self._pairs = self._current_model(), list[Examples]()
+        self._model = self._current_model()
         self.require_finite(all(np.isfinite(array).all() for array in self._model.arrays.values()), "An embedding")
 
     def score_batch(self, batch: Examples) -> tuple[np.ndarray, np.ndarray]:
-        self._pairs.append(batch)
-        return metrics.score_pairs(self._model, batch.positives), metrics.score_pairs(self._model, batch.negatives)
+        return score_pairs(self._model, batch.positives), score_pairs(self._model, batch.negatives)
 
-    def predictions(self, part: str, positives: np.ndarray, negatives: np.ndarray) -> metrics.GraphPredictions:
-        pairs = Examples(*map(np.concatenate, zip(*self._pairs, strict=True)))
-        ranking, calibrate = partial(self._rank, part), cache(partial(self._calibrated, self._model))
+    def predict_batch(self, batch: Examples) -> tuple[Any, ...]:
+        return *self.score_batch(batch), batch
+
+    def predictions(self, part: str, outputs: Any) -> metrics.GraphPredictions:
+        (positives, negatives, pairs), model = outputs, self._model
+        ranking = cache(lambda: self.rankings.of(model).part(part))
+        calibrated = cache(lambda: self._calibrated(model))
         scores = positives, negatives, self.threshold
-        return metrics.GraphPredictions(*scores, self._model, pairs, self.split, ranking, calibrate)
+        return metrics.GraphPredictions(*scores, model, pairs, self.split, ranking, calibrated)
 
-    def find_degeneracy(self) -> str | None:
-        return (
-            self._model.geometry.degeneracy(self._model.precise(np.arange(len(self._model.names))))
-            or super().find_degeneracy()
-        )
+    def find_degeneracy(self, outputs: Any) -> str | None:
+        regions = self._model.precise(np.arange(len(self._model.names)))
+        return self._model.geometry.degeneracy(regions) or super().find_degeneracy(outputs)
 
     def on_validation_epoch_end(self) -> None:
         super().on_validation_epoch_end()
         if self.log_test and self.split.test:
-            self._pairs = []
-            self.log_metrics("test/", self.predictions("test", *self.score_batch(self.split.test)))
+            self.log_metrics("test/", self.predictions("test", self.predict_batch(self.split.test)))
 
     def on_test_epoch_end(self) -> None:
-        predictions = self.predictions("test", *self.scores())
+        predictions = self.predictions("test", self.outputs())
         if self.split.test:
             self.log_metrics("test/", predictions)
         else:
             self.measure_groups("train/", predictions)
         if self.split.directed:
-            scale = Scale(FRACTION, headline=True, note="sampled" if metrics.samples_all_pairs(self.split) else "")
+            scale = MetricInfo(FRACTION, headline=True, note="sampled" if metrics.samples_all_pairs(self.split) else "")
             self.log_value("test/all_pairs_f1", metrics.all_pairs_f1(predictions.model, self.split), scale)
         elif self.split.test:
             for name, value in metrics.degree_baseline(self.split, predictions.pairs).items():
-                self.log_value(f"test/{name}", value, Scale(FRACTION))
+                self.log_value(f"test/{name}", value, MetricInfo(FRACTION))
 
     def run_metadata(self) -> dict[str, Any]:
         return super().run_metadata() | {
-            "engine": self.fused.name if self.fused else "autograd",
+            "engine": self.compiled.name if self.compiled else "autograd",
             "parameters_per_node": self.network.geometry.width,
             "protocol": self.protocol,
             "f1_threshold": self.threshold,

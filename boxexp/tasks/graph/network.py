@@ -3,8 +3,6 @@
 Its loss is the specification: autograd differentiates it, and the fused engine is held to it.
 """
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 
@@ -12,26 +10,18 @@ from boxexp.box import BoxRegularizer
 from boxexp.encoders import NodeEncoder
 from boxexp.errors import require
 from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.geometries.scores import Score
 from boxexp.objectives import Link, Objective, Pairs
 from boxexp.tasks.graph.sampler import Batch
-
-
-@dataclass(frozen=True)
-class Penalty:
-    """A regulariser on all boxes at every step.
-
-    If `lazy`, only the boxes of a batch pay, each for all the steps since it last did. That is not in
-    the paper: it keeps a step's cost from growing with the graph.
-    """
-
-    regularizer: BoxRegularizer
-    lazy: bool = False
 
 
 class GraphNetwork(nn.Module):
     """Without directions, `link` is the task's own loss and the objective joins it after the warm-up.
 
     With directions, points warm up on `link` and the objective then takes over.
+
+    The regulariser is on all boxes at every step. If it is `lazy`, only the boxes of a batch pay, each for all the
+    steps since it last did. That is not in the paper: it keeps a step's cost from growing with the graph.
     """
 
     last_paid: Tensor
@@ -45,14 +35,11 @@ class GraphNetwork(nn.Module):
         geometry: Geometry,
         objective: Objective,
         link: Link | None = None,
-        penalty: Penalty | None = None,
+        regularizer: BoxRegularizer | None = None,
+        lazy: bool = False,
     ) -> None:
         super().__init__()
         name = type(objective).__name__
-        require(
-            not isinstance(objective.score, nn.Module),
-            f"{name} scores with weights of its own, so it is for sentences.",
-        )
         require(objective.with_directions or objective.without_directions, f"{name} is for images, not graphs.")
         require(
             objective.with_directions or not directed,
@@ -65,10 +52,17 @@ class GraphNetwork(nn.Module):
             "with objective=link or uhcone, or data that has directions.",
         )
         self.nodes, self.directed, self.encoder, self.geometry = nodes, directed, encoder, geometry
-        self.objective, self.link, self.penalty = objective, link, penalty
-        self.score = (objective if directed or self.link is None else self.link).score
+        self.objective, self.link, self.regularizer, self.lazy = objective, link, regularizer, lazy
         self.register_buffer("last_paid", torch.zeros(nodes, dtype=torch.int64))
         self.register_buffer("offset", None, persistent=False)  # not every run has one, so the module saves it
+
+    @property
+    def score(self) -> Score:
+        return (self.objective if self.directed or self.link is None else self.link).score
+
+    @property
+    def penalizes_every_row(self) -> bool:
+        return bool(self.regularizer) and not self.lazy
 
     @torch.no_grad()
     def start_at(self, vectors: Tensor) -> None:
@@ -97,15 +91,16 @@ class GraphNetwork(nn.Module):
         """The loss of a batch at a step, counted from 1."""
         ends, labels = map(torch.as_tensor, batch)  # sorted out on the host, or a GPU would have to report each size
         ends, holds = ends[:, labels[0] != 0].long(), labels[labels != 0] > 0
-        every_row = self.penalty and not self.penalty.lazy
-        rows, places = (torch.arange(self.nodes), ends) if every_row else ends.unique(return_inverse=True)
+        rows, places = (
+            (torch.arange(self.nodes), ends) if self.penalizes_every_row else ends.unique(return_inverse=True)
+        )
         rows, places = rows.to(self.last_paid.device), places.to(self.last_paid.device)
         regions = self.geometry(self.encode(rows))
         child, parent = (self._take(regions, nodes) for nodes in places)
         loss = self.pair_loss(child, parent, holds, ends, warming_up)
-        if not self.penalty:
+        if not self.regularizer:
             return loss
-        waited = step - self.last_paid[rows] if self.penalty.lazy else 1
+        waited = step - self.last_paid[rows] if self.lazy else 1
         self.last_paid[rows] = step
         return loss + self.penalty_loss(regions, waited)
 
@@ -117,9 +112,8 @@ class GraphNetwork(nn.Module):
         return torch.stack([term.weight * term(pairs) for term in self.terms(warming_up)]).sum()
 
     def penalty_loss(self, regions: Regions, waited: Tensor | int) -> Tensor:
-        assert self.penalty
-        regularizer = self.penalty.regularizer
-        return regularizer.weight_of_one(self.nodes) * (waited * regularizer.penalty(regions)).sum()
+        assert self.regularizer
+        return self.regularizer.weight_of_one(self.nodes) * (waited * self.regularizer.penalty(regions)).sum()
 
     def _take(self, regions: Regions, rows: Tensor) -> Regions:
         """regions[rows], by the operation whose gradient is the same from run to run."""

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from boxexp.embeddings.exact_run import nested_model
+from boxexp.embeddings.model import GraphModel
+from boxexp.embeddings.ranking import METRICS, Ranking
+from boxexp.embeddings.scoring import score_pairs
 from boxexp.errors import require
 from boxexp.hierarchy.edges import Edges, among
 from boxexp.hierarchy.exact import exact_boxes
 from boxexp.hierarchy.graph import Graph
 from boxexp.metrics import F1, Predictions
 from boxexp.metrics.classification import f1_of_counts
-from boxexp.tasks.graph.exact_run import nested_model
-from boxexp.tasks.graph.metrics import score_pairs
-from boxexp.tasks.graph.model import GraphModel
-from boxexp.tasks.graph.ranking import METRICS, Ranking, Truth
+from boxexp.tasks.graph.metrics import ground_truth
 from boxexp.tasks.graph.splits import Split
 
 
@@ -38,22 +39,17 @@ def _f1(split: Split, score: Callable[[Edges], np.ndarray], threshold: float) ->
 def search_graph(split: Split, folder: Path) -> dict[str, float]:
     """A pair holds if a path of training edges joins it."""
     reached, closure = _given_graph(split).closure, split.graph.closure
-    found = int(among(reached, closure).sum())
-    all_pairs = f1_of_counts(found, len(reached) - found, len(closure))
+    hits = int(among(reached, closure).sum())
+    all_pairs = f1_of_counts(hits, len(reached) - hits, len(closure))
     return _f1(split, partial(among, others=reached), 1) | {"test/all_pairs_f1": all_pairs}
 
 
 def nest_boxes(split: Split, folder: Path, dim: int, seed: int) -> dict[str, float]:
     """A pair holds if its boxes nest. All pairs are counted, not sampled."""
     boxes = exact_boxes(_given_graph(split), dim, seed)
-    (model := nested_model(split.graph, boxes)).save(folder)
-    ranking, parts = (
-        Ranking(model, Truth.of(split), False, False, model.threshold),
-        ("val", "test") if split.test else ("train",),
-    )
-    ranked = {
-        f"{part}/{name}": getattr(ranking.part(part.replace("train", "val")), name)()
-        for part in parts
-        for name in METRICS
-    }
+    model = nested_model(split.graph, boxes)
+    model.save(folder)
+    ranking = Ranking(model, ground_truth(split), calibrate=False, threshold=model.threshold)
+    parts = {"val": "val", "test": "test"} if split.test else {"train": "val"}
+    ranked = {f"{shown}/{name}": getattr(ranking.part(parts[shown]), name)() for shown in parts for name in METRICS}
     return _f1(split, partial(score_pairs, model), model.threshold) | ranked | {"test/all_pairs_f1": boxes.f1}

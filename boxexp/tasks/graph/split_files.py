@@ -103,5 +103,8 @@ def read_split(source: str, subtree: str | None, closure_percent: float) -> Spli
     valid, test = (Examples(edges(part), edges(f"{part}_neg")) for part in ("valid", "test"))
     graph = Graph(names, distinct(edges("train_0percent")))
     caveat = f"Not the published file: {', '.join(dict.fromkeys(unlike))}." if unlike else None
-    origin, own = "read from data.split_dir" if unlike else "as published", not all("train" in name for name in unlike)
-    return Split(graph, train, valid, test, origin, own_data=own, caveat=caveat)
+    origin, is_users = (
+        "read from data.split_dir" if unlike else "as published",
+        not all("train" in name for name in unlike),
+    )
+    return Split(graph, train, valid, test, origin, own_data=is_users, caveat=caveat)

@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from boxexp.embeddings.model import GraphModel
+from boxexp.embeddings.provenance import LEARNED, STRUCTURE_AWARE, Keys, pair_keys
 from boxexp.errors import UserError, require
 from boxexp.geometries.geometry import Geometry, Regions
+from boxexp.geometries.learned import in_numpy, learned_numbers
+from boxexp.geometries.scores import Score
 from boxexp.hierarchy.closure import layers
 from boxexp.hierarchy.edges import Adjacency
-from boxexp.tasks.graph.model import GraphModel
-from boxexp.tasks.graph.provenance import LEARNED, STRUCTURE_AWARE, Keys, pair_keys
 from boxexp.tasks.graph.splits import Split
 
 log = logging.getLogger(__name__)
@@ -41,10 +43,18 @@ def inherited(earlier: GraphModel, split: Split) -> tuple[str, Keys | None]:
     return LEARNED if continues else STRUCTURE_AWARE, seen
 
 
+def inherit_learned(earlier: GraphModel, geometry: Geometry, score: Score) -> None:
+    """The numbers inside this geometry and score start as the earlier model has them, if it has the same ones."""
+    for path, tensor in learned_numbers({"geometry": geometry, "score": score}).items():
+        array = earlier.learned.get(f"learned.{path}")
+        if array is not None and array.shape == tensor.shape:
+            tensor.data.copy_(tensor.new_tensor(array))
+
+
 def initial_vectors(
     split: Split, geometry: Geometry, initializer: Initializer | None, earlier: GraphModel | None, seed: int
 ) -> np.ndarray:
-    nodes, rng = len(split.graph), np.random.default_rng([seed, 2])
+    nodes, rng, geometry = len(split.graph), np.random.default_rng([seed, 2]), in_numpy(geometry)
     too_many = f"{nodes:,} nodes at dim={geometry.dim} is over {MAX_PARAMETERS:,} parameters, which is the limit."
     require(nodes * geometry.width <= MAX_PARAMETERS, too_many)
     start = initializer(nodes, geometry.dim, rng) if initializer else geometry.initial(nodes, rng)
@@ -57,8 +67,8 @@ def _continue_from(
     earlier: GraphModel, fresh: Regions, geometry: Geometry, split: Split, rng: np.random.Generator
 ) -> Regions:
     """`fresh`, with known nodes where `earlier` has them and new ones inside their parents in training."""
-    theirs, ours = (_in_words(space) for space in (earlier.geometry, geometry))
-    require(theirs == ours, f"start_from: that run has {theirs}, and this one has {ours}. Make them agree.")
+    before, now = (_in_words(space) for space in (earlier.geometry, geometry))
+    require(before == now, f"start_from: that run has {before}, and this one has {now}. Make them agree.")
     rows = np.array([earlier.index.rows.get(name, -1) for name in split.graph.names])
     placed = rows >= 0
     require(placed.any(), "start_from: that run shares no name with this data.")

@@ -7,23 +7,27 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from omegaconf import OmegaConf
 
-from boxexp.config.instantiation import Config, check_value, factory, instantiate, takes, target
+from boxexp.config.composition import drop_warmup
+from boxexp.config.instantiation import check_value, factory, instantiate, takes, target
+from boxexp.config.settings import Config
+from boxexp.embeddings.model import GraphModel
+from boxexp.embeddings.provenance import STRUCTURE_AWARE, inexact_warning
+from boxexp.embeddings.ranking import METRICS
 from boxexp.encoders import NodeEncoder
 from boxexp.errors import require
 from boxexp.geometries import Geometry, Points
 from boxexp.metrics import F1
-from boxexp.metrics.metric import Scale
+from boxexp.metrics.metric import MetricInfo
 from boxexp.runs.files import DESCRIPTION
-from boxexp.tasks.graph.caveats import inexact_warning
+from boxexp.runs.storage import opened
 from boxexp.tasks.graph.datamodule import GraphDataModule
-from boxexp.tasks.graph.evaluation import recovered_provenance
-from boxexp.tasks.graph.model import GraphModel
+from boxexp.tasks.graph.engines.choice import ENGINES
+from boxexp.tasks.graph.engines.fused import set_kernel_threads
+from boxexp.tasks.graph.evaluation import evaluate, recovered_provenance
 from boxexp.tasks.graph.module import GraphModule
-from boxexp.tasks.graph.provenance import STRUCTURE_AWARE
-from boxexp.tasks.graph.ranking import METRICS
 from boxexp.tasks.graph.solvers import exact_model
-from boxexp.tasks.graph.threads import set_kernel_threads
 from boxexp.training.assembly import build_regularizer
 from boxexp.training.base_task import Task
 
@@ -31,10 +35,23 @@ from boxexp.training.base_task import Task
 class GraphTask(Task):
     """The task of learning a graph from its edges, chosen by `task=graph`."""
 
-    datamodule_type = GraphDataModule
+    datamodule_type, distributable = GraphDataModule, False
+    engines, testing = ENGINES, (*Task.testing, "always")
 
-    def check(self, config: Config) -> None:
-        """Graphs take every key."""
+    @classmethod
+    def adjust(cls, config: Config, given: list[str]) -> None:
+        """An experiment's subtree gives way to a file, and its warm-up and `dim` to an earlier run."""
+        require("start_from" in config, "start_from is missing, and a graph needs it. Leave it at null.")
+        require(isinstance(config.get("mining"), dict), "mining is null or missing. To do without, write mining=none.")
+        data = config["data"]
+        if data.get("path") and data.get("subtree"):
+            require("data.subtree" not in given, "data.subtree is for WordNet, not data.path.")
+            data["subtree"] = None
+        if config["start_from"]:
+            drop_warmup(config, given)
+            if config["start_from"] != "exact" and "dim" not in given:
+                with opened(str(OmegaConf.create(config).start_from)) as earlier:
+                    config["dim"] = earlier.get("geometry", {}).get("dim", config["dim"])
 
     def module(self, config: Config, datamodule: GraphDataModule, **options: Any) -> GraphModule:
         require("solver" not in config, "This experiment trains nothing, so it has no module.")
@@ -91,9 +108,13 @@ class GraphTask(Task):
                 unused.append("initializer")
         return unused
 
+    def evaluate(self, model: GraphModel, datamodule: GraphDataModule, every: bool) -> dict[str, Any]:
+        return evaluate(model, datamodule.split, every)
+
     def summary(self, module: GraphModule, config: Config) -> list[str]:
-        lines = [] if module.fused else super().summary(module, config)
-        if module.split.directed and (truth := module.truth).sample_size < truth.nodes:
+        lines = [] if module.compiled else super().summary(module, config)
+        truth = module.rankings.truth if module.split.directed else None
+        if truth and truth.sample_size < truth.nodes:
             sample = f"a fixed sample of {truth.sample_size:,} children"
             lines.append(f"Ranks and lists are measured on {sample}; `boxexp evaluate RUN --all` scores every one.")
         return lines
@@ -111,5 +132,5 @@ def _solved(solve: Callable[[Path], dict[str, float]], testing: bool, folder: Pa
         kind |= {"parameters_per_node": model.geometry.width, "f1_threshold": model.threshold}
         kind["warnings"] = [*filter(None, [inexact_warning(model, folder)])]
     metrics = {key: METRICS.get(key.partition("/")[2], F1()) for key in shown}
-    scales = {key: Scale(metric.unit, metric.higher_is_better, True)._asdict() for key, metric in metrics.items()}
+    scales = {key: MetricInfo(metric.unit, metric.higher_is_better, True)._asdict() for key, metric in metrics.items()}
     return kind | {"chosen_on": next(iter(shown)), "metrics": shown, "scales": scales}

@@ -9,7 +9,7 @@ from boxexp.errors import require
 from boxexp.hierarchy.edges import Edges, distinct
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers.cycles import cycle_groups
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 from boxexp.io.text import read_text
 from boxexp.tasks.placement.splits import Split, without
 from boxexp.tasks.placement.taxonomy import Numbers, check_size
@@ -19,7 +19,7 @@ def _rows(path: Path, width: int, what: str) -> list[tuple[int, list[str]]]:
     rows = [(number, line.split("\t", width - 1)) for number, line in read_text(path).lines() if line.strip()]
     for number, cells in rows:
         require(len(cells) == width, f"{path}, line {number}: expected {what}.")
-    return [(number, [*map(tidy, cells)]) for number, cells in rows]
+    return [(number, [*map(clean_text, cells)]) for number, cells in rows]
 
 
 def _terms_file(source: str, part: str | None) -> Path:

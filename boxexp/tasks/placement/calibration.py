@@ -14,15 +14,15 @@ def _log_odds(log_p: np.ndarray) -> np.ndarray:
     return log_p - np.log(1e-6 - np.expm1(log_p))
 
 
-def probabilities(log_p: np.ndarray, line: np.ndarray) -> np.ndarray:
-    return expit(line[0] * _log_odds(log_p) + line[1])
+def probabilities(log_p: np.ndarray, platt: np.ndarray) -> np.ndarray:
+    return expit(platt[0] * _log_odds(log_p) + platt[1])
 
 
-def fit_line(log_p: np.ndarray, right: np.ndarray) -> np.ndarray:
+def fit_platt(log_p: np.ndarray, right: np.ndarray) -> np.ndarray:
     """From held-out (terms, candidates), best first. The slope is positive, so the order of candidates is kept."""
     odds, signs = _log_odds(log_p[:, :_CHOICES]).clip(-30), np.where(right[:, :_CHOICES], 1, -1)
 
-    def cost(line: np.ndarray) -> float:
-        return _PRIOR * ((line - UNCHANGED) ** 2).sum() - log_expit(signs * (line[0] * odds + line[1])).sum()
+    def cost(platt: np.ndarray) -> float:
+        return _PRIOR * ((platt - UNCHANGED) ** 2).sum() - log_expit(signs * (platt[0] * odds + platt[1])).sum()
 
     return minimize(cost, UNCHANGED, bounds=[(0.05, None), (None, None)]).x

@@ -14,10 +14,10 @@ from boxexp.encoders import FrozenEncoder, LSTMEncoder, TransformerEncoder
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers.draft import some
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 from boxexp.objectives.classifier import PairNetwork
 from boxexp.runs.descriptions import describe, name_of
-from boxexp.runs.networks import rebuild_all
+from boxexp.runs.networks import load_weights, network_weights, rebuild_all
 from boxexp.runs.storage import Arrays, Description, SavedModel
 from boxexp.tasks.placement.calibration import probabilities
 from boxexp.tasks.placement.findings import KINDS, Finding, find
@@ -51,9 +51,9 @@ def build_scorer(kind: str, terms: TermEncoder, geometry: Any, score: Any, negat
     return Ranker(terms, geometry, score, with_geometry=kind == "both")
 
 
-def calibrated(ranking: Ranking, terms: Iterable[Term], lines: np.ndarray) -> np.ndarray:
-    """`lines` has the calibration of terms with no definition, and then that of terms with one."""
-    return probabilities(ranking.log_p, lines[[int(bool(term.definition)) for term in terms]].T[..., None])
+def calibrated(ranking: Ranking, terms: Iterable[Term], platt_params: np.ndarray) -> np.ndarray:
+    """`platt_params` has the calibration of terms with no definition, and then that of terms with one."""
+    return probabilities(ranking.log_p, platt_params[[int(bool(term.definition)) for term in terms]].T[..., None])
 
 
 class PlacementModel(SavedModel):
@@ -61,8 +61,8 @@ class PlacementModel(SavedModel):
 
     usage = "This model places new terms. It answers `boxexp place RUN TEXT` and `boxexp audit RUN`."
 
-    def __init__(self, kind: str, scorer: Scorer, index: Index, lines: np.ndarray) -> None:
-        self._kind, self._scorer, self._index, self._lines = kind, scorer, index, lines
+    def __init__(self, kind: str, scorer: Scorer, index: Index, platt_params: np.ndarray) -> None:
+        self._kind, self._scorer, self._index, self._platt_params = kind, scorer, index, platt_params
         self._taxonomy = index.taxonomy
 
     def state(self) -> tuple[Description, Arrays]:
@@ -77,8 +77,8 @@ class PlacementModel(SavedModel):
             "taxonomy": {"names": graph.names, "labels": graph.labels, "definitions": graph.definitions}
             | {key: texts for key in ("aliases", "synonyms", "translations") if (texts := getattr(graph, key))},
         }
-        weights = {name: tensor.cpu().float().numpy() for name, tensor in scorer.state_dict().items()}
-        own = {"edges": graph.edges, "vectors": self._index.vectors.cpu().numpy(), "calibration": self._lines}
+        weights = network_weights(scorer)
+        own = {"edges": graph.edges, "vectors": self._index.vectors.cpu().numpy(), "calibration": self._platt_params}
         return description, weights | own
 
     @classmethod
@@ -90,9 +90,9 @@ class PlacementModel(SavedModel):
         with torch.random.fork_rng([]):
             scorer = build_scorer(description["scorer"], TermEncoder(encoder), geometry, score)
         graph = Graph(edges=arrays.pop("edges"), **description["taxonomy"])
-        index, lines = Index(Taxonomy(graph), torch.from_numpy(arrays.pop("vectors"))), arrays.pop("calibration")
-        scorer.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-        return cls(description["scorer"], scorer, index, lines)
+        index, platt_params = Index(Taxonomy(graph), torch.from_numpy(arrays.pop("vectors"))), arrays.pop("calibration")
+        load_weights(scorer, arrays)
+        return cls(description["scorer"], scorer, index, platt_params)
 
     def place(self, name: str, definition: str = "", top: int = 5) -> list[Placement]:
         """The likeliest parents of one term, best first, as named tuples (parent, probability, path)."""
@@ -127,7 +127,7 @@ class PlacementModel(SavedModel):
 
     def _rank(self, queries: Queries) -> tuple[Ranking, np.ndarray]:
         ranking = self._scorer.eval().rank(self._index, self._scorer.prepare(self._index, queries))
-        return ranking, calibrated(ranking, queries.terms, self._lines)
+        return ranking, calibrated(ranking, queries.terms, self._platt_params)
 
     def _as_read(self, term: Term) -> Term:
         return (term if self._taxonomy.has_definitions else Term(term.name)).plain()
@@ -195,4 +195,4 @@ def _checked(term: object) -> Term:
     if not (isinstance(texts, tuple | list) and len(texts) == 2 and all(isinstance(text, str) for text in texts)):
         raise UserError(f"A term is a name, or a name and a definition, and {term!r:.80} is not.")
     require(texts[0].strip(), "A term needs a name, and one is empty.")
-    return Term(*map(tidy, texts))
+    return Term(*map(clean_text, texts))

@@ -11,10 +11,10 @@ from torch import Tensor
 from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
 from boxexp.geometries import Geometry
-from boxexp.metrics.metric import FRACTION, Scale
+from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.objectives import Objective
 from boxexp.tasks.placement.baselines import baselines
-from boxexp.tasks.placement.calibration import UNCHANGED, fit_line
+from boxexp.tasks.placement.calibration import UNCHANGED, fit_platt
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.metrics import METRICS, PlacementPredictions
 from boxexp.tasks.placement.model import PlacementModel, build_scorer, calibrated
@@ -22,7 +22,7 @@ from boxexp.tasks.placement.scorer import Ranking, Scored
 from boxexp.tasks.placement.splits import HeldOut, Split
 from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
 from boxexp.tasks.placement.term_encoder import TermEncoder
-from boxexp.training.base_module import TaskModule
+from boxexp.training.pair_module import TaskModule
 
 
 def require_suited(objective: Objective) -> None:
@@ -38,7 +38,7 @@ class PlacementModule(TaskModule):
     """
 
     distributable = False
-    lines: Tensor
+    platt_params: Tensor
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class PlacementModule(TaskModule):
         require_suited(objective)
         self.split, self._kind, terms = split, scorer, TermEncoder(encoder, cached=True)
         self.scorer = build_scorer(scorer, terms, geometry, objective.score, negatives).train()
-        self.register_buffer("lines", torch.tensor([UNCHANGED, UNCHANGED]))
+        self.register_buffer("platt_params", torch.tensor([UNCHANGED, UNCHANGED]))
         self._kept: dict[Any, Any] = {}
 
     def build_optimizer(self) -> torch.optim.Optimizer:
@@ -127,19 +127,19 @@ class PlacementModule(TaskModule):
     def choose_threshold(self, positives: np.ndarray, negatives: np.ndarray) -> float:
         """Calibrates too, and apart for names alone, of which a model is less often right."""
         alone = self._rank("valid", names_alone=True) if self.split.train.has_definitions else self._latest
-        lines = [fit_line(one.log_p, self.split.valid.are_parents(one.nodes)) for one in (alone, self._latest)]
-        self.lines.copy_(torch.tensor(np.array(lines), dtype=torch.float32))
+        platt_params = [fit_platt(one.log_p, self.split.valid.are_parents(one.nodes)) for one in (alone, self._latest)]
+        self.platt_params.copy_(torch.tensor(np.array(platt_params), dtype=torch.float32))
         return super().choose_threshold(positives, negatives)
 
-    def predictions(self, part: str, positives: np.ndarray, negatives: np.ndarray) -> PlacementPredictions:
+    def predictions(self, part: str, outputs: Any) -> PlacementPredictions:
         return self._judged(self._part("test" if part == "test" else "valid", False), self._latest)
 
     def _judged(self, part: HeldOut, ranking: Ranking) -> PlacementPredictions:
-        right, chances = part.are_parents(ranking.nodes), calibrated(ranking, part.terms, self._lines())
+        right, chances = part.are_parents(ranking.nodes), calibrated(ranking, part.terms, self._platt_params())
         return PlacementPredictions(ranking.log_p[right], ranking.log_p[~right], self.threshold, right, chances)
 
-    def _lines(self) -> np.ndarray:
-        return self.lines.cpu().double().numpy()
+    def _platt_params(self) -> np.ndarray:
+        return self.platt_params.cpu().double().numpy()
 
     def on_test_epoch_end(self) -> None:
         super().on_test_epoch_end()
@@ -151,10 +151,10 @@ class PlacementModule(TaskModule):
         if self.split.train.has_definitions:
             alone = self._judged(self._part("test", True), self._rank("test", names_alone=True))
             for name in ("hits1", "sure_share", "sure_hits1"):
-                scale = Scale(FRACTION, note=METRICS[name].note(alone))
+                scale = MetricInfo(FRACTION, note=METRICS[name].note(alone))
                 self.log_value(f"test/name_alone_{name}", METRICS[name](alone), scale)
         for name, hits1 in others.items():
-            self.log_value(f"test/{name}_hits1", hits1, Scale(FRACTION))
+            self.log_value(f"test/{name}_hits1", hits1, MetricInfo(FRACTION))
 
     def to_model(self) -> PlacementModel:
-        return PlacementModel(self._kind, self.scorer, self._index(self.split.saved), self._lines())
+        return PlacementModel(self._kind, self.scorer, self._index(self.split.saved), self._platt_params())

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from boxexp.config.instantiation import Config, check_value, flattened, instantiate, target
+from boxexp.config.instantiation import check_value, instantiate, target
+from boxexp.config.settings import Config, flattened
 from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
 from boxexp.runs.descriptions import describe
@@ -17,10 +18,11 @@ _KEYS = {"scorer": str, "negatives": int}
 class PlacementTask(Task):
     """The task of finding the parent of a new term, chosen by `task=placement`."""
 
-    datamodule_type = PlacementDataModule
+    datamodule_type, distributable = PlacementDataModule, False
 
     def check(self, config: Config) -> None:
-        super().check(config)
+        both = config["data"].get("path") and config["data"].get("subtree")
+        require(not both, "data.subtree is for WordNet, not data.path.")
         require("_target_" not in config["regularizer"], "A regulariser is not for placement. Use regularizer=none.")
         require(config["placement"].keys() == _KEYS.keys(), f"The keys of placement are {', '.join(_KEYS)}.")
         idle = config["placement"]["scorer"] == "ranker" and config["choices"]["geometry"] != "box"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 
 MAX_CHARACTERS = 2000  # of a name, and of a definition; the rest is not read
 
@@ -20,7 +20,7 @@ class Term(NamedTuple):
 
     def plain(self) -> "Term":
         """What a model reads: spaces for underscores, no sense number, and no "NAME is" before the definition."""
-        name, definition = (" ".join(tidy(text[:MAX_CHARACTERS]).replace("_", " ").split()) for text in self)
+        name, definition = (" ".join(clean_text(text[:MAX_CHARACTERS]).replace("_", " ").split()) for text in self)
         name = _SENSE.sub("", name) or name
         subject, _, rest = definition.partition(" is ")
         return Term(name, rest if rest and sorted(words(subject)) == sorted(words(name)) else definition)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from boxexp.cli.reader_flags import add_reader_flags, reader_options
+from boxexp.cli.arguments import add_reader_flags, reader_options
+from boxexp.embeddings.names import Names
 from boxexp.hierarchy.readers import read_graph
 from boxexp.io.text import read_text
-from boxexp.tasks.graph.names import Names
 
 pytest.importorskip("rdflib")
 pytest.importorskip("pyhornedowl")

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import boxexp
+from boxexp.embeddings.names import Names
 from boxexp.errors import UserError
-from boxexp.tasks.graph.names import Names
 from boxexp.tasks.placement.taxonomy import Taxonomy
 
 pytest.importorskip("rdflib")

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from boxexp.embeddings.names import Names
 from boxexp.errors import UserError
-from boxexp.tasks.graph.names import Names
 
 pytest.importorskip("rdflib")
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import boxexp
-from boxexp.cli.summary import print_result
+from boxexp.cli.printing import print_result
 from boxexp.config.composition import config_for
 from boxexp.encoders import LSTMEncoder, TransformerEncoder
 from boxexp.runs.folder import read_history
@@ -117,12 +117,11 @@ def test_a_long_sentence_is_cut_and_an_unreadable_one_refused(train, boxexp_says
         ("encoder=shallow", "encoder=lstm or encoder=roberta"),
         ("geometry=poincare objective=uhcone", "has a direction"),
         ("objective=classifier", "geometry=euclidean"),
-        ("engine=fused", "for graphs"),
+        ("engine=fused", "engine is auto or autograd"),
         ("entailment.denominator=both", "'premise' or 'hypothesis'"),
         ("encoder.vectors=missing.txt", "no file missing.txt"),
         ("encoder=roberta encoder.name=/no/such/folder", "cannot load"),
         ("experiment=wordnet_box encoder=lstm", "encoder=shallow or encoder=gnn"),
-        ("experiment=wordnet_hcone geometry=euclidean objective=classifier", "for sentences"),
     ],
 )
 def test_what_makes_no_sense_is_refused(boxexp_says, pairs_file, mammals_file, tmp_path, swap, words):

@@ -46,7 +46,7 @@ def test_a_moved_model_classifies_the_test_episodes_as_the_run_did(train, build,
     run, split = train(*few_birds, UHCONE), build(*few_birds, UHCONE)[1].split
     model, stored = boxexp.load(shutil.copytree(run.folder, tmp_path / "moved")), run.folder / "episodes.json"
     episodes = draw_episodes(list(split.parts["test"].values()), split.testing, 40, np.random.default_rng([0, 4, 2]))
-    files = np.array([birds / name for name in split.gallery.names])[episodes]
+    files = np.array([birds / name for name in split.image_cache.names])[episodes]
     accuracies = [
         np.mean(np.equal(model.classify([*ways[:, 1:].ravel()], dict(enumerate(ways[:, 0]))), np.arange(3).repeat(3)))
         for ways in files
@@ -133,7 +133,7 @@ def test_commands_for_names_point_to_python(train, few_birds, boxexp_says, tmp_p
         ("episodes.size=8", "from 16"),
         ("data.shots=0", "at least one shot"),
         ("data.shots=50", "each with 53 images"),
-        ("engine=fused", "for graphs"),
+        ("engine=fused", "engine is auto or autograd"),
     ],
 )
 def test_what_makes_no_sense_is_refused(boxexp_says, few_birds, tmp_path, swap, words):

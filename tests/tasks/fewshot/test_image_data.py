@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from boxexp.errors import UserError
-from boxexp.tasks.fewshot import gallery, pixels
+from boxexp.tasks.fewshot import image_cache, pixels
 from boxexp.tasks.fewshot.episodes import Shape, draw_episodes, draw_pairs
 from boxexp.tasks.fewshot.splits import load_images
 
@@ -115,7 +115,7 @@ def test_images_are_decoded_once_until_a_file_changes_or_the_cache_is_damaged(bi
     monkeypatch.setenv("BOXEXP_CACHE", str(tmp_path / "cache"))
     folder, decoded = shutil.copytree(birds, tmp_path / "birds"), []
     first = fingerprint(folder)
-    monkeypatch.setattr(gallery, "decode", lambda *given: decoded.append(1) or pixels.decode(*given))
+    monkeypatch.setattr(image_cache, "decode", lambda *given: decoded.append(1) or pixels.decode(*given))
     assert (fingerprint(folder), decoded) == (first, [])
     [cache] = (tmp_path / "cache").glob("*.bin")
     cache.write_bytes(cache.read_bytes()[:-3])

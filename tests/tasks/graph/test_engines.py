@@ -15,8 +15,8 @@ from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
 from boxexp.objectives import UHCone
 from boxexp.runs.folder import read_history
-from boxexp.tasks.graph.fused import FusedEngine
-from boxexp.tasks.graph.hybrid import HybridEngine
+from boxexp.tasks.graph.engines.fused import FusedEngine
+from boxexp.tasks.graph.engines.hybrid import HybridEngine
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
 BEST = "experiment=wordnet_box_best"

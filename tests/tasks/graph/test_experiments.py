@@ -12,13 +12,13 @@ import yaml
 
 import boxexp
 from boxexp.config.composition import config_for, options
+from boxexp.embeddings.ranking import METRICS
 from boxexp.hierarchy.edges import among, both_ways
 from boxexp.metrics import F1, Predictions
 from boxexp.objectives import Items
 from boxexp.runs.folder import read_history
 from boxexp.tables.published import published_beside, published_figure
 from boxexp.tasks.graph import GraphDataModule
-from boxexp.tasks.graph.ranking import METRICS
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
 BEST = "experiment=wordnet_box_best"
@@ -240,8 +240,8 @@ def test_the_structure_aware_baselines(train):
 
 @pytest.mark.parametrize("experiment", ["wordnet_reachability", "wordnet_exact"])
 def test_a_baseline_can_keep_the_test_unseen_and_holds_nothing_out_of_a_tiny_graph(train, experiment):
-    assert train(f"experiment={experiment}", "data.subtree=mammal", "testing=never").metrics.keys() <= {
-        f"val/{name}" for name in ("f1", *METRICS)
+    assert train(f"experiment={experiment}", "data.subtree=mammal", "testing=never").metrics == {
+        f"val/{name}": 1 for name in ("f1", *(METRICS if experiment == "wordnet_exact" else ()))
     }
     tiny = train(f"experiment={experiment}", "data.subtree=bear")
     assert {name: value for name, value in tiny.metrics.items() if name.partition("/")[2] not in METRICS} == {

@@ -3,7 +3,7 @@ import pytest
 
 from boxexp.hierarchy.edges import among
 from boxexp.tasks.graph import GraphDataModule
-from boxexp.tasks.graph.ranking import Truth
+from boxexp.tasks.graph.metrics import ground_truth
 
 BOX = "experiment=wordnet_box"
 TRAIN = [(f"n{child}", f"n{(child - 1) // 2}") for child in range(1, 60)]
@@ -30,7 +30,7 @@ def test_each_file_is_taken_as_it_is_and_negatives_are_false(files):
         *map(sorted, (TRAIN, VALID, TEST))
     ]
     assert not among(np.concatenate([split.valid.negatives, split.test.negatives]), split.graph.closure).any()
-    views = Truth.of(split).views  # (n7, n6) follows only from the test edge (n3, n6)
+    views = ground_truth(split).views  # (n7, n6) follows only from the test edge (n3, n6)
     assert [("n7", "n6") in named(split, views[part].closure) for part in ("val", "test")] == [False, True]
 
 

@@ -9,13 +9,14 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 from scipy.special import expit, log_expit
 
 import boxexp
 from boxexp.errors import UserError
 from boxexp.runs.folder import read_history, read_result
 from boxexp.tasks import TaskModule
-from boxexp.tasks.placement.calibration import fit_line, probabilities
+from boxexp.tasks.placement.calibration import fit_platt, probabilities
 from boxexp.tasks.placement.metrics import METRICS, PlacementPredictions
 from boxexp.tasks.placement.term import Term
 from boxexp.tasks.placement.term_encoder import TermEncoder
@@ -111,7 +112,7 @@ def test_a_mistake_in_a_command_is_explained(boxexp_says, run, arguments, words)
 
 
 def test_other_tasks_and_other_types_are_refused(boxexp_says, model):
-    assert "does not place terms" in boxexp_says("audit", FORMAT_1.parents[1] / "graph/format_1/exact").error
+    assert "does not place terms" in boxexp_says("audit", FORMAT_1.parents[2] / "embeddings/format_1/exact").error
     for terms, words in [("dog", "use place"), ([3], "and 3 is not"), ([""], "needs a name")]:
         with pytest.raises(UserError, match=words):
             model.place_all(terms)
@@ -132,7 +133,7 @@ def test_audit_finds_a_moved_node_its_real_parent_and_an_implied_edge(
 def test_calibration_mends_an_overconfident_ranker():
     rng = np.random.default_rng(0)
     odds = rng.uniform(-6, 6, (3000, 3))
-    line = fit_line(log_expit(odds), rng.random(odds.shape) < expit(odds / 2 - 1))
+    line = fit_platt(log_expit(odds), rng.random(odds.shape) < expit(odds / 2 - 1))
     assert probabilities(log_expit(odds), line) == pytest.approx(expit(odds / 2 - 1), abs=0.03)
 
 
@@ -272,6 +273,11 @@ def test_settings_that_cannot_work_are_refused(boxexp_says, few_terms, tmp_path,
 
 @pytest.mark.slow
 def test_the_frozen_encoder_serves_sentences_too(train, pairs_file, tiny_transformer):
-    frozen = "encoder=frozen", f"encoder.name={tiny_transformer}", "trainer.max_epochs=1", "trainer.accelerator=cpu"
-    model = boxexp.load(train("experiment=mnli_lstm", f"data.path={pairs_file}", *frozen).folder)
-    assert model.score("The old dog is in the park.", "Some animal is there.") <= 0
+    frozen = "encoder=frozen", f"encoder.name={tiny_transformer}", "trainer.max_epochs=6", "trainer.accelerator=cpu"
+    run = train("experiment=mnli_lstm", f"data.path={pairs_file}", *frozen)
+    model = boxexp.load(run.folder)
+    true, false = model.score("The old dog is in the park.", ["Some animal is there.", "Some vehicle is there."])
+    pretrained = load_file(tiny_transformer / "model.safetensors")["embeddings.word_embeddings.weight"]
+    assert (model.encoder.body.embeddings.word_embeddings.weight.numpy() == pretrained).all()
+    assert true != false
+    assert (history := read_history(run.folder))[-1]["train/loss"] < 0.9 * history[0]["train/loss"]

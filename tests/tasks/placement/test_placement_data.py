@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boxexp.cli import term_lines
+from boxexp.cli import input_tables
 from boxexp.errors import UserError
 from boxexp.hierarchy import wordnet_corpus
 from boxexp.io.download import git_blob_id
@@ -170,12 +170,12 @@ def test_terms_are_read_as_a_spreadsheet_saves_them(tmp_path, encoding):
     )
     (path := tmp_path / "terms.txt").write_text(text, encoding, newline="\r\n")
     names = "rye, dark", "#1 roll", '12" pizza', '"hot" sauce', "crêpe"
-    assert term_lines.read_terms(str(path)) == [("crêpe", 'a "thin"\npancake'), *((name, "") for name in names)]
+    assert input_tables.read_terms(str(path)) == [("crêpe", 'a "thin"\npancake'), *((name, "") for name in names)]
 
 
 def test_the_columns_of_a_csv_are_not_taken_for_one_name(tmp_path):
     (path := tmp_path / "terms.CSV").write_text('"rye, dark"\nroll\n')
-    assert term_lines.read_terms(str(path)) == [("rye, dark", ""), ("roll", "")]
+    assert input_tables.read_terms(str(path)) == [("rye, dark", ""), ("roll", "")]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_the_columns_of_a_csv_are_not_taken_for_one_name(tmp_path):
 )
 def test_terms_are_a_table_of_any_shape(tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    assert term_lines.read_terms(str(tmp_path / name)) == [("rye, dark", "a bread; sour"), ("roll", "")]
+    assert input_tables.read_terms(str(tmp_path / name)) == [("rye, dark", "a bread; sour"), ("roll", "")]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_terms_are_a_table_of_any_shape(tmp_path, name, text):
 )
 def test_what_is_a_header_and_what_is_a_term(tmp_path, text, terms):
     (tmp_path / "terms.txt").write_text(text)
-    assert term_lines.read_terms(str(tmp_path / "terms.txt")) == terms
+    assert input_tables.read_terms(str(tmp_path / "terms.txt")) == terms
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_what_is_a_header_and_what_is_a_term(tmp_path, text, terms):
     ],
 )
 def test_a_faulty_file_of_terms_is_refused(tmp_path, monkeypatch, text, words):
-    monkeypatch.setattr(term_lines, "MAX_LINES", 5)
+    monkeypatch.setattr(input_tables, "MAX_LINES", 5)
     (path := tmp_path / "terms.txt").write_text(text)
     with pytest.raises(UserError, match=words):
-        term_lines.read_terms(str(path))
+        input_tables.read_terms(str(path))

@@ -9,7 +9,7 @@ from boxexp.errors import UserError
 from boxexp.hierarchy.readers.draft import Draft, shown
 from boxexp.hierarchy.readers.frame import Frame
 from boxexp.io.delimited import unquoted
-from boxexp.io.table import Row, tidy
+from boxexp.io.table import Row, clean_text
 from boxexp.io.text import Text
 
 _SAMPLE = 200  # lines
@@ -46,7 +46,7 @@ def _headings(text: Text) -> list[tuple[int, int, str]]:
     if "## " not in text.content:  # then a # starts a comment
         return []
     matches = ((number, _HEADING.fullmatch(line)) for number, line in text.lines())
-    headings = [(number, len(match[1]), tidy(match[2])) for number, match in matches if match]
+    headings = [(number, len(match[1]), clean_text(match[2])) for number, match in matches if match]
     is_title = headings and all(level > headings[0][1] for _, level, _ in headings[1:])
     return headings[1:] if is_title else headings
 
@@ -88,7 +88,7 @@ def _add_items(draft: Draft, rows: Iterable[Row], headings: list[tuple[int, int,
 
     for (line, cells), column, item in _items(rows):
         open_headings(line)
-        step, spaces = tidy(item[4]), re.sub(r"[^\t ]", " ", item[1])
+        step, spaces = clean_text(item[4]), re.sub(r"[^\t ]", " ", item[1])
         if "\t" in step or any(cells[column + 1 :]):
             raise UserError(f"{draft.source}, line {line}: an outline has one item a row, and this has more cells.")
         if not (spaces.startswith(last) or last.startswith(spaces)):

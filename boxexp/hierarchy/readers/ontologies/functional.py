@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from boxexp.errors import UserError, gist, optional, require
+from boxexp.errors import UserError, first_paragraph, optional, require
 from boxexp.io.text import MAX_DEPTH, Text
 
 # Every file may use these without declaring them (OWL 2 Structural Specification, section 3.7).
@@ -30,7 +30,7 @@ def as_triples(text: Text) -> bytes:
     try:
         return horned.open_ontology_from_string(prefixes + text.content, "ofn").save_to_string("nt").encode()
     except ValueError as error:
-        raise UserError(_syntax_error(text, prefixes, gist(error))) from error
+        raise UserError(_syntax_error(text, prefixes, first_paragraph(error))) from error
 
 
 def _syntax_error(text: Text, prefixes: str, message: str) -> str:

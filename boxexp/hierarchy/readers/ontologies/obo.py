@@ -7,7 +7,7 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown
 from boxexp.hierarchy.readers.ontologies.terms import Ontology, Term, add_ontology
 from boxexp.hierarchy.readers.options import ReaderOptions
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 from boxexp.io.text import Text
 
 _ID = r"(?:[^\s!{\\]|\\.)++"
@@ -116,7 +116,7 @@ def _plain(value: str) -> str:
 
 
 def _unescaped(value: str) -> str:
-    return tidy(re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), value))
+    return clean_text(re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), value))
 
 
 def _joined_lines(text: Text) -> Iterator[tuple[int, str]]:

@@ -7,7 +7,7 @@ from boxexp.errors import UserError
 from boxexp.hierarchy.readers.draft import Draft
 from boxexp.hierarchy.readers.ontologies.terms import ALT_ID, OBO_IN_OWL, REPLACED_BY, Ontology, Term, add_ontology
 from boxexp.hierarchy.readers.options import ReaderOptions
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 from boxexp.io.text import Text
 
 _THING = "http://www.w3.org/2002/07/owl#Thing"
@@ -37,8 +37,11 @@ def _ontology(graphs: list[Record]) -> Ontology:
 
     ontology, nodes = Ontology(), every("nodes")
     # Early files have 'subj'.
-    edges = [(tidy(edge.get("subj") or edge["sub"]), tidy(edge["pred"]), tidy(edge["obj"])) for edge in every("edges")]
-    properties = {tidy(node["id"]) for node in nodes if node.get("type") == "PROPERTY"}
+    edges = [
+        (clean_text(edge.get("subj") or edge["sub"]), clean_text(edge["pred"]), clean_text(edge["obj"]))
+        for edge in every("edges")
+    ]
+    properties = {clean_text(node["id"]) for node in nodes if node.get("type") == "PROPERTY"}
     properties |= {end for child, relation, parent in edges if relation in _AMONG_PROPERTIES for end in (child, parent)}
     properties |= {relation for _, relation, _ in edges}
     for child, relation, parent in edges:
@@ -48,40 +51,42 @@ def _ontology(graphs: list[Record]) -> Ontology:
         parts = [("is_a", genus) for genus in axiom.get("genusIds") or ()]
         parts += [(part["propertyId"], part["fillerId"]) for part in axiom.get("restrictions") or () if part]
         for relation, parent in parts:
-            ontology.defining.setdefault(tidy(relation), []).append((tidy(axiom["definedClassId"]), tidy(parent)))
+            ontology.defining.setdefault(clean_text(relation), []).append(
+                (clean_text(axiom["definedClassId"]), clean_text(parent))
+            )
     for group in every("equivalentNodesSets"):
-        ontology.equivalents += pairwise(map(tidy, group.get("nodeIds") or ()))
+        ontology.equivalents += pairwise(map(clean_text, group.get("nodeIds") or ()))
 
     classes = _classes(ontology, nodes) - properties - {_THING}
     for node in nodes:
-        if (name := tidy(node["id"])) in classes:
+        if (name := clean_text(node["id"])) in classes:
             _describe(ontology.terms.setdefault(name, Term()), node)
         elif node.get("lbl"):
-            ontology.relation_names.setdefault(name, []).append(tidy(node["lbl"]))
+            ontology.relation_names.setdefault(name, []).append(clean_text(node["lbl"]))
     return ontology
 
 
 def _classes(ontology: Ontology, nodes: list[Record]) -> set[str]:
     """Exports leave the type off annotation properties, so where classes are typed, any other node needs a link."""
-    types = {tidy(node["id"]): node["type"] for node in nodes if node.get("type")}
+    types = {clean_text(node["id"]): node["type"] for node in nodes if node.get("type")}
     pairs = [*ontology.links.values(), *ontology.defining.values(), ontology.equivalents]
     linked = {name for links in pairs for link in links for name in link}
-    linked |= {tidy(node["id"]) for node in nodes if (node.get("meta") or {}).get("deprecated") is True}
+    linked |= {clean_text(node["id"]) for node in nodes if (node.get("meta") or {}).get("deprecated") is True}
     is_typed = "CLASS" in types.values()
-    untyped = {tidy(node["id"]) for node in nodes} - types.keys()
+    untyped = {clean_text(node["id"]) for node in nodes} - types.keys()
     likely = {name for name in untyped if name in linked or not (is_typed or name.startswith(OBO_IN_OWL))}
     return likely | {name for name, kind in types.items() if kind not in ("PROPERTY", "INDIVIDUAL")}
 
 
 def _describe(term: Term, node: Record) -> None:
     meta = node.get("meta") or {}
-    term.label = term.label or tidy(node.get("lbl") or "")
-    term.definition = term.definition or tidy((meta.get("definition") or {}).get("val") or "")
+    term.label = term.label or clean_text(node.get("lbl") or "")
+    term.definition = term.definition or clean_text((meta.get("definition") or {}).get("val") or "")
     term.is_obsolete |= meta.get("deprecated") is True
     term.synonyms += [
-        tidy(text) for text in (node.get("lbl"), *(one.get("val") for one in meta.get("synonyms") or ())) if text
+        clean_text(text) for text in (node.get("lbl"), *(one.get("val") for one in meta.get("synonyms") or ())) if text
     ]
     for value in meta.get("basicPropertyValues") or ():
         for key, texts in (REPLACED_BY, term.replaced_by), (ALT_ID, term.alt_ids):
-            if value["pred"] == key and tidy(value["val"]) not in texts:
-                texts.append(tidy(value["val"]))
+            if value["pred"] == key and clean_text(value["val"]) not in texts:
+                texts.append(clean_text(value["val"]))

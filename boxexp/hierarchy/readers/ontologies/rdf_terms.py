@@ -6,7 +6,7 @@ from typing import Any
 from boxexp.hierarchy.readers.languages import nearest_tag
 from boxexp.hierarchy.readers.ontologies.rdf_links import end_of
 from boxexp.hierarchy.readers.ontologies.terms import ALT_ID, OBO_IN_OWL, REPLACED_BY, Term
-from boxexp.io.table import tidy
+from boxexp.io.table import clean_text
 
 _RDF, _RDFS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2000/01/rdf-schema#"
 _SKOS, _XL = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2008/05/skos-xl#"
@@ -34,7 +34,7 @@ def term_of(triples: Any, node: Any, name_of: Callable[[Any], str], language: st
         return [_texts(triples, values[predicate]) for predicate in predicates if predicate in values]
 
     def plain(*predicates: str) -> list[str]:
-        return [tidy(text) for tagged in texts(*predicates) for _, text in tagged]
+        return [clean_text(text) for tagged in texts(*predicates) for _, text in tagged]
 
     labels = texts(*_LABELS)
     is_flagged = any(flag.lower() in ("true", "1") for flag in plain(f"{_OWL}deprecated"))
@@ -45,7 +45,9 @@ def term_of(triples: Any, node: Any, name_of: Callable[[Any], str], language: st
         replaced_by=sorted(name_of(value) for predicate in _REPLACEMENTS for value in values.get(predicate, ())),
         alt_ids=sorted(map(str, values.get(ALT_ID, ()))),
         synonyms=plain(*_LABELS, *_SYNONYMS, f"{_SKOS}notation"),
-        translations={tag: tidy(text) for tagged in labels[::-1] for tag, text in tagged[::-1] if tag and text.strip()},
+        translations={
+            tag: clean_text(text) for tagged in labels[::-1] for tag, text in tagged[::-1] if tag and text.strip()
+        },
     )
 
 
@@ -62,6 +64,6 @@ def _best(choices: list[list[Tagged]], language: str | None = None) -> str:
     """A text in `language`, or else one of the first property that has any, in English if there is a choice."""
     for texts in choices if language else ():
         if tag := nearest_tag(dict(texts), str(language)):
-            return tidy(dict(texts[::-1])[tag])
+            return clean_text(dict(texts[::-1])[tag])
     ranked = [(tag or "en", text) for tag, text in next(filter(None, choices), [])]
-    return tidy(min(ranked, key=lambda pair: (not pair[0].startswith("en"), pair))[1]) if ranked else ""
+    return clean_text(min(ranked, key=lambda pair: (not pair[0].startswith("en"), pair))[1]) if ranked else ""

@@ -1,0 +1,1 @@
+from .instantiation import instantiate as instantiate

@@ -1,1 +1,0 @@
-"""From declared tables to runs, and from the runs to a report."""

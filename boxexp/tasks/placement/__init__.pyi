@@ -1,0 +1,3 @@
+from .datamodule import PlacementDataModule as PlacementDataModule
+from .module import PlacementModule as PlacementModule
+from .task import PlacementTask as PlacementTask

@@ -1,0 +1,3 @@
+from .callbacks import EarlyStopping as EarlyStopping
+from .optimizers import LazyAdam as LazyAdam
+from .schedule import Schedule as Schedule
