@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import boxexp
 from boxexp.runs.folder import read_history, read_result
 
 PAGE = Path(__file__).parents[1] / "docs" / "extending.md"
-MODULES = "gaussians", "ranking", "errors", "parts", "divisors"
+MODULES = "gaussians", "ranking", "errors", "parts", "divisors", "weighted", "labels"
 OWN = "--config-dir", "configs"
 QUIET = "threads=1", "trainer.enable_progress_bar=false"
 GAUSSIANS = "experiment=wordnet_box", "geometry=gaussian", "objective=ranking", "regularizer=none"
@@ -165,3 +166,61 @@ def test_a_node_encoder_is_told_the_labels(tmp_path):
         "X:1": "c",
         "X:2": "X",
     }
+
+
+# Trains one run whole and another with a stop, and prints what `evaluate` measures.
+STOP_AND_RESUME = """
+import sys
+import boxexp
+from boxexp.cli.main import main
+from boxexp.tasks import BaseModule
+from boxexp.training import callbacks
+
+assert "/wheel" in boxexp.__file__
+words = ["train", *sys.argv[1:], "schedule.validate_every=1", "trainer.max_epochs=8"]
+callbacks.BETWEEN_EPOCHS = 0
+main([*words, "hydra.run.dir=whole"])
+BaseModule.on_train_epoch_start = lambda module: module.current_epoch == 3 and sys.exit()
+try:
+    main([*words, "hydra.run.dir=run"])
+except SystemExit:
+    del BaseModule.on_train_epoch_start
+    main(["resume", "run", "--trust"])
+print("measured")
+main(["evaluate", "run", "--json", "--trust"])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["matrix", "learned", "learned in a task"])
+def test_from_a_wheel_it_trains_resumes_loads_and_evaluates_alike(python, wheel, mammals_file, kind):
+    words = {
+        "matrix": ["experiment=labels"],
+        "learned": ["experiment=wordnet_order", "geometry=weighted", f"data.path={mammals_file}"],
+        "learned in a task": ["experiment=divisors", "geometry=weighted", "objective=margin"],
+    }[kind]
+    printed = python("-c", STOP_AND_RESUME, *words, *OWN, *QUIET, PYTHONPATH=str(wheel))
+    for name in ("model.safetensors", "metrics.csv"):
+        assert Path("run", name).read_bytes() == Path("whole", name).read_bytes()
+    result, measured = read_result(Path("run")), json.loads(printed.rpartition("measured\n")[2])
+    tested = {name[5:]: value for name, value in result["metrics"].items() if name.startswith("test/")}
+    assert {name: measured[name] for name in tested} == pytest.approx(tested)
+
+    model = boxexp.load("run", trust=True)
+    if kind == "matrix":
+        assert tested["accuracy"] > 0.9  # saying no to every label scores 0.71
+        assert len(result["paired"]["groups"]["test/accuracy"]) == 20
+        assert (model(torch.tensor([0.0, 0, 1, 1, 0, 0, 0, 0]))[0] > 0).item()  # 12 is even
+    else:
+        assert np.ptp(model.geometry.log_weights) > 0.05
+
+
+def test_evaluate_asks_the_task_to_measure_the_saved_model(boxexp_says):
+    said = boxexp_says("train", *OWN, *QUIET, "experiment=labels", "trainer.max_epochs=10", "hydra.run.dir=run")
+    assert said.error is None
+    result = read_result(Path("run"))
+    accuracy = result["metrics"]["test/accuracy"]
+    Path("run/result.json").write_text(json.dumps(result | {"metrics": {"test/accuracy": 0.125}}))
+    assert json.loads(boxexp_says("evaluate", "run", "--json", "--trust").out) == {"accuracy": accuracy}
+    untrusted = boxexp_says("evaluate", "run", "--json")
+    assert (json.loads(untrusted.out), "that the run recorded" in untrusted.err) == ({"accuracy": 0.125}, True)

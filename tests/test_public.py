@@ -20,7 +20,7 @@ NAMES = {
     "boxexp": "build embed load train",
     "boxexp.config": "instantiate",
     "boxexp.geometries": """Boxes ConeSlack Disks Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare
-        Points Lorentz NegativeEnergy Order""",
+        Points Lorentz NegativeEnergy Order in_numpy""",
     "boxexp.metrics": "AUC Accuracy F1 Metric Predictions",
     "boxexp.tasks": "BaseModule NetworkModel SavedModel Task TaskDataModule TaskModule",
     "boxexp.embeddings": "GraphModel",

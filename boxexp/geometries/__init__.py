@@ -3,6 +3,7 @@
 from boxexp.geometries.boxes import Boxes
 from boxexp.geometries.disks import Disks
 from boxexp.geometries.geometry import Drawing, Geometry
+from boxexp.geometries.learned import in_numpy
 from boxexp.geometries.lorentz import Lorentz
 from boxexp.geometries.order import Order
 from boxexp.geometries.points import Euclidean, Poincare, Points
@@ -23,4 +24,5 @@ __all__ = [
     "Order",
     "Poincare",
     "Points",
+    "in_numpy",
 ]

@@ -55,8 +55,22 @@ def test_two_tasks_make_one_run_that_resumes_after_a_kill(tasks, tmp_path, task)
 
 def test_tasks_with_commands_of_their_own_are_runs_of_their_own(tmp_path):
     command = f"{shlex.join(BOXEXP)} train experiment=toy_box seed=$SLURM_PROCID hydra.run.dir=run$SLURM_PROCID"
-    assert run("srun", "-n", "2", "sh", "-c", command).returncode == 0
+    assert run("srun", "-n", "2", "sh", "-c", f"{command} logger=wandb logger.offline=true").returncode == 0
+    assert [len(list(tmp_path.glob(f"run{seed}/wandb/offline-run-*"))) for seed in (0, 1)] == [1, 1]
     assert [read_result(tmp_path / f"run{seed}")["config"]["seed"] for seed in (0, 1)] == [0, 1]
+
+
+def test_a_step_inside_salloc_is_one_run(tasks, tmp_path):
+    done = run("salloc", "-n", "2", "--job-name=interactive", "srun", "-n", "2", *BOXEXP, "train", *tasks["sentences"])
+    assert (done.returncode, done.stdout.count("in each of 2 processes")) == (0, 1), done.stderr
+    assert len(list(tmp_path.glob("outputs/*/*"))) == 1
+
+
+def test_a_task_that_fails_ends_the_other_though_srun_does_not(tasks, monkeypatch):
+    monkeypatch.setenv("FAIL", "training 1 raises")
+    done = run("srun", "-n", "2", *BOXEXP, "train", *tasks["sentences"])
+    assert done.returncode
+    assert done.stderr.count("error: The process of rank 1 failed. RuntimeError: NCCL error while training") == 2
 
 
 @pytest.mark.parametrize("way", ["submitit", "sbatch"])
