@@ -102,8 +102,9 @@ def main(arguments: list[str]) -> None:
         return None
 
     with ExitStack() as held:
-        if ranks.rank():  # Hydra would make a folder of its own, at this rank's time
-            overrides.append(f"hydra.run.dir={quoted(held.enter_context(TemporaryDirectory()))}")
+        if ranks.rank():  # Hydra would write to the first rank's folder, or make another
+            scratch = quoted(held.enter_context(TemporaryDirectory()))
+            overrides += f"hydra.run.dir={scratch}", f"hydra.sweep.dir={scratch}"
         sys.argv = [program, *overrides, *flags]  # argparse cannot take a flag between two overrides
         SweepStartCallback.listen = partial(sweep.begin, held)
         try:

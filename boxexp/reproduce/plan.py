@@ -20,6 +20,7 @@ from boxexp.reproduce.spec import Table
 from boxexp.runs.files import RESULT
 from boxexp.runs.folder import Result, read_result
 from boxexp.runs.identity import Identity
+from boxexp.training import ranks
 
 
 class Input(NamedTuple):
@@ -82,7 +83,7 @@ def reusable(runs: Iterable[Run], out: Path, config_dir: Path | None) -> dict[st
         folder = out / run.name
         if not run.error and (folder / RESULT).exists():
             with suppress(UserError, HydraException), no_messages():  # its job will say what is wrong
-                config = config_for(run.overrides, config_dir)
+                config = ranks.with_layout(config_for(run.overrides, config_dir))
                 if not Identity(config, partial(_fingerprint, config, fingerprints)).difference(folder):
                     results[run.name] = read_result(folder)
     return results

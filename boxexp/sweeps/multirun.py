@@ -6,7 +6,6 @@ import shlex
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
@@ -39,11 +38,10 @@ class Sweep:
         hydra, folder = config.hydra, Path(config.hydra.sweep.dir).absolute()
         prepare_launcher(hydra.launcher)
         if ranks.rank():  # it goes through the same jobs, but each of its runs is the first rank's
-            with read_write(hydra):
-                hydra.sweep.dir = held.enter_context(TemporaryDirectory())
-                if hydra.sweeper.get("storage"):
+            if hydra.sweeper.get("storage"):
+                with read_write(hydra):
                     hydra.sweeper.storage = None
-            self._folders = JobFolders(Path(hydra.sweep.dir), [])
+            self._folders = JobFolders(folder, [])
             return
         _require_usable_storage(hydra.sweeper)
         held.enter_context(lock_folder(folder))

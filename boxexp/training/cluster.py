@@ -36,7 +36,7 @@ class Srun(SLURMEnvironment):
     """The tasks of one step. Lightning's class describes the whole job, and takes a step of salloc for a shell."""
 
     def __init__(self) -> None:
-        self.auto_requeue = False  # submitit or sbatch does that
+        self.auto_requeue, self.requeue_signal = False, signal.SIGUSR1  # submitit or sbatch queues a job again
 
     @staticmethod
     def detect() -> bool:
