@@ -72,6 +72,37 @@ def log_of_number(number: float | Array) -> float | Array:
     return math.log(number) if xp is np else xp.log(number)
 
 
+class Learned:
+    """A positive setting, such as a temperature, that training changes. A formula reads it through `current`."""
+
+    # Every pair shares it, so at the rate that suits one node's row it would jump about.
+    _PACE = 0.05
+
+    def __init__(self, start: float) -> None:
+        import torch
+
+        self.parameter = torch.nn.Parameter(torch.tensor(math.log(start) / self._PACE))
+
+    def value(self) -> Array:
+        return (self._PACE * floating(self.parameter)).exp()
+
+    def __float__(self) -> float:
+        return float(self.value().detach())
+
+    def start_at(self, value: float) -> None:
+        self.parameter.data.fill_(math.log(value) / self._PACE)
+
+
+def current(setting: Any) -> Any:
+    return setting.value() if isinstance(setting, Learned) else setting
+
+
+def learn(part: Any, setting: str) -> None:
+    """Makes a setting of a frozen dataclass a `Learned` one."""
+    start = getattr(part, setting)
+    vars(part)[setting] = start if isinstance(start, Learned) else Learned(start)
+
+
 def softplus(x: Array) -> Array:
     """log(1 + exp(x)), without overflow."""
     xp = namespace(x)

@@ -1,8 +1,8 @@
 """Intersections (Table 3). Shapes broadcast as NumPy's do; `BoxTensor.broadcast` lines up others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from boxexp.arrays import namespace, smooth_max
+from boxexp.arrays import current, learn, namespace, smooth_max
 from boxexp.box.tensors import BoxTensor
 from boxexp.errors import require
 
@@ -25,13 +25,16 @@ class GumbelIntersection:
     """
 
     intersection_temperature: float = 1.0
+    learn_temperature: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        beta = self.intersection_temperature
+        beta = current(self.intersection_temperature)
         require(beta > 0, f"intersection_temperature must be positive, not {beta}.")
+        if self.learn_temperature:
+            learn(self, "intersection_temperature")
 
     def __call__(self, left: BoxTensor, right: BoxTensor) -> BoxTensor:
-        (z_a, Z_a), (z_b, Z_b), beta = left.zZ, right.zZ, self.intersection_temperature
+        (z_a, Z_a), (z_b, Z_b), beta = left.zZ, right.zZ, current(self.intersection_temperature)
         return BoxTensor.from_zZ(smooth_max(z_a, z_b, beta), -smooth_max(-Z_a, -Z_b, beta))
 
 

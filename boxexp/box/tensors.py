@@ -14,7 +14,12 @@ class BoxTensor:
     `data` is theta, of shape (..., 2, dim), or a tuple of corners (z, Z). Corners are computed from
     theta whenever they are read, so a box made once follows the steps of an optimiser. A new
     parameterization overrides `corners` and its inverse, `parameters`.
+
+    One whose space is bounded says where an experiment's boxes fit: a length of 1 becomes `unit`, the point 0 becomes
+    `origin`, and there a corner moves by `speed` for each unit of its parameter.
     """
+
+    unit, origin, speed = 1.0, 0.0, 1.0
 
     def __init__(self, data: Array | tuple[Array, Array]) -> None:
         self._holds_corners = isinstance(data, tuple)
@@ -90,7 +95,7 @@ class BoxTensor:
     def box_reshape(self, target_shape: Sequence[int]) -> Self:
         """The same boxes with `box_shape` equal to `target_shape`, which must keep the last axis."""
         self._require_dim(target_shape)
-        return self._with_corners(*(namespace(x).reshape(x, tuple(target_shape)) for x in self.zZ))
+        return self.with_corners(*(namespace(x).reshape(x, tuple(target_shape)) for x in self.zZ))
 
     def broadcast(self, target_shape: Sequence[int]) -> Self:
         """Inserts axes of length 1, in place, so that `box_shape` broadcasts against `target_shape`.
@@ -109,7 +114,7 @@ class BoxTensor:
         return self
 
     def __getitem__(self, index: Any) -> Self:
-        return self._with_corners(*(take(corner, index) for corner in self.zZ))
+        return self.with_corners(*(take(corner, index) for corner in self.zZ))
 
     def __iter__(self) -> Iterator[Self]:
         return (self[number] for number in range(len(self)))
@@ -122,7 +127,7 @@ class BoxTensor:
     def __repr__(self) -> str:
         return f"{type(self).__name__}(z={self.z}, Z={self.Z})"
 
-    def _with_corners(self, z: Array, Z: Array) -> Self:
+    def with_corners(self, z: Array, Z: Array) -> Self:
         boxes = copy(self)
         BoxTensor.__init__(boxes, (z, Z))
         return boxes
@@ -161,6 +166,7 @@ class MinDeltaBoxTensor(BoxTensor):
 class SigmoidBoxTensor(BoxTensor):
     """z = sigmoid(theta), Z = z + (1 - z) sigmoid(theta'): boxes in the unit cube."""
 
+    unit, origin, speed = 0.07, 0.4, 0.25
     _slope = 1.0
 
     def corners(self, first: Array, second: Array) -> tuple[Array, Array]:
@@ -184,6 +190,7 @@ class TanhBoxTensor(SigmoidBoxTensor):
     Table 2 leaves out the second "+ 1", which would let a side be negative.
     """
 
+    speed = 0.5
     _slope = 2.0  # (tanh(x) + 1) / 2 = sigmoid(2x)
 
 

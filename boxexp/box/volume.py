@@ -1,10 +1,10 @@
 """Volumes (Table 4). Boxes of shape (..., dim) give (...), in logs unless `log_scale` is false."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from boxexp.arrays import Array, clip, log_of_number, log_softplus, namespace, softplus
+from boxexp.arrays import Array, clip, current, learn, log_of_number, log_softplus, namespace, softplus
 from boxexp.box.tensors import BoxTensor
 from boxexp.errors import require
 
@@ -46,14 +46,17 @@ class SoftVolume(_Volume):
     """∏ T softplus((Z - z) / T) (Li et al. 2018). Its log keeps a gradient however empty the box is."""
 
     volume_temperature: float = 1.0
+    learn_temperature: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        temperature = self.volume_temperature
+        temperature = current(self.volume_temperature)
         require(temperature > 0, f"volume_temperature must be positive, not {temperature}.")
+        if self.learn_temperature:
+            learn(self, "volume_temperature")
 
     def __call__(self, box: BoxTensor) -> Array:
-        return _soft_volume(box.sides, self.volume_temperature, self.log_scale)
+        return _soft_volume(box.sides, current(self.volume_temperature), self.log_scale)
 
 
 @dataclass(frozen=True)
@@ -67,16 +70,16 @@ class BesselApproxVolume(SoftVolume):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        beta = self.intersection_temperature
+        beta = current(self.intersection_temperature)
         require(beta >= 0, f"intersection_temperature cannot be negative, as {beta} is.")
 
     @property
     def shrinkage(self) -> float:
         """2γβ, which is taken from every side."""
-        return 2 * np.euler_gamma * self.intersection_temperature
+        return 2 * np.euler_gamma * current(self.intersection_temperature)
 
     def __call__(self, box: BoxTensor) -> Array:
-        return _soft_volume(box.sides - self.shrinkage, self.volume_temperature, self.log_scale)
+        return _soft_volume(box.sides - self.shrinkage, current(self.volume_temperature), self.log_scale)
 
 
 @dataclass(frozen=True)

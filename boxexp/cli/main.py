@@ -21,6 +21,7 @@ COMMANDS = {
     "train": "run an experiment, or a sweep of them",
     "resume": "carry on a run that was stopped",
     "reproduce": "make the papers' tables and figures",
+    "tune": "choose the settings of a table's cells on validation data",
     "embed": "build boxes that nest exactly as a hierarchy does",
     "inspect": "show how a hierarchy file is read",
     "query": "ask a model for a node's relatives, or whether pairs hold",

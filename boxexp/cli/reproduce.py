@@ -40,10 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         help="a table's name or yaml file (default: all); a key=value applies to every run",
     )
+    add_run_options(parser, "where to write the report and runs (default: outputs/reproduce/BUDGET)")
+    add("--plan", action="store_true", help="print the plan, and stop")
+
+
+def add_run_options(parser: argparse.ArgumentParser, out_help: str) -> None:
+    add = parser.add_argument
     add("--budget", choices=BUDGETS, default="laptop", help="how much training to do (default: laptop)")
-    add(
-        "--out", metavar="DIR", type=Path, help="where to write the report and runs (default: outputs/reproduce/BUDGET)"
-    )
+    add("--out", metavar="DIR", type=Path, help=out_help)
     add(
         "--data",
         metavar="DIR",
@@ -57,16 +61,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how many runs to make at once (default: one per core, or 1 at the paper budget)",
     )
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
-    add("--plan", action="store_true", help="print the plan, and stop")
 
 
-def main(args: argparse.Namespace) -> None:
+def settle_run_options(args: argparse.Namespace, usual_out: Path) -> None:
     for folder in (args.data, args.config_dir):
         require(folder is None or folder.is_dir(), f"There is no folder {folder}.")
     require(args.jobs is None or args.jobs >= 1, "--jobs must be at least 1.")
-    args.out = args.out or Path("outputs", "reproduce", args.budget)
+    args.out = args.out or usual_out / args.budget
     args.jobs = args.jobs or (1 if args.budget == "paper" or ranks.world else min(joblib.cpu_count(), 8))
 
+
+def main(args: argparse.Namespace) -> None:
+    settle_run_options(args, Path("outputs", "reproduce"))
     tables = read_tables([word for word in args.words if "=" not in word])
     overrides = [quote_override(word) for word in args.words if "=" in word]
     for_hydra = [word for word in overrides if is_for_hydra(word)]
@@ -85,7 +91,7 @@ def main(args: argparse.Namespace) -> None:
         if inputs != expected:
             plans, finished, waiting = _plan(tables, inputs, incidental, args)
 
-    settings = _launcher(for_hydra, args.jobs), args.config_dir, [*map(key_of, changes)]
+    settings = launcher_overrides(for_hydra, args.jobs), args.config_dir, [*map(key_of, changes)]
     if ranks.rank():  # it goes through the same jobs, but each of its runs is the first rank's
         with TemporaryDirectory() as scratch:
             launch(waiting, Path(scratch), *settings)
@@ -127,7 +133,7 @@ def _apply_changes(changes: list[str], tables: Iterable[Table]) -> None:
         table.rules.append(Rule(overrides=changes, note=note, comparable=is_only_the_device))
 
 
-def _launcher(given: list[str], jobs: int) -> list[str]:
+def launcher_overrides(given: list[str], jobs: int) -> list[str]:
     """Unless the user has chosen one, several runs at once go through joblib and share the cores."""
     if jobs == 1 or any(word.startswith("hydra/launcher=") for word in given):
         return given

@@ -137,7 +137,8 @@ def _drop_leftovers(raw: Config, choices: dict[str, str], given: list[str], file
     for group in swapped:
         node = raw[group]
         if "_target_" not in node:
-            raw[group] = {name: value for name, value in node.items() if f"{group}.{name}" in given}
+            own = {key.partition(".")[0] for key in files.settings(f"{group}/{choices[group]}")}
+            raw[group] = {name: value for name, value in node.items() if name in own or f"{group}.{name}" in given}
             continue
         for name, value in files.read(f"{group}/{choices[group]}").items():
             if (name == "_target_" or "${" in str(value)) and f"{group}.{name}" not in given:

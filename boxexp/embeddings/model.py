@@ -74,6 +74,7 @@ class GraphModel(SavedModel):
     directed: bool = False  # true if it is known to have been trained with directions
     provenance: Provenance | None = field(default=None, repr=False)
     learned: Arrays = field(default_factory=dict, repr=False)  # the numbers inside the geometry and the score
+    inferred: bool = False  # true if its data had no directions, and training guessed them
 
     @classmethod
     def of(
@@ -94,6 +95,7 @@ class GraphModel(SavedModel):
             "score": describe(self.scorer.score if isinstance(self.scorer, TorchScore) else self.scorer),
             "wrong_pairs": self.wrong_pairs,
             "directed": self.directed,
+            "inferred": self.inferred,
         }
         arrays = self.arrays | self.learned | {"threshold": np.array([self.threshold], np.float64)}
         if self.calibration:
@@ -133,6 +135,7 @@ class GraphModel(SavedModel):
             description.get("directed", False),
             None if pairs is None else Provenance(pairs=pairs, **description["provenance"]),
             learned,
+            description.get("inferred", False),
         )
 
     def sample_scores(self) -> np.ndarray:
@@ -327,8 +330,8 @@ class GraphModel(SavedModel):
 
 def _for_numpy(geometry: Geometry, score: Score) -> tuple[Geometry, Score]:
     """As a query needs them, with any learned numbers as they are now."""
-    geometry = in_numpy(geometry)
-    return geometry, TorchScore(snapshot(score), geometry) if learned_numbers(score) else score
+    geometry, score = in_numpy(geometry), snapshot(score)
+    return geometry, TorchScore(score, geometry) if learned_numbers(score) else score
 
 
 def _constants(geometry: Geometry) -> dict[str, float]:

@@ -50,6 +50,8 @@ def prediction_notice(model: "GraphModel", threshold: float | None = None, direc
         measured = f"Its lists of ancestors have a precision of {precision:.0%}, and a recall of {recall:.0%}."
         if model.symmetric and not model.directed:
             measured += " That leaves out mistakes of direction, which is read from the norms."
+        if model.inferred:
+            measured += " That is against the directions that it inferred, which may be wrong too."
         if direct:
             measured += " Parents and children follow from those lists, and can be less precise."
     return f"These are a learned model's predictions. {measured}"

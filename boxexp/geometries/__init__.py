@@ -8,6 +8,7 @@ from boxexp.geometries.lorentz import Lorentz
 from boxexp.geometries.order import Order
 from boxexp.geometries.points import Euclidean, Poincare, Points
 from boxexp.geometries.scores import ConeSlack, FermiDirac, LogContainment, Nearness, NegativeEnergy
+from boxexp.geometries.tboxes import TBoxContainment, TBoxes
 
 __all__ = [
     "Boxes",
@@ -24,5 +25,7 @@ __all__ = [
     "Order",
     "Poincare",
     "Points",
+    "TBoxContainment",
+    "TBoxes",
     "in_numpy",
 ]

@@ -30,7 +30,7 @@ class Boxes(Geometry):
 
     def invert(self, regions: BoxTensor) -> Array:
         theta = self.parameterization(regions.zZ).theta
-        return theta.reshape(*theta.shape[:-2], self.width)
+        return theta.reshape(*theta.shape[:-2], 2 * self.dim)
 
     def depth(self, regions: BoxTensor) -> Array:
         return -regions.sides.sum(-1)

@@ -5,7 +5,7 @@ torch finds a parameter only in a chain of modules. These functions find one whe
 
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from boxexp.arrays import Array
+from boxexp.arrays import Array, Learned
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.scores import Score
 
@@ -63,11 +63,21 @@ def learned_numbers(part: Any) -> dict[str, Any]:
     return {path: member for path, member in walk(part) if is_tensor(member)}
 
 
+def learned_settings(part: Any) -> dict[str, Learned]:
+    return {path: member for path, member in walk(part) if isinstance(member, Learned)}
+
+
+def member_at(part: Any, path: str) -> Any:
+    """None if there is none."""
+    for name in filter(None, path.split(".")):
+        part = {str(key): member for key, member in _members(part).items()}.get(name)
+    return part
+
+
 def set_number(part: Any, path: str, value: Array) -> None:
     """Puts it in place of whatever is there, even in a frozen dataclass."""
-    *parents, name = path.split(".")
-    for parent in parents:
-        part = {str(key): member for key, member in _members(part).items()}[parent]
+    holder, _, name = path.rpartition(".")
+    part = member_at(part, holder)
     if isinstance(part, list):
         part[int(name)] = value
     elif isinstance(part, dict):
@@ -80,7 +90,10 @@ def set_number(part: Any, path: str, value: Array) -> None:
 
 def learned_arrays(parts: dict[str, Any]) -> dict[str, np.ndarray]:
     """The numbers of some named components, to store with a model."""
-    return {f"learned.{path}": _on_host(tensor).numpy() for path, tensor in learned_numbers(parts).items()}
+    numbers = learned_numbers(parts)
+    for path in learned_settings(parts):  # which a description has as plain settings
+        del numbers[f"{path}.parameter"]
+    return {f"learned.{path}": _on_host(tensor).numpy() for path, tensor in numbers.items()}
 
 
 def load_learned(parts: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
@@ -99,22 +112,29 @@ def _on_host(tensor: Any) -> Any:
     return tensor.double() if tensor.is_floating_point() else tensor
 
 
-def snapshot(part: Part) -> Part:
-    """The component with its numbers as they are now, on the CPU in float64. One that has none is given back."""
+def _copy(part: Part, convert: Callable[[Any], Array]) -> Part:
+    """A learned setting becomes the plain one that it now is, so that kernels can use it and a query needs no torch."""
     if not (numbers := learned_numbers(part)):
         return part
-    copy: Any = deepcopy(part, {id(tensor): _on_host(tensor) for tensor in numbers.values()})
+    replacements = {id(tensor): convert(tensor) for tensor in numbers.values()}
+    replacements |= {id(setting): float(setting) for setting in learned_settings(part).values()}
+    copy: Any = deepcopy(part, replacements)
     for member in (copy, *dict(walk(copy)).values()):
         if is_module(member):
             member.eval()
+        for flag in _members(member).keys() & {"learn_curvature", "learn_temperature"}:
+            set_number(member, flag, False)
     return copy
+
+
+def snapshot(part: Part) -> Part:
+    """The component with its numbers as they are now, on the CPU in float64. One that has none is given back."""
+    return _copy(part, _on_host)
 
 
 def in_numpy(part: Part) -> Part:
     """A copy of a component whose learned numbers are NumPy arrays, for calls that are given NumPy arrays."""
-    if not (numbers := learned_numbers(part)):
-        return part
-    return deepcopy(part, {id(tensor): _on_host(tensor).numpy() for tensor in numbers.values()})
+    return _copy(part, lambda tensor: _on_host(tensor).numpy())
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxexp.arrays import Array, length
+from boxexp.arrays import Array, learn, length
 from boxexp.errors import require
 from boxexp.geometries.geometry import Drawing, Geometry, dimensions_in_words
 from boxexp.hyperbolic import PoincareBall
@@ -84,6 +84,7 @@ class Poincare(Points):
 
     curvature: float = 1.0
     margin: float = 1e-4
+    learn_curvature: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -91,6 +92,8 @@ class Poincare(Points):
             self.ball.margin and self.margin >= 1e-5,
             "margin must be at least 1e-5, or float32 would round points onto the boundary.",
         )
+        if self.learn_curvature:
+            learn(self, "curvature")
 
     @property
     def ball(self) -> PoincareBall:
@@ -98,7 +101,7 @@ class Poincare(Points):
 
     @property
     def constants(self) -> dict[str, float]:
-        return {"curvature": self.curvature}
+        return {"curvature": float(self.curvature)}
 
     def __call__(self, vectors: Array) -> Array:
         return self.ball.expmap0(vectors)

@@ -1,13 +1,18 @@
 """How well (child, parent) fits; higher is better. Training and a loaded model use the same objects."""
 
+import logging
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from boxexp.arrays import Array, clip
-from boxexp.box import BoxTensor
+from boxexp.arrays import Array, Learned, clip
+from boxexp.box import BesselApproxVolume, BoxTensor, HardVolume
 from boxexp.errors import require
+from boxexp.geometries.boxes import Boxes
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.points import Points
+from boxexp.geometries.tboxes import TBoxContainment, TBoxes
 from boxexp.hyperbolic import EntailmentCones
 
 Score = Callable[[Regions, Regions], Array]
@@ -19,6 +24,11 @@ class LogContainment:
 
     intersection: Callable[[BoxTensor, BoxTensor], BoxTensor]
     volume: Callable[[BoxTensor], Array]
+
+    def __post_init__(self) -> None:
+        beta = getattr(self.intersection, "intersection_temperature", None)
+        if isinstance(beta, Learned) and isinstance(self.volume, BesselApproxVolume):  # which must follow it
+            vars(self)["volume"] = replace(self.volume, intersection_temperature=beta)  # type: ignore[arg-type]
 
     def __call__(self, child: BoxTensor, parent: BoxTensor) -> Array:
         log_p = self.volume(self.intersection(child, parent)) - self.volume(child)
@@ -78,10 +88,9 @@ class NegativeEnergy:
     geometry: Geometry
 
     def __post_init__(self) -> None:
-        fits = not isinstance(self.geometry, Geometry) or hasattr(
-            self.geometry, "energy"
-        )  # an untrusted one fails on use
-        require(fits, "this needs a geometry with an energy, such as order, disk or lorentz.")
+        is_stand_in = not isinstance(self.geometry, Geometry)  # for one that is not trusted, which fails on use
+        fits = is_stand_in or hasattr(self.geometry, "energy")
+        require(fits, "this needs boxes, or a geometry with an energy, such as order, disk or lorentz.")
 
     @property
     def symmetric(self) -> bool:
@@ -89,3 +98,28 @@ class NegativeEnergy:
 
     def __call__(self, child: Regions, parent: Regions) -> Array:
         return -self.geometry.energy(child, parent)  # type: ignore[attr-defined]
+
+
+def box_score(geometry: Geometry, intersection: Any, volume: Any) -> Score:
+    """log P(parent | child). A t-Box has an intersection and a volume of its own."""
+    if isinstance(geometry, TBoxes):
+        return TBoxContainment()
+    require(intersection and volume, "boxes need an intersection and a volume.")
+    require(getattr(volume, "log_scale", True), "boxes need a volume with log_scale=true.")
+    beta = getattr(intersection, "intersection_temperature", 0.0)
+    require(
+        math.isclose(getattr(volume, "intersection_temperature", beta), beta, rel_tol=1e-4),
+        "set the Gumbel temperature only as intersection.intersection_temperature; the volume follows it.",
+    )
+    if isinstance(volume, HardVolume):
+        logging.getLogger(__name__).warning(
+            "With the hard volume disjoint boxes get no gradient, and may never meet. volume=soft has one."
+        )
+    return LogContainment(intersection, volume)
+
+
+def score_of(geometry: Geometry, intersection: Any = None, volume: Any = None) -> Score:
+    """The score that any loss can use: minus the geometry's energy, or for boxes the log of containment."""
+    if isinstance(geometry, Boxes) and not hasattr(geometry, "energy"):
+        return box_score(geometry, intersection, volume)
+    return NegativeEnergy(geometry)

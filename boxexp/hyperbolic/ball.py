@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxexp.arrays import Array, dot, floating, length, namespace
+from boxexp.arrays import Array, Learned, current, dot, floating, length, namespace
 from boxexp.errors import require
 
 _TINY = 1e-12  # a length below which tanh(r) / r and atanh(r) / r are 1
@@ -28,15 +28,18 @@ class PoincareBall:
     margin: float | None = None
 
     def __post_init__(self) -> None:
-        require(math.prod(getattr(self.curvature, "shape", ())) == 1, "curvature must be a single number.")
-        require(self.curvature > 0, f"curvature must be positive (the ball's own is minus this), not {self.curvature}.")
+        curvature = current(self.curvature)
+        require(math.prod(getattr(curvature, "shape", ())) == 1, "curvature must be a single number.")
+        if not isinstance(self.curvature, Learned):  # which is always positive, and a GPU need not wait to say so
+            require(curvature > 0, f"curvature must be positive (the ball's own is minus this), not {curvature}.")
         require(self.margin is None or 0 < self.margin < 1, f"margin is between 0 and 1, not {self.margin}.")
 
     @property
     def radius(self) -> float | Array:
         """1 / √c."""
-        xp = namespace(self.curvature)
-        return 1 / math.sqrt(self.curvature) if xp is np else xp.reshape(self.curvature, ()) ** -0.5
+        curvature = current(self.curvature)
+        xp = namespace(curvature)
+        return 1 / math.sqrt(curvature) if xp is np else xp.reshape(curvature, ()) ** -0.5
 
     def _to_unit(self, x: Array) -> Array:
         return floating(x) / self.radius

@@ -1,15 +1,15 @@
 """The box paper's objective (section 3.2)."""
 
-import logging
 import math
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
-from boxexp.box import BoxTensor, HardVolume
+from boxexp.box import BoxTensor
 from boxexp.errors import require
-from boxexp.geometries import Boxes, Geometry, LogContainment
+from boxexp.geometries import Boxes, Geometry
+from boxexp.geometries.scores import box_score
 from boxexp.objectives.objective import Objective, Pairs
 
 _SMALLEST_CAP = 1e-7  # keeps log(1 - P) finite at P = 1
@@ -26,8 +26,6 @@ class Containment(Objective):
       last. Below 1, children come to their parents.
     """
 
-    score: LogContainment
-
     def __init__(
         self,
         geometry: Geometry,
@@ -39,24 +37,14 @@ class Containment(Objective):
         early_pull: float = 1.0,
     ) -> None:
         require(isinstance(geometry, Boxes), "containment needs geometry=box. For points, try objective=hcone.")
-        require(getattr(volume, "log_scale", True), "containment needs a volume with log_scale=true.")
-        beta = getattr(intersection, "intersection_temperature", 0.0)
-        require(
-            getattr(volume, "intersection_temperature", beta) == beta,
-            "set the Gumbel temperature only as intersection.intersection_temperature; the volume follows it.",
-        )
         require(
             min(negative_weight, negative_cap, stiffness) >= 0,
             "negative_weight, negative_cap and stiffness cannot be negative.",
         )
         require(early_pull > 0, f"early_pull must be positive, not {early_pull}.")
-        super().__init__(LogContainment(intersection, volume))
+        super().__init__(box_score(geometry, intersection, volume))
         self.negative_cap, self.stiffness = max(negative_cap, _SMALLEST_CAP), stiffness
         self.negative_weight, self._early_pull = negative_weight, early_pull
-        if isinstance(volume, HardVolume):
-            logging.getLogger(__name__).warning(
-                "With the hard volume disjoint boxes get no gradient, and may never meet. volume=soft has one."
-            )
 
     @property
     def parent_pull(self) -> float:
@@ -66,7 +54,9 @@ class Containment(Objective):
         parent = pairs.parent
         if self.parent_pull != 1:
             share = 1 + (self.parent_pull - 1) * pairs.holds[..., None].to(parent.z.dtype)
-            parent = BoxTensor.from_zZ(*(corner.detach() + share * (corner - corner.detach()) for corner in parent.zZ))
+            parent = parent.with_corners(
+                *(corner.detach() + share * (corner - corner.detach()) for corner in parent.zZ)
+            )
         log_p = self.score(pairs.child, parent)
         negative = math.log1p(self.negative_cap) - torch.log(self.negative_cap - torch.expm1(log_p))
         return torch.where(

@@ -1,11 +1,10 @@
 """Link prediction from distance (Yang et al. 2024, Eq. 11 and 12)."""
 
-import torch
 from torch import Tensor
 
-from boxexp.arrays import softplus
 from boxexp.errors import UserError, require
 from boxexp.geometries import FermiDirac, Geometry, Points
+from boxexp.objectives.energies import logistic_loss
 from boxexp.objectives.objective import Objective, Pairs
 
 
@@ -25,6 +24,4 @@ class Link(Objective):
         self.negative_weight = negative_weight
 
     def forward(self, pairs: Pairs) -> Tensor:
-        odds = self.score(pairs.child, pairs.parent)
-        losses = softplus(torch.where(pairs.holds, -odds, odds))
-        return torch.where(pairs.holds, losses, self.negative_weight * losses).mean()
+        return logistic_loss(self.score(pairs.child, pairs.parent), pairs.holds, self.negative_weight)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from boxexp.errors import require
 from boxexp.geometries.geometry import Regions
-from boxexp.geometries.scores import Score
+from boxexp.geometries.scores import LogContainment, Score
 
 
 class Pairs(NamedTuple):
@@ -54,6 +54,11 @@ class Objective(nn.Module, ABC):
     @abstractmethod
     def forward(self, pairs: Pairs) -> Tensor:
         """The mean loss of a pair. The task multiplies it by `weight`."""
+
+    def unused_keys(self) -> list[str]:
+        """A loss of any score is given the parts of a box model, whatever the geometry."""
+        takes_any = type(self).__module__.startswith("boxexp.")
+        return ["intersection", "volume"] if takes_any and not isinstance(self.score, LogContainment) else []
 
     def prepare(self, items: Items) -> None:
         """Updates any state that depends on all the items, and not on one batch."""

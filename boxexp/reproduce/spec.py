@@ -33,6 +33,7 @@ class Row:
     gain: list[str] = field(default_factory=list)  # of one row over another
     relative: bool = False
     block: str = ""  # neighbouring rows of one block are set apart, and the best of them is in bold
+    tuned: bool = True  # false for a row that is there to show what untuned settings do
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Rule:
     """Applies to the cells that have all the overrides in `when`, at the budgets listed. Later rules win."""
 
     when: list[str] = field(default_factory=list)
+    row: str | None = None  # if given, it applies to that row alone
     budgets: list[str] = field(default_factory=lambda: list(BUDGETS))
     overrides: list[str] = field(default_factory=list)
     seeds: list[int] | None = None
@@ -125,6 +127,7 @@ class Table:
     def cell(self, row: Row, column: str, budget: str) -> Cell:
         declared = [*self.overrides, *(row.overrides or []), *self.columns[column]]
         rules = [rule for rule in self.rules if budget in rule.budgets and set(rule.when) <= set(declared)]
+        rules = [rule for rule in rules if rule.row in (None, row.name)]
         overrides = last_of_each_key(declared + [word for rule in rules for word in rule.overrides])
         seeds = [self.seeds, *(rule.seeds for rule in rules if rule.seeds)][-1]
         seconds = [0.0, *(rule.seconds for rule in rules if rule.seconds)][-1]
@@ -164,16 +167,24 @@ def table_file(name: str) -> Path:
 
 
 def tuned_file(path: Path) -> Path:
-    """Holds the rules that tuning chose for the table in `path`."""
-    return path.parent / "tuned" / path.name
+    """Where `boxexp tune` writes its rules for the table in `path`. It does not write into an installed package."""
+    is_installed = path.is_relative_to(Path(__file__).parents[1])
+    return Path("tuned", path.name) if is_installed else path.parent / "tuned" / path.name
+
+
+def tuned_rules(path: Path) -> list[dict[str, Any]]:
+    for file in (tuned_file(path), path.parent / "tuned" / path.name):
+        if file.is_file():
+            return yaml.safe_load(file.read_bytes()) or []
+    return []
 
 
 def read_table(path: Path, tuned: bool = True) -> Table:
     try:
         content: Any = yaml.safe_load(path.read_bytes())
         require(isinstance(content, dict), "it must hold keys such as title, metric and rows.")
-        if tuned and tuned_file(path).is_file():
-            content["rules"] = [*content.get("rules", []), *yaml.safe_load(tuned_file(path).read_bytes())]
+        if tuned:
+            content["rules"] = [*content.get("rules", []), *tuned_rules(path)]
         schema = OmegaConf.structured(Table)
         if isinstance(content.get("columns"), dict):  # in place of the default, and a name may look like a number
             schema.columns, content["columns"] = {}, {str(name): words for name, words in content["columns"].items()}

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from boxexp import box, geometries, hyperbolic
+from boxexp.arrays import Learned
 from boxexp.config.settings import import_named
 from boxexp.errors import UserError
 from boxexp.geometries.learned import is_tensor, learned_numbers, walk
@@ -57,6 +58,8 @@ def describe(part: Any) -> Any:
     """An object is described by its constructor's arguments, which it must keep in attributes of the same names."""
     if part is None or isinstance(part, int | float | str):
         return part
+    if isinstance(part, Learned):
+        return float(part)
     if is_tensor(part) or isinstance(part, np.ndarray | np.generic):
         return part.tolist()
     if isinstance(part, list | tuple):

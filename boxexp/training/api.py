@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from hydra.types import RunMode
@@ -67,6 +68,8 @@ def build(*overrides: str, config_dir: Folder | None = None) -> tuple["BaseModul
         torch.set_num_threads(config["threads"])
     module = build_module(watched, task, datamodule)
     require_keys_used(typed, watched, task, datamodule, module)
+    with TemporaryDirectory() as scratch:
+        task.pretrain(config, datamodule, module, Path(scratch))
     return module, datamodule
 
 

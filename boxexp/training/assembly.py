@@ -82,6 +82,7 @@ def require_keys_used(
         read |= {"trainer", "logger", "callbacks", "figure", "engine"}
         switched_off = [group for group, choice in config["choices"].items() if choice == "none"]
         unused += [group for group in switched_off if not any(components(config.get(group)))]
+        unused += [f"objective.{key}" for objective in module.objectives()[-1:] for key in objective.unused_keys()]
         schedule = instantiate(config, "schedule")
         unused += [f"schedule.{key}" for key in schedule.unused_keys(bool(module.warmup_loss))]
         if "check_val_every_n_epoch" in config["trainer"]:

@@ -114,6 +114,13 @@ class BaseModule(pl.LightningModule, ABC):
     def build_optimizer(self) -> torch.optim.Optimizer:
         return self.make_optimizer(self.parameters())
 
+    def optimizer_with_body(self, encoder: Any) -> torch.optim.Optimizer:
+        """The `body` of an encoder of text, which may be pretrained, has a learning rate of its own."""
+        body = dict.fromkeys(weight for weight in encoder.body.parameters() if weight.requires_grad)
+        optimizer = self.make_optimizer([one for one in self.parameters() if one.requires_grad and one not in body])
+        optimizer.add_param_group({"params": list(body), "lr": encoder.lr_factor * optimizer.defaults["lr"]})
+        return optimizer
+
     def objectives(self) -> list[Objective]:
         return [module for module in self.children() if isinstance(module, Objective)]
 

@@ -41,6 +41,9 @@ class Task(ABC):
     def module(self, config: Config, datamodule: Any, **options: Any) -> BaseModule:
         """`options` are for the constructor of `BaseModule`: the optimizer, schedule, metrics, monitor and seed."""
 
+    def pretrain(self, config: Config, datamodule: Any, module: Any, folder: Path) -> None:  # noqa: B027
+        """Any stage before the module is fitted. It is called again on resuming, so keep its work in `folder`."""
+
     def solver(self, config: Config, datamodule: Any) -> Callable[[Path], dict[str, Any]] | None:
         """For a baseline that trains nothing: a function from its folder to its `metrics`, `engine` and so on."""
         return None

@@ -56,6 +56,7 @@ def run(compose: Callable[[], Composed], folder: Path, if_present: IfPresent, st
             held.enter_context(logging_to(trainer.loggers, config))
 
         with ranks.together(communicating=True):
+            task.pretrain(config, datamodule, module, folder)
             fit(trainer, module, datamodule, keeper, checkpoint)
             metrics = test(trainer, module, datamodule, keeper.epochs, config["testing"])
         return ranks.on_first(save_trained, module, datamodule, keeper, metrics, figure, warnings)

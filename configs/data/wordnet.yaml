@@ -10,6 +10,8 @@ hide_directions: false  # if true, training is not told which end of an edge is 
 train_percent: 90  # with hidden directions, the share of the closure's edges that training sees
 direct_edges: false  # with hidden directions, train on the direct edges alone and test on indirect ones
 
+hold_out: edges  # or nodes, which tests an encoder of text on leaves that it has never seen
+glosses: false  # if true, WordNet's nodes get their words and definitions, from a copy of WordNet on this machine
 batch_size: 5000  # the most edges in a batch
 min_batches: 25  # the fewest batches in an epoch, so a small graph gets smaller batches
 negatives: 2  # how many negatives to draw for each edge

@@ -16,7 +16,8 @@ data:
   batch_size: 2500
   min_batches: 50
 volume:
-  volume_temperature: 0.39
+  # In proportion to dim from 5 up, so that a box's log volume keeps its range.
+  volume_temperature: "${nearest:${geometry.dim},{5: 0.39, 10: 0.8, 20: 1.6, 50: 4.0, 100: 8.0, 200: 16.0}}"
 objective:
   negative_cap: 0.3
   negative_weight: 0.5

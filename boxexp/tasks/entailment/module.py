@@ -54,14 +54,7 @@ class EntailmentModule(TaskModule):
                 table.sparse = False  # GPUs cannot average sparse gradients
 
     def build_optimizer(self) -> torch.optim.Optimizer:
-        """The encoder's body, which may be pretrained, has a learning rate of its own."""
-        encoder = self.model.encoder
-        body = dict.fromkeys(weight for weight in encoder.body.parameters() if weight.requires_grad)
-        optimizer = self.make_optimizer(
-            [weight for weight in self.parameters() if weight.requires_grad and weight not in body]
-        )
-        optimizer.add_param_group({"params": list(body), "lr": encoder.lr_factor * optimizer.defaults["lr"]})
-        return optimizer
+        return self.optimizer_with_body(self.model.encoder)
 
     def training_step(self, batch: TokenBatch, index: int) -> Tensor:
         sides = zip(batch.sentences, batch.places, strict=True)

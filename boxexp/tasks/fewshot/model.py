@@ -20,6 +20,7 @@ from boxexp.io.text import read_bytes
 from boxexp.runs.descriptions import describe, name_of
 from boxexp.runs.networks import NetworkModel, rebuild_all
 from boxexp.runs.storage import Arrays, Description
+from boxexp.tasks.fewshot.boxes import BoxPrototypes
 from boxexp.tasks.fewshot.pixels import Pixels, centred, decode, shrunk
 
 Picture = str | PathLike[str] | Image.Image | Pixels
@@ -50,7 +51,8 @@ class ImageModel(NetworkModel):
 
     @classmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool) -> Self:
-        encoder, geometry = rebuild_all([description["encoder"], description["geometry"]], trust, [Conv4Encoder])
+        parts = [description["encoder"], description["geometry"]]
+        encoder, geometry = rebuild_all(parts, trust, [Conv4Encoder, BoxPrototypes])
         return cls(encoder, geometry, description["size"], description["stored_size"]).with_weights(arrays)
 
     def embed(self, images: Picture | Iterable[Picture]) -> NDArray[np.float32]:

@@ -1,5 +1,6 @@
 """A graph's training edges in batches with their negatives, and its held-out pairs."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,8 @@ from torch.utils.data import DataLoader
 
 from boxexp.errors import require
 from boxexp.hierarchy import wordnet
+from boxexp.hierarchy.edges import Edges
+from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
 from boxexp.tasks.graph.own_split import own_split
 from boxexp.tasks.graph.sampler import Batches, PairSampler
@@ -20,8 +23,10 @@ from boxexp.tasks.graph.splits import (
     closure_split,
     direct_edge_split,
     link_split,
+    node_split,
     without_directions,
 )
+from boxexp.tasks.graph.text import node_texts
 from boxexp.training.base_datamodule import TaskDataModule
 
 _PAIRS_A_BATCH = 1 << 17  # in validation and test
@@ -34,6 +39,7 @@ class GraphDataModule(TaskDataModule):
     """
 
     batches_a_step = 1  # the module raises this when nothing counts the steps
+    texts_count = False  # does the encoder read the nodes' texts? If so, they are a part of the data
 
     def __init__(
         self,
@@ -53,6 +59,8 @@ class GraphDataModule(TaskDataModule):
         split_seed: int = 0,
         seed: int = 0,
         direct_edges: bool = False,
+        hold_out: str = "edges",
+        glosses: bool = False,
         **reader: Any,
     ) -> None:
         super().__init__()
@@ -68,11 +76,28 @@ class GraphDataModule(TaskDataModule):
         )
         require(hide_directions or not direct_edges, "data.direct_edges needs data.hide_directions=true.")
         require(not (direct_edges and (val_path or test_path)), "data.direct_edges draws its own held-out edges.")
+        require(hold_out in ("edges", "nodes"), f"data.hold_out is edges or nodes, not {hold_out!r}.")
+        is_own = split_dir or val_path or test_path or hide_directions
+        require(hold_out == "edges" or not is_own, "data.hold_out=nodes draws its own split, and needs directions.")
+        self.hold_out, self.glosses = hold_out, glosses
         self.direct_edges, self._consulted = direct_edges, set[str]()
         self.held_out, self.split_seed = [val_path, test_path], self.checked_split_seed(split_seed)
 
     @cached_property
     def split(self) -> Split:
+        split = self._split()
+        if self.path or not self._setting("glosses"):
+            return split
+        from boxexp.hierarchy.wordnet_corpus import with_glosses  # NLTK is slow to import
+
+        described = with_glosses(self.subtree or "entity")
+        labels, definitions = (
+            {name: texts[name] for name in split.graph.names if name in texts}
+            for texts in (described.labels, described.definitions)
+        )
+        return replace(split, graph=replace(split.graph, labels=labels, definitions=definitions))
+
+    def _split(self) -> Split:
         if self.split_dir:
             percent = 0 if self.hide_directions else self._setting("closure_percent")
             published = read_split(self.split_dir, self.subtree, percent)
@@ -86,6 +111,8 @@ class GraphDataModule(TaskDataModule):
         seed = self._setting("split_seed")
         if any(self.held_out):
             return own_split(graph, self.held_out, self.options, self.hide_directions, seed)
+        if self.hold_out == "nodes":
+            return node_split(graph, self._setting("closure_percent"), seed)
         if self.direct_edges:
             return direct_edge_split(graph, seed)
         if self.hide_directions or not graph.directed:
@@ -99,15 +126,19 @@ class GraphDataModule(TaskDataModule):
     def unused_settings(self) -> list[str]:
         """Those that the split did not consult, and those of a sampler that was not needed."""
         too_small = not self.split.test and self.split.origin != WHOLE
-        used = self._consulted & {"split_seed"} if too_small else self._consulted
-        unused = [name for name in ("closure_percent", "train_percent", "split_seed") if name not in used]
+        used = self._consulted & {"split_seed", "glosses"} if too_small else self._consulted
+        unused = [name for name in ("closure_percent", "train_percent", "split_seed", "glosses") if name not in used]
         if "sampler" not in vars(self):
             return [*unused, "batch_size", "min_batches", "negatives", "filter_negatives", "replace"]
         return unused if self.sampler.negatives else [*unused, "filter_negatives", "replace"]
 
     @cached_property
     def sampler(self) -> PairSampler:
-        return PairSampler(self.split.train, len(self.split.graph), *self._sampling)
+        return PairSampler(self.split.train, self.split.known_nodes, *self._sampling)
+
+    def train_on(self, edges: Edges) -> None:
+        """In place of the split's training edges, as when those have been given directions."""
+        self.sampler = PairSampler(edges, self.split.known_nodes, *self._sampling)
 
     @property
     def batches(self) -> int:
@@ -118,7 +149,12 @@ class GraphDataModule(TaskDataModule):
             _ = self.sampler  # which refuses a bad batch size
 
     def summary(self) -> dict[str, Any]:
-        return self.split.summary
+        return self.split.summary | self._texts_fingerprint if self.texts_count else self.split.summary
+
+    @cached_property
+    def _texts_fingerprint(self) -> dict[str, str]:
+        texts = [self.split.summary["fingerprint"], *node_texts(self.split.graph)]
+        return {"fingerprint": Graph(texts, self.split.train).fingerprint()}
 
     def test_fingerprint(self) -> str:
         return self.split.graph.fingerprint(*(self.split.test or [self.split.train]))

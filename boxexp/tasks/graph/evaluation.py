@@ -7,11 +7,17 @@ from typing import Any
 from boxexp.embeddings import GraphModel
 from boxexp.embeddings.evaluation import measure
 from boxexp.embeddings.provenance import Provenance, pair_keys
-from boxexp.embeddings.scoring import score_pairs
 from boxexp.errors import UserError, require
 from boxexp.metrics.classification import best_threshold
 from boxexp.runs.folder import read_result
-from boxexp.tasks.graph.metrics import GraphPredictions, all_pairs_f1, degree_baseline, ground_truth, own_metrics
+from boxexp.tasks.graph.metrics import (
+    GraphPredictions,
+    all_pairs_f1,
+    degree_baseline,
+    ground_truth,
+    own_metrics,
+    score_examples,
+)
 from boxexp.tasks.graph.splits import Split
 from boxexp.training.reopening import stored_datamodule, stored_task
 
@@ -26,9 +32,9 @@ def evaluate(model: GraphModel, split: Split, every: bool) -> dict[str, Any]:
 def _on_held_out_pairs(model: GraphModel, split: Split) -> dict[str, float]:
     """The figures of a run that need no ranks."""
     pairs = split.test or split.valid
-    validated = score_pairs(model, split.valid.positives), score_pairs(model, split.valid.negatives)
+    validated = score_examples(model, split, split.valid)
     threshold = model.threshold if model.is_exact else best_threshold(*validated)
-    positives, negatives = (score_pairs(model, side) for side in pairs)
+    positives, negatives = score_examples(model, split, pairs)
     predictions = GraphPredictions(positives, negatives, threshold, model, pairs, split, lambda: None, lambda: model)
     measured = {name: metric(predictions) for name, metric in own_metrics(split).items() if not metric.costly}
     if not split.directed:

@@ -11,7 +11,8 @@ from boxexp.embeddings.model import GraphModel
 from boxexp.embeddings.ranking import METRICS, GroundTruth, Ranking, View
 from boxexp.embeddings.scoring import listing_scores, score_pairs
 from boxexp.hierarchy.closure import transitive_closure
-from boxexp.hierarchy.edges import among, both_ways, distinct
+from boxexp.hierarchy.edges import Edges, among, both_ways, distinct
+from boxexp.hierarchy.graph import Graph
 from boxexp.metrics import AUC, F1, Metric, Predictions
 from boxexp.metrics.classification import Share, f1_of_counts
 from boxexp.tasks.graph.splits import Examples, Split
@@ -36,6 +37,15 @@ class GraphPredictions(Predictions):
         some, ranking = slice(number, None, groups), cache(lambda: self.ranking().group(number, groups))
         scores, pairs = (self.positives[some], self.negatives[some]), Examples(*(side[some] for side in self.pairs))
         return replace(self, positives=scores[0], negatives=scores[1], pairs=pairs, ranking=ranking)
+
+
+def score_examples(model: GraphModel, split: Split, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+    """Without directions in the split, a pair scores the larger of its two."""
+    positives, negatives = (score_pairs(model, pairs) for pairs in examples)
+    if split.directed or model.symmetric:
+        return positives, negatives
+    reversed_positives, reversed_negatives = (score_pairs(model, pairs[:, ::-1]) for pairs in examples)
+    return np.maximum(positives, reversed_positives), np.maximum(negatives, reversed_negatives)
 
 
 def direction_accuracy(child_depths: np.ndarray, parent_depths: np.ndarray) -> float:
@@ -109,13 +119,16 @@ def ground_truth_of_links(split: Split, depths: np.ndarray) -> GroundTruth:
 class Rankings:
     """Ranks models on a split. Validation, the test and saving all ask for the same one, so the latest is kept."""
 
-    def __init__(self, split: Split) -> None:
-        self._split = split
+    def __init__(self, split: Split, inferred: Edges | None = None) -> None:
+        """Training edges whose directions were `inferred` stand in for the truth, so that no true one is used."""
+        self._split, self._inferred = split, inferred
         self._latest: Ranking | None = None
 
     @cached_property
     def truth(self) -> GroundTruth:
-        return ground_truth(self._split)
+        if self._inferred is None:
+            return ground_truth(self._split)
+        return replace(GroundTruth.whole(Graph(self._split.graph.names, self._inferred)), quick=True)
 
     @cached_property
     def _quick_truth(self) -> GroundTruth:
@@ -127,7 +140,8 @@ class Rankings:
             return self._latest
         if quick and self._split.directed:
             return Ranking(model, self._quick_truth)
-        truth = self.truth if self._split.directed else ground_truth_of_links(self._split, model.depths)
+        has_directions = self._split.directed or self._inferred is not None
+        truth = self.truth if has_directions else ground_truth_of_links(self._split, model.depths)
         self._latest = Ranking(model, truth)
         return self._latest
 

@@ -15,24 +15,26 @@ from boxexp.box import BoxRegularizer
 from boxexp.embeddings import GraphModel
 from boxexp.embeddings.names import Names
 from boxexp.embeddings.provenance import LEARNED, STRUCTURE_AWARE, Provenance, pair_keys
-from boxexp.embeddings.scoring import one_thread, score_pairs
+from boxexp.embeddings.scoring import one_thread
 from boxexp.encoders import NodeEncoder, ShallowEncoder
 from boxexp.errors import require
 from boxexp.geometries import Boxes
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.learned import snapshot
 from boxexp.hierarchy.closure import transitive_closure
-from boxexp.hierarchy.edges import distinct, to_keys
+from boxexp.hierarchy.edges import among, distinct, to_keys
 from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.objectives import Items, Link, Objective
 from boxexp.tasks.graph import metrics
+from boxexp.tasks.graph.directions import Directions
 from boxexp.tasks.graph.engines.choice import ENGINES, choose_engine, counts_batches
 from boxexp.tasks.graph.engines.fused import FusedEngine, set_kernel_threads
 from boxexp.tasks.graph.mining import Mining
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.tasks.graph.sampler import Batch, Batches
-from boxexp.tasks.graph.splits import WHOLE, Examples, Split
+from boxexp.tasks.graph.splits import ALL_EDGES, WHOLE, Examples, Split
 from boxexp.tasks.graph.starts import Initializer, inherit_learned, inherited, initial_vectors
+from boxexp.tasks.graph.text import TextNodes, text_baselines
 from boxexp.training.pair_module import TaskModule
 
 log = logging.getLogger(__name__)
@@ -45,6 +47,7 @@ class GraphModule(TaskModule):
 
     `encoder` is a class, which is called with the initial vectors and the training edges. `start_from` is a
     loaded model. With `log_test`, each validation logs the test metrics too, for display; they choose nothing.
+    With `infers_directions`, the split has none, and `use_directions` must be called before training.
     `options` are those of `TaskModule`.
     """
 
@@ -64,6 +67,8 @@ class GraphModule(TaskModule):
         regularizer: BoxRegularizer | None = None,
         lazy_regularizer: bool = False,
         mining: Mining | None = None,
+        infers_directions: bool = False,
+        rate_factor: float = 1,
         engine: str = "auto",
         log_test: bool = False,
         **options: Any,
@@ -71,10 +76,12 @@ class GraphModule(TaskModule):
         main_metric = "f1" if split.directed else "auc"
         super().__init__(metrics.own_metrics(split), main_metric, bool(split.test), **options)
         require(engine in ENGINES, f"engine is one of {', '.join(ENGINES)}.")
-        if not split.test and split.origin != WHOLE:
+        if not split.test and split.origin not in (WHOLE, ALL_EDGES):
             log.info("The graph is too small to split, so training uses all of it and no figure is held out.")
         self.split, self.engine, self.log_test, self.mining = split, engine, log_test, mining
         self.names, self.rankings = Names.of(split.graph), metrics.Rankings(split)
+        self.edges, self.rate_factor = split.train, rate_factor
+        self.directions: Directions | None = None
 
         if start_from:
             inherit_learned(start_from, geometry, objective.score)
@@ -87,7 +94,8 @@ class GraphModule(TaskModule):
         texts = {"texts": [*map(self.names.shown, range(len(initial)))]} if wants_texts else {}
         nodes = encoder(initial.clone() if start_from else initial, split.train, **texts)
         losses = objective, link, regularizer, lazy_regularizer
-        self.network = GraphNetwork(len(initial), split.directed, nodes, geometry, *losses)
+        self.network = GraphNetwork(len(initial), split.directed or infers_directions, nodes, geometry, *losses)
+        self.network.known = split.known_nodes
         if start_from:
             self.network.start_at(initial)
         if nodes.structure_aware:
@@ -96,9 +104,8 @@ class GraphModule(TaskModule):
         if mining:
             fix = "so it needs geometry=box. Use mining=none."
             require(isinstance(geometry, Boxes), f"Mining looks for nested boxes, {fix}")
-            given = distinct(split.train)
-            self._implied = to_keys(transitive_closure(given, len(initial)))
-            if len(self._implied) > len(given):  # it must walk the graph to tell what is false
+            require(not split.unseen, "Mining would train on the held-out nodes. Use mining=none.")
+            if infers_directions or len(self._implied) > len(distinct(self.edges)):  # it walks the graph
                 self.protocol = STRUCTURE_AWARE
         if self.network.link in (None, objective):
             self.schedule = replace(self.schedule, warmup_share=0.0)
@@ -111,6 +118,23 @@ class GraphModule(TaskModule):
 
     def objectives(self) -> list[Objective]:
         return [self.network.objective]
+
+    def build_optimizer(self) -> torch.optim.Optimizer:
+        nodes = self.network.encoder
+        has_body = isinstance(nodes, TextNodes) and nodes.encoder is not None
+        optimizer = self.optimizer_with_body(nodes.encoder) if has_body else super().build_optimizer()
+        for group in optimizer.param_groups:
+            group["lr"] *= self.rate_factor
+        return optimizer
+
+    def use_directions(self, directions: Directions) -> None:
+        self.directions, self.edges = directions, directions.edges
+        self.rankings = metrics.Rankings(self.split, inferred=directions.edges)
+
+    @cached_property
+    def _implied(self) -> np.ndarray:
+        """The keys of the pairs that mining must not take for false."""
+        return to_keys(transitive_closure(distinct(self.edges), len(self.split.graph)))
 
     # State
 
@@ -159,7 +183,7 @@ class GraphModule(TaskModule):
 
     def training_step(self, batch: Batch | Batches, index: int) -> Tensor:
         if index == 0:
-            items = Items(self._regions, self.split.train, self.split.directed, self.warming_up, self.split.degrees)
+            items = Items(self._regions, self.edges, self.network.directed, self.warming_up, self.split.degrees)
             with one_thread():
                 self.network.objective.prepare(items)
         if not self.compiled:
@@ -217,7 +241,7 @@ class GraphModule(TaskModule):
         regions = geometry.map(lambda array: array.cpu().numpy().copy(), self._regions())
         self.network.train(was_training)
         model = GraphModel.of(self.names, geometry, regions, self.network.score, self.threshold)
-        return replace(model, directed=self.split.directed)
+        return replace(model, directed=self.network.directed, inferred=self.directions is not None)
 
     def to_model(self) -> GraphModel:
         """Its threshold is chosen on validation data, over all pairs. During training, fewer children choose it."""
@@ -248,7 +272,7 @@ class GraphModule(TaskModule):
         self.require_finite(all(np.isfinite(array).all() for array in self._model.arrays.values()), "An embedding")
 
     def score_batch(self, batch: Examples) -> tuple[np.ndarray, np.ndarray]:
-        return score_pairs(self._model, batch.positives), score_pairs(self._model, batch.negatives)
+        return metrics.score_examples(self._model, self.split, batch)
 
     def predict_batch(self, batch: Examples) -> tuple[Any, ...]:
         return *self.score_batch(batch), batch
@@ -281,6 +305,13 @@ class GraphModule(TaskModule):
         elif self.split.test:
             for name, value in metrics.degree_baseline(self.split, predictions.pairs).items():
                 self.log_value(f"test/{name}", value, MetricInfo(FRACTION))
+        if isinstance(self.network.encoder, TextNodes):
+            untrained = self.network.encoder.untrained.cpu().float().numpy()
+            for name, value in text_baselines(self.split, untrained).items():
+                self.log_value(f"test/{name}", value, MetricInfo(FRACTION))
+        if self.directions and self.split.graph.directed:
+            are_right = among(self.edges, self.split.graph.closure)
+            self.log_value("test/training_direction_accuracy", are_right.mean(), MetricInfo(FRACTION, headline=True))
 
     def run_metadata(self) -> dict[str, Any]:
         return super().run_metadata() | {

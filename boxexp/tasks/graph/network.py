@@ -48,11 +48,12 @@ class GraphNetwork(nn.Module):
         link = objective if isinstance(objective, Link) else link
         require(
             (objective.without_directions and link) or directed,
-            f"{name} needs to know each pair's parent, and this data has no directions. Use geometry=poincare "
-            "with objective=link or uhcone, or data that has directions.",
+            f"{name} needs to know each pair's parent, and this data has no directions. Use directions=auto "
+            "to infer them, or geometry=poincare with objective=link or uhcone.",
         )
         self.nodes, self.directed, self.encoder, self.geometry = nodes, directed, encoder, geometry
         self.objective, self.link, self.regularizer, self.lazy = objective, link, regularizer, lazy
+        self.known = nodes  # how many of them, from the first, training may meet
         self.register_buffer("last_paid", torch.zeros(nodes, dtype=torch.int64))
         self.register_buffer("offset", None, persistent=False)  # not every run has one, so the module saves it
 
@@ -92,7 +93,7 @@ class GraphNetwork(nn.Module):
         ends, labels = map(torch.as_tensor, batch)  # sorted out on the host, or a GPU would have to report each size
         ends, holds = ends[:, labels[0] != 0].long(), labels[labels != 0] > 0
         rows, places = (
-            (torch.arange(self.nodes), ends) if self.penalizes_every_row else ends.unique(return_inverse=True)
+            (torch.arange(self.known), ends) if self.penalizes_every_row else ends.unique(return_inverse=True)
         )
         rows, places = rows.to(self.last_paid.device), places.to(self.last_paid.device)
         regions = self.geometry(self.encode(rows))

@@ -15,7 +15,8 @@ HELD_OUT = 0.05  # for validation, and again for test
 FEWEST_HELD_OUT, MOST_HELD_OUT = 10, 200_000
 MOST_SHOWN = 20_000  # training edges that validation scores, where none is held out
 NEGATIVES_A_SIDE = 5
-WHOLE = "none, as training has the whole closure"
+WHOLE, ALL_EDGES = "none, as training has the whole closure", "none, as training has every edge"
+_LEAVES_HELD_OUT = 0.1  # for validation, and again for test
 
 
 class Examples(NamedTuple):
@@ -38,6 +39,11 @@ class Split:
     directed: bool = True
     own_data: bool = False  # is it a user's, in the layout of the published split?
     caveat: str | None = None  # how it falls short of the published split
+    unseen: int = 0  # how many of the nodes, which are the last, training must not meet
+
+    @property
+    def known_nodes(self) -> int:
+        return len(self.graph) - self.unseen
 
     @cached_property
     def degrees(self) -> np.ndarray:
@@ -119,11 +125,48 @@ def without_directions(split: Split) -> Split:
 
 
 def direct_edge_split(graph: Graph, seed: int) -> Split:
-    """Training has the basic edges with their directions hidden, and is tested on indirect ones."""
-    require(graph.directed, "data.direct_edges needs a hierarchy with directions, to tell which edges are direct.")
-    split = closure_split(graph, 0, seed)
-    require(split.test, f"data.direct_edges needs at least {FEWEST_HELD_OUT / HELD_OUT:.0f} indirect edges to test on.")
-    return without_directions(split)
+    """Training has the basic edges with their directions hidden, and is tested on indirect ones.
+
+    Where there are too few of those, or no directions to tell them by, it has every edge and nothing is held out.
+    """
+    if graph.directed and (split := closure_split(graph, 0, seed)).test:
+        return without_directions(split)
+    basic = transitive_reduction(graph.edges, graph.closure, len(graph)) if graph.directed else graph.edges
+    related = both_ways(graph.closure if graph.directed else basic)
+    whole = _unsplit(graph, both_ways(basic), related, False, np.random.default_rng(seed))
+    return whole if graph.directed else replace(whole, origin=ALL_EDGES)
+
+
+def node_split(graph: Graph, closure_percent: float, seed: int) -> Split:
+    """Some leaves are held out with all their ancestors, and are numbered last, where training never draws them.
+
+    A wrong parent is a node of training, and a wrong child is another leaf of the same part.
+    """
+    require(graph.directed, "data.hold_out=nodes needs a hierarchy with directions.")
+    require(0 <= closure_percent <= 100, f"data.closure_percent is from 0 to 100, not {closure_percent}.")
+    rng = np.random.default_rng(seed)
+    leaves = rng.permutation(np.setdiff1d(graph.edges[:, 0], graph.edges[:, 1]))
+    count = min(int(_LEAVES_HELD_OUT * len(leaves)), MOST_SHOWN)
+    fewest = f"{FEWEST_HELD_OUT / _LEAVES_HELD_OUT:.0f} leaves, and this hierarchy has {len(leaves)}"
+    require(count >= FEWEST_HELD_OUT, f"data.hold_out=nodes needs at least {fewest}. Use data.hold_out=edges.")
+    held, known = leaves[: 2 * count], len(graph) - 2 * count
+    graph = graph.subgraph(np.concatenate([np.setdiff1d(np.arange(len(graph)), held), held]))
+    closure = graph.closure
+
+    basic = transitive_reduction(graph.edges, closure, len(graph))
+    indirect = rng.permutation(closure[(closure[:, 0] < known) & ~among(closure, basic)])
+    train = np.concatenate([basic[basic[:, 0] < known], indirect[: int(closure_percent / 100 * len(indirect))]])
+    require(len(train), "No edge is left to train on without those leaves. Use data.hold_out=edges.")
+    parts = []
+    for first in (known, known + count):
+        positives = closure[(first <= closure[:, 0]) & (closure[:, 0] < first + count)]
+        children, parents = positives.repeat(NEGATIVES_A_SIDE, 0).T
+        wrong_parents = np.stack([children, rng.integers(known, size=len(children))], 1)
+        wrong_children = np.stack([rng.integers(first, first + count, len(parents)), parents], 1)
+        negatives = np.concatenate([wrong_parents, wrong_children]).astype(np.int32)
+        parts.append(Examples(positives, negatives[~among(negatives, closure)]))
+    origin = f"by nodes, drawn from seed {seed}"
+    return Split(graph, train, parts[0], parts[1], origin, unseen=2 * count)
 
 
 def link_split(graph: Graph, train_percent: float, seed: int) -> Split:

@@ -9,7 +9,7 @@ from boxexp.embeddings.model import GraphModel
 from boxexp.embeddings.provenance import LEARNED, STRUCTURE_AWARE, Keys, pair_keys
 from boxexp.errors import UserError, require
 from boxexp.geometries.geometry import Geometry, Regions
-from boxexp.geometries.learned import in_numpy, learned_numbers
+from boxexp.geometries.learned import in_numpy, learned_numbers, learned_settings, member_at
 from boxexp.geometries.scores import Score
 from boxexp.hierarchy.closure import layers
 from boxexp.hierarchy.edges import Adjacency
@@ -45,7 +45,11 @@ def inherited(earlier: GraphModel, split: Split) -> tuple[str, Keys | None]:
 
 def inherit_learned(earlier: GraphModel, geometry: Geometry, score: Score) -> None:
     """The numbers inside this geometry and score start as the earlier model has them, if it has the same ones."""
-    for path, tensor in learned_numbers({"geometry": geometry, "score": score}).items():
+    parts, earlier_score = {"geometry": geometry, "score": score}, vars(earlier.scorer).get("score", earlier.scorer)
+    for path, setting in learned_settings(parts).items():
+        if value := member_at({"geometry": earlier.geometry, "score": earlier_score}, path):
+            setting.start_at(value)
+    for path, tensor in learned_numbers(parts).items():
         array = earlier.learned.get(f"learned.{path}")
         if array is not None and array.shape == tensor.shape:
             tensor.data.copy_(tensor.new_tensor(array))

@@ -8,7 +8,7 @@ from pytorch_lightning.callbacks import GradientAccumulationScheduler, Timer
 from pytorch_lightning.utilities.model_helpers import is_overridden
 
 from boxexp.errors import require
-from boxexp.objectives import Containment
+from boxexp.geometries import LogContainment
 from boxexp.tasks.graph.engines.fused import FusedEngine, box_parts, missing_kernel
 from boxexp.tasks.graph.engines.hybrid import HybridEngine
 from boxexp.tasks.graph.network import GraphNetwork
@@ -39,8 +39,8 @@ def choose_engine(wanted: str, network: GraphNetwork, trainer: Any) -> FusedEngi
 def missing_formula(network: GraphNetwork) -> str | None:
     """Why the loss must be computed in torch, if it must."""
     parts = [*box_parts(network), *network.terms(False), *network.terms(True)]
-    if isinstance(network.objective, Containment):
-        parts += [network.objective.score.intersection, network.objective.score.volume]
+    if isinstance(network.score, LogContainment):
+        parts += [network.score.intersection, network.score.volume]
     return missing_kernel([*parts, network.regularizer] if network.regularizer else parts)
 
 

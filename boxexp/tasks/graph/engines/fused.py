@@ -11,7 +11,7 @@ import torch
 from boxexp import box
 from boxexp.box.regularizers import LOG_VOLUME_CEILING
 from boxexp.encoders import GraphEncoder, ShallowEncoder
-from boxexp.geometries import Boxes, Euclidean, Poincare
+from boxexp.geometries import Boxes, Euclidean, LogContainment, Poincare
 from boxexp.geometries.learned import learned_numbers
 from boxexp.kernels import box_losses, point_losses, rows
 from boxexp.kernels.lanes import BLOCK
@@ -139,6 +139,7 @@ def _settings(network: GraphNetwork, warming_up: bool) -> Any:
     link, cone = point_losses.Link(), point_losses.Cone()
     for term in network.terms(warming_up):
         if isinstance(term, Containment):
+            assert isinstance(term.score, LogContainment)
             intersection, volume = term.score.intersection, term.score.volume
             assert isinstance(volume, box.SoftVolume)
             beta, shrinkage = getattr(intersection, "intersection_temperature", 0), getattr(volume, "shrinkage", 0)

@@ -1,0 +1,2 @@
+# The end with more edges is the parent.
+sources: [degree]

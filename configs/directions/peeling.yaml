@@ -1,0 +1,2 @@
+# Leaves are children, then what is a leaf without them, and so on.
+sources: [peeling]

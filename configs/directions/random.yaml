@@ -1,0 +1,2 @@
+# A control, in which directions carry no information.
+sources: [random]
