@@ -3,9 +3,9 @@
 import argparse
 
 from boxexp.cli.arguments import add_trust
+from boxexp.cli.place import load_placement
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
-from boxexp.tasks.placement.loading import load_placement
 
 EXAMPLES = ["RUN", "RUN --top 100 --out findings.csv"]
 _COLUMNS = "finding", "child", "parent", "score", "child_label", "parent_label", "alternative", "alternative_label"

@@ -2,6 +2,7 @@
 
 import argparse
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
@@ -9,7 +10,10 @@ from boxexp.cli.arguments import add_trust
 from boxexp.cli.input_tables import parse_term, read_terms
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
-from boxexp.tasks.placement.loading import load_placement
+from boxexp.runs.storage import opened
+
+if TYPE_CHECKING:
+    from boxexp.tasks.placement.model import PlacementModel
 
 EXAMPLES = ['RUN "rye bagel"', "RUN --terms new.tsv --top 1 --out placed.csv"]
 _COLUMNS = "term", "parent", "rank", "score", "path"
@@ -27,6 +31,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--top", metavar="N", type=int, default=5, help="how many parents to list for each term (default: 5)")
     add_out(parser)
     add_trust(parser)
+
+
+def load_placement(run: str, trust: bool) -> "PlacementModel":
+    """A run of another task is refused before anything slow is imported."""
+    with opened(run) as description:
+        fix = "Train one with: boxexp train experiment=wordnet_placement data.path=FILE"
+        require(description["model"].endswith(".PlacementModel"), f"This model does not place terms. {fix}")
+    from boxexp.tasks.placement.model import PlacementModel
+
+    return PlacementModel.load(run, trust)
 
 
 def main(args: argparse.Namespace) -> None:

@@ -21,17 +21,17 @@ def layers(edges: Edges, nodes: int) -> list[NDArray[np.int32]]:
     children = Adjacency.of(edges[:, ::-1], nodes)
     waiting = np.bincount(children.targets, minlength=nodes)
     layer = np.flatnonzero(waiting == 0).astype(np.int32)
-    found: list[NDArray[np.int32]] = []
+    levels: list[NDArray[np.int32]] = []
     fewest_pairs = 0
     while len(layer):
-        fewest_pairs += len(found) * len(layer)
+        fewest_pairs += len(levels) * len(layer)
         _check_size(fewest_pairs)
-        found.append(layer)
+        levels.append(layer)
         reached, times = np.unique(children.leaving(layer)[:, 1], return_counts=True)
         waiting[reached] -= times
         layer = reached[waiting[reached] == 0]
     require(not waiting.any(), "The hierarchy has a cycle.")
-    return found
+    return levels
 
 
 def _slices(nodes: NDArray[np.int32], work: NDArray[np.int64]) -> Iterator[NDArray[np.int32]]:

@@ -51,8 +51,8 @@ class ExactBoxes:
 
     @property
     def precision(self) -> float:
-        found = self.true - self.missed
-        return found / (found + self.wrong) if self.wrong else 1.0
+        hits = self.true - self.missed
+        return hits / (hits + self.wrong) if self.wrong else 1.0
 
     @property
     def recall(self) -> float:

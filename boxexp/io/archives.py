@@ -19,8 +19,8 @@ MAX_DEPTH = 5
 
 def files_in(folder: Path, depth: int) -> list[Path]:
     """Those at most `depth` levels down. Links to folders are followed."""
-    found = (path for level in range(1, depth + 1) for path in folder.glob("/".join("*" * level)))
-    return sorted(path for path in found if path.is_file())
+    paths = (path for level in range(1, depth + 1) for path in folder.glob("/".join("*" * level)))
+    return sorted(path for path in paths if path.is_file())
 
 
 def state_of(path: Path) -> str:

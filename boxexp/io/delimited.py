@@ -80,7 +80,7 @@ def _quote_of(text: Text) -> str | None:
 
 
 def _likely_separators(text: Text, separators: list[str], dialect: _Dialect) -> list[str | None]:
-    """The best, followed by any that does as well."""
+    """The best, followed by any that does as well. clevercsv splits at commas in names, and settles a tie unasked."""
     if (hint := _EXCEL_HINT.match(text.content)) and hint[1] in separators:
         return [hint[1]]
     if separators == ["\t"] and not dialect.comments:

@@ -30,8 +30,8 @@ def _matches(path: Path, checksum: str) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        found = git_blob_id(file.read()) if kind == "git" else hashlib.file_digest(file, kind or "sha256").hexdigest()
-    return found == digest
+        actual = git_blob_id(file.read()) if kind == "git" else hashlib.file_digest(file, kind or "sha256").hexdigest()
+    return actual == digest
 
 
 def _append_rest(session: requests.Session, url: str, part: Path) -> None:
@@ -41,7 +41,8 @@ def _append_rest(session: requests.Session, url: str, part: Path) -> None:
         if response.status_code == 416:  # there is no more
             return
         response.raise_for_status()
-        have *= response.status_code == 206  # or the server sends it all again
+        if response.status_code != 206:  # the server sends it all again
+            have = 0
         total = have + int(response.headers.get("Content-Length", 0))
         bar = tqdm(total=total, initial=have, unit="B", unit_scale=True, leave=False, disable=None)
         with bar, part.open("ab" if have else "wb") as file:

@@ -7,7 +7,7 @@ from typing import Any
 
 from boxexp.errors import UserError, optional, require
 from boxexp.io.table import LIST, MAX_CELLS, Row, Table, as_text
-from boxexp.io.text import MAX_BYTES
+from boxexp.io.text import MAX_BYTES, Remark
 
 MAX_ROWS = 100_000_000
 
@@ -49,7 +49,7 @@ def read_parquet(path: Path, data: bytes) -> Table:
 
     lists = [column for column, field in enumerate(fields) if field.type.num_fields]
     others = [name for name in file.schema_arrow.names if name not in names]
-    notes = [f"The column {name!r} holds records, so it is not read." for name in others]
+    notes = [Remark(f"The column {name!r} holds records, so it is not read.") for name in others]
     return Table(path, "Parquet", rows, notes, has_header=True, lists=lists)
 
 

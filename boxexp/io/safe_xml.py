@@ -1,6 +1,6 @@
 """Checks XML before a library parses it: entities may abbreviate, but not fetch or explode.
 
-defusedxml refuses every entity, and OWL files use them for their namespaces.
+defusedxml refuses every entity or bounds none, and OWL files use them for their namespaces.
 """
 
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from boxexp.errors import UserError, require
-from boxexp.io.text import Text, decode
+from boxexp.io.text import Remark, Text, decode
 
 MAX_ENTITY = 1000  # characters, once expanded
 MAX_GROWTH = 10
@@ -27,7 +27,7 @@ class Xml:
     data: bytes
     encoding: str
     root: str  # the outermost element, without its prefix
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Remark] = field(default_factory=list)
 
 
 class _Guard:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boxexp.errors import UserError
+from boxexp.io.text import Remark
 
 MAX_CELLS = 500_000_000
 LIST = "\x1f"  # between the items of a cell that is a list in JSON or Parquet
@@ -31,7 +32,7 @@ class Table:
     path: Path
     kind: str  # in words, as in "tab-separated text, utf-8"
     rows: Callable[[], Iterator[Row]]  # each call starts again; blank rows and comments are left out
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Remark] = field(default_factory=list)
     separator: str | None = None
     comments: list[Row] = field(default_factory=list)  # those above the first row, split into cells
     has_header: bool = False  # True where the format says so

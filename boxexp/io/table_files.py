@@ -9,11 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 from boxexp.errors import UserError, require
-from boxexp.io.compressed import inner_suffix
 from boxexp.io.delimited import read_delimited
 from boxexp.io.parquet import read_parquet
 from boxexp.io.table import Row, Table
-from boxexp.io.text import Text, decode, read_bytes, unpacked
+from boxexp.io.text import Remark, Text, decode, inner_suffix, read_bytes, unpacked
 from boxexp.io.xlsx import read_sheets
 
 _TOP = 10  # rows among which a header is looked for
@@ -34,7 +33,8 @@ def choose_sheet(sheets: dict[str, Table], has_header: Callable[[Table], bool], 
     table = sheets[titles[0]]
     require(len(titles) == 1, f"{table.path} has tables on several sheets: {', '.join(map(repr, titles))}. {fix}")
     if others := ", ".join(repr(title) for title in sheets if title != titles[0]):
-        return replace(table, warnings=[f"Only the sheet {titles[0]!r} is read, not {others}. For another: {fix}"])
+        remark = Remark(f"Only the sheet {titles[0]!r} is read, not {others}.", f"For another: {fix}")
+        return replace(table, warnings=[remark])
     return table
 
 
@@ -46,9 +46,8 @@ def binary_table(path: Path, data: bytes, has_header: Callable[[Table], bool]) -
 
 
 def log_warnings(table: Table) -> None:
-    """Without their advice, which names flags that only a hierarchy has."""
     for warning in table.warnings:
-        logging.getLogger(__name__).warning(f"{table.path}: {warning.partition(' For another')[0]}")
+        logging.getLogger(__name__).warning(f"{table.path}: {warning.fact}")
 
 
 @dataclass(frozen=True)

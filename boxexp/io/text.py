@@ -1,17 +1,22 @@
-"""From a path to bytes, and from bytes to text."""
+"""From a path to bytes, which may be inside gzip, bzip2 or xz, and from bytes to text."""
 
+import bz2
 import codecs
+import gzip
+import io
+import lzma
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import chardet
 
 from boxexp.errors import UserError, require
-from boxexp.io.compressed import unpack
 
 MAX_BYTES = 2_000_000_000
 MAX_DEPTH = 500  # of elements or brackets, one inside another
@@ -21,13 +26,29 @@ _CODE_PAGES = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 _CLEAR_LEAD = 0.025  # in chardet's confidence, over Windows' Western code page, which is by far the commonest
 _FIX = "--encoding NAME (or data.encoding=NAME)"
 
+SUFFIXES = (".gz", ".bz2", ".xz")
+MAX_GROWTH = 200  # real hierarchies unpack to 3 to 50 times their size
+ALWAYS_ALLOWED = 100_000_000  # bytes
+
+_LIBRARIES = {rb"\x1f\x8b": gzip, rb"BZh[1-9](?:1AY&SY|\x17rE8P)": bz2, rb"\xfd7zXZ\x00": lzma}
+
+
+class Remark(NamedTuple):
+    """A warning about a file. Its advice names flags that only a hierarchy has, so other readers leave that out."""
+
+    fact: str
+    advice: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.fact} {self.advice}".strip()
+
 
 @dataclass(frozen=True)
 class Text:
     path: Path
     content: str  # every line ends in "\n" alone
     encoding: str
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Remark] = field(default_factory=list)
 
     @cached_property
     def is_composed(self) -> bool:
@@ -55,11 +76,6 @@ def read_bytes(path: Path) -> bytes:
     return bytes(data)
 
 
-def unpacked(path: Path, data: bytes) -> bytes:
-    """A compressed file has the same limit as any other."""
-    return unpack(path, data, MAX_BYTES)
-
-
 def read_text(path: Path, encoding: str | None = None) -> Text:
     return decode(path, unpacked(path, read_bytes(path)), encoding)
 
@@ -77,7 +93,8 @@ def decode(path: Path, data: bytes, encoding: str | None = None) -> Text:
     warnings = []
     if encoding is None and not used.startswith("utf") and (accent := re.search(r"[^\0-\x7f]", content)):
         example = content[max(accent.start() - 10, 0) : accent.end() + 10]
-        warnings.append(f"The text is not UTF-8. It is read as {used}, as in {example!r}. For another, pass {_FIX}.")
+        fact = f"The text is not UTF-8. It is read as {used}, as in {example!r}."
+        warnings.append(Remark(fact, f"For another, pass {_FIX}."))
     return Text(path, content, used, warnings)
 
 
@@ -107,3 +124,28 @@ def _decode_as(path: Path, data: bytes, encoding: str) -> str:
         raise UserError(f"{path}, line {line}: this is not {encoding} text. Pass {_FIX}.") from error
     except (LookupError, UnicodeError) as error:
         raise UserError(f"Cannot read {path} as {encoding!r}. Pass another {_FIX}.") from error
+
+
+def unpacked(path: Path, data: bytes) -> bytes:
+    """What the file holds, or `data` itself if it is not compressed."""
+    library = next((library for sign, library in _LIBRARIES.items() if re.match(sign, data)), None)
+    if library is None:
+        return data
+    limit = min(MAX_BYTES, max(MAX_GROWTH * len(data), ALWAYS_ALLOWED))
+    try:
+        with library.open(io.BytesIO(data)) as file:
+            # Seeking keeps nothing, so a file is measured before it takes any memory.
+            require(
+                file.seek(limit + 1) <= limit,
+                f"{path} unpacks to over {limit:,} bytes, the limit for its size. "
+                f"Unpack it yourself if it holds at most {MAX_BYTES:,}.",
+            )
+            file.seek(0)
+            return file.read()
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise UserError(f"{path} is a damaged or incomplete compressed file. Download or pack it again.") from error
+
+
+def inner_suffix(path: Path) -> str:
+    """'obo' for go.obo and for go.obo.gz."""
+    return Path(path.stem if path.suffix.lower() in SUFFIXES else path.name).suffix.lower().removeprefix(".")

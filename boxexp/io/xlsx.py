@@ -7,11 +7,12 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import eq, ge, gt, le, lt, ne
 from pathlib import Path
 from typing import Any
 
 from boxexp.errors import UserError, optional, require
-from boxexp.io.number_formats import as_shown
 from boxexp.io.safe_xml import declares_entities
 from boxexp.io.table import MAX_CELLS, Fault, Row, Table, as_text
 from boxexp.io.text import MAX_BYTES
@@ -27,6 +28,13 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")  # XML cannot hold these, so Excel spells them out
 
 Place = tuple[int, int]  # a row from 1, and a column from 0
+
+_COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
+_CONDITION = re.compile(r"\[(<=|>=|<>|[<>=])(-?\d+(?:\.\d+)?)\]")
+# A digit's place, the decimal point, or text that is shown as it is. The rest make an amount, and not a code.
+_TOKEN = re.compile(
+    r'(?P<place>[0#.])|"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|(?P<plain>[-/:() ])|\[[^]]*\]|_.|(?P<other>.)'
+)
 
 
 def read_sheets(path: Path, data: bytes, name: str | None = None, indents: bool = False) -> dict[str, Table]:
@@ -86,11 +94,11 @@ class _Book:
         if name is None:
             return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
         # Excel allows no two names that differ only in case.
-        found = [sheet for sheet in sheets if sheet.title.strip().casefold() == name.strip().casefold()]
+        named = [sheet for sheet in sheets if sheet.title.strip().casefold() == name.strip().casefold()]
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
         fix = f"Pass --sheet NAME (or data.sheet=NAME) with one of {titles}."
-        require(found, f"{self._path} has no sheet {name!r}. {fix}")
-        return found[:1]
+        require(named, f"{self._path} has no sheet {name!r}. {fix}")
+        return named[:1]
 
     def table(self, sheet: Any) -> Table:
         xml = self._archive.read(sheet._worksheet_path)  # a sheet that is read as a stream does not tell what is merged
@@ -190,10 +198,51 @@ def _text(cell: Any, indents: bool) -> str:
     elif isinstance(value, datetime.date):
         text = str(value).removesuffix(" 00:00:00")
     elif isinstance(value, int | float):
-        text = as_shown(value, cell.number_format)
+        text = _as_shown(value, cell.number_format)
     else:
         text = as_text(value)
     if not (indents and text):
         return text
     typed = str(cell.value)
     return " " * int(cell.alignment.indent) + typed.removesuffix(typed.lstrip()) + text
+
+
+def _as_shown(value: float, number_format: str) -> str:
+    """7 under `000` is 007. It is the plain value where the format rounds it, or is one for amounts."""
+    plain = as_text(value)
+    if number_format == "General" or value < 0:
+        return plain
+    pieces = _pieces(_section(value, number_format))
+    places = "".join(piece for piece, is_place in pieces if is_place)
+    whole_places, _, fraction_places = places.partition(".")
+    whole, _, fraction = plain.lstrip("0").partition(".")
+    if not whole_places or "." in fraction_places or "e" in plain or len(fraction) > len(fraction_places):
+        return plain
+    # Digits fill the places from the point outwards, and the first place takes any that are left over.
+    digits = [whole[: -len(whole_places) + 1 or None], *_padded(whole, len(whole_places))[1:]]
+    if "." in places:
+        digits += [".", *fraction, *[""] * (len(fraction_places) - len(fraction))]
+    filled = (digit or place.strip("#") for digit, place in zip(digits, places, strict=True))
+    return "".join(next(filled) if is_place else piece for piece, is_place in pieces).strip().removesuffix(".")
+
+
+def _padded(digits: str, length: int) -> list[str]:
+    return [*[""] * length, *digits][-length:]
+
+
+def _section(value: float, number_format: str) -> str:
+    """A format may have several, as in `[<100]00;00\\.00`."""
+    for section in number_format.split(";"):
+        condition = _CONDITION.search(section)
+        if not condition or _COMPARISONS[condition[1]](value, float(condition[2])):
+            return section
+    return ""
+
+
+@lru_cache(1000)
+def _pieces(section: str) -> list[tuple[str, bool]]:
+    """Each piece, and whether it is a digit's place or the point."""
+    tokens = list(_TOKEN.finditer(section))
+    if any(token["other"] for token in tokens):
+        return []
+    return [(token[token.lastgroup], token.lastgroup == "place") for token in tokens if token.lastgroup]

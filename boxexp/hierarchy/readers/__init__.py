@@ -12,10 +12,10 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers.draft import Draft
 from boxexp.hierarchy.readers.formats import is_functional_owl, is_xml, text_format, xml_format
-from boxexp.hierarchy.readers.graphml import read_graphml
 from boxexp.hierarchy.readers.json_files import read_json
 from boxexp.hierarchy.readers.ncbi import read_ncbi
 from boxexp.hierarchy.readers.nested_xml import read_nested_xml
+from boxexp.hierarchy.readers.networkx_graphs import read_graphml
 from boxexp.hierarchy.readers.objects import read_object
 from boxexp.hierarchy.readers.ontologies.obo import read_obo
 from boxexp.hierarchy.readers.ontologies.rdf import read_functional, read_rdf_xml, read_turtle

@@ -9,7 +9,8 @@ import numpy as np
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.edges import Edges
-from boxexp.io.text import MAX_BYTES
+from boxexp.io.safe_xml import Xml
+from boxexp.io.text import MAX_BYTES, Text
 
 MAX_NODES = 20_000_000
 
@@ -45,6 +46,10 @@ class Draft:
     definitions: dict[str, str] = field(default_factory=dict)
     obsolete: dict[str, list[str]] = field(default_factory=dict)
     characters: int = 0  # in the names that are whole paths
+
+    @classmethod
+    def of(cls, file: Text | Xml, kind: str, direction: str = "") -> "Draft":
+        return cls(str(file.path), f"{kind}, {file.encoding}", direction, [*map(str, file.warnings)])
 
     @property
     def edges(self) -> Edges:
@@ -143,4 +148,5 @@ def shown(name: str) -> str:
 
 
 def some(names: Collection[str], count: int = 3) -> str:
-    return ", ".join([*map(shown, islice(names, count)), *["..."] * (len(names) > count)])
+    first = ", ".join(map(shown, islice(names, count)))
+    return f"{first}, ..." if len(names) > count else first

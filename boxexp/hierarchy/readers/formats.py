@@ -4,9 +4,8 @@ import re
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.options import FORMAT_NAMES, flags
-from boxexp.io.compressed import inner_suffix
 from boxexp.io.safe_xml import Xml
-from boxexp.io.text import Text
+from boxexp.io.text import Text, inner_suffix
 
 _START = 20_000  # characters looked at
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|[\w:.-]+\s+[\w:]+\s*=|(?:graphml|html|rdf:RDF)>)")

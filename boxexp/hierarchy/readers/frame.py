@@ -44,7 +44,7 @@ class Frame:
         self.table.refuse_faults([column for column in columns.values() if column is not None], self.sample[0].line)
         described = {role: self.describe(column) for role, column in columns.items() if column is not None}
         kind = f"{layout} in {self.table.kind}" if layout else self.table.kind
-        return Draft(str(self.table.path), kind, direction, [*self.table.warnings], described)
+        return Draft(str(self.table.path), kind, direction, [*map(str, self.table.warnings)], described)
 
     @cached_property
     def grid(self) -> list[tuple[str, ...]]:
@@ -109,7 +109,7 @@ class Frame:
         return is_named and self.is_numeric(child)
 
     def with_role(self, role: str) -> list[int]:
-        return [column for column, found in enumerate(self.meanings) if found.role == role]
+        return [column for column, title in enumerate(self.meanings) if title.role == role]
 
     def pick(self, flag: str | int | None, words: set[str], *used: int | None) -> int | None:
         """The column that a flag names, or else the first unused one with one of `words` as its title."""
@@ -125,11 +125,11 @@ class Frame:
         """The column that a user named or numbered."""
         if is_number(column) and 1 <= int(column) <= self.width:
             return int(column) - 1
-        found = matches(str(column), self.titles)
+        columns = matches(str(column), self.titles)
         has = f"Its header is {some(self.titles, 10)}" if self.header else f"It has {self.width}, unnamed"
-        require(found, f"{self.table.path} has no column {column!r}. {has}.")
-        require(len(found) == 1, f"{self.table.path} has several columns named {column!r}. Give its number.")
-        return found[0]
+        require(columns, f"{self.table.path} has no column {column!r}. {has}.")
+        require(len(columns) == 1, f"{self.table.path} has several columns named {column!r}. Give its number.")
+        return columns[0]
 
 
 def is_number(column: str | int) -> bool:

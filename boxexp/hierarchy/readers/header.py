@@ -27,7 +27,8 @@ def find_frame(table: Table, options: ReaderOptions) -> Frame:
     # R writes no title above its row numbers.
     numbered = (row.cells[0] == str(number) for number, row in enumerate(below, 1))
     if all(numbered) and all(len(row.cells) == len(header.cells) + 1 and row.cells[-1] for row in below[1:]):
-        header = Row(header.line, [""] * (len(below[0].cells) > len(header.cells)) + header.cells)
+        is_short = len(below[0].cells) > len(header.cells)
+        header = Row(header.line, ["", *header.cells]) if is_short else header
     return Frame(table, header, [row for row in rows if row.line < header.line], below)
 
 
@@ -63,8 +64,8 @@ def _holding_flags(table: Table, top: list[Row], options: ReaderOptions) -> Row 
 
 def _names_columns(row: Row, rows: list[Row], is_first: bool, options: ReaderOptions) -> bool:
     """A header's words can also be names, as in 'mother,parent', so the other rows have a say."""
-    known = [found for found in map(meaning, row.cells) if found]
-    roles = {found.role for found in known}
+    known = [title for title in map(meaning, row.cells) if title]
+    roles = {title.role for title in known}
     ends = roles & {"child", "parent"}
     if options.relation in row.cells:  # a triple, whose relation may be a word such as 'hypernym'
         return False
@@ -91,8 +92,8 @@ def _is_new(row: Row, rows: list[Row]) -> bool:
     def stems(cells: list[str]) -> set[str]:
         return {cell.rstrip("0123456789") or cell for cell in cells if cell}
 
-    own = stems(row.cells)
-    return all(own.isdisjoint(stems(other.cells)) for other in rows if other.cells != row.cells)
+    row_stems = stems(row.cells)
+    return all(row_stems.isdisjoint(stems(other.cells)) for other in rows if other.cells != row.cells)
 
 
 def _is_text_over_numbers(row: Row, rows: list[Row]) -> bool:

@@ -10,9 +10,8 @@ from typing import Any
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Draft, shown, some
-from boxexp.hierarchy.readers.json_names import read_nested_names
 from boxexp.hierarchy.readers.json_records import links_key, read_mapping, read_node_link, records_table
-from boxexp.hierarchy.readers.json_trees import children_key, is_record, read_tree
+from boxexp.hierarchy.readers.json_trees import children_key, is_record, read_nested_names, read_tree
 from boxexp.hierarchy.readers.ontologies.obographs import read_obographs
 from boxexp.hierarchy.readers.ontologies.rdf import read_json_ld
 from boxexp.hierarchy.readers.options import ReaderOptions
@@ -100,7 +99,7 @@ def _records(text: Text, document: dict[str, Any], options: ReaderOptions) -> li
     if len(inner) == 1 and is_record(inner[0]) and children_key(inner, options.child):  # as in {"root": {...}}
         return inner
     if len(inner) == len(document) and any(map(is_record, inner)):
-        roles = {found.role for found in map(meaning, {key for record in inner for key in record}) if found}
+        roles = {title.role for title in map(meaning, {key for record in inner for key in record}) if title}
         nests = any(isinstance(value, dict) for record in inner for value in record.values())
         if not nests or options.parent or roles & {"parent", "path"} or children_key(inner, options.child):
             return [{"id": key} | record for key, record in document.items()]

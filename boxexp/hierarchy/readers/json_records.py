@@ -13,12 +13,12 @@ from boxexp.hierarchy.readers.networkx_graphs import add_networkx
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
 from boxexp.hierarchy.readers.words import DEFINITIONS, LABELS, is_synonyms
 from boxexp.io.table import LIST, Row, Table, as_cell, as_text
-from boxexp.io.text import Text
+from boxexp.io.text import Remark, Text
 
 _ENDS = ("child", "parent"), ("source", "target"), ("from", "to"), ("subject", "object")
 
 
-def records_table(path: Path, kind: str, records: list[Record], warnings: list[str]) -> Table:
+def records_table(path: Path, kind: str, records: list[Record], warnings: list[Remark]) -> Table:
     keys = list(dict.fromkeys(key for record in records for key in record))
     listed = {key for record in records for key, value in record.items() if isinstance(value, list)}
 
@@ -40,7 +40,7 @@ def read_mapping(text: Text, mapping: Record, options: ReaderOptions) -> Draft:
     usual, other = ("value", "key") if has_lists else ("key", "value")
     holds_parents = options.reverses(subject, usual, other) == has_lists
     direction = f"each key is the {'child' if holds_parents else 'parent'} of what it holds"
-    draft = Draft(str(text.path), f"JSON, {text.encoding}", direction, [*text.warnings])
+    draft = Draft.of(text, "JSON", direction)
     for key, values in mapping.items():
         name, held = as_text(key), as_cell(values).replace(options.parent_separator or LIST, LIST)
         others = [other for other in map(str.strip, held.split(LIST)) if other]
@@ -94,7 +94,7 @@ def read_node_link(text: Text, document: Record, options: ReaderOptions) -> Draf
     graph.add_nodes_from(names)
     for pair, link in zip(pairs, links, strict=True):
         graph.add_edges_from([(*pair, {key: value for key, value in link.items() if key not in ends})])
-    draft = Draft(str(text.path), f"node-link JSON, {text.encoding}", "", [*text.warnings])
+    draft = Draft.of(text, "node-link JSON")
     add_networkx(draft, graph, options, ends)
     draft.warn_of("Ends of links with no node of their own", list(draft.numbers)[len(set(names)) :])
     for name, node in zip(names, nodes, strict=True):

@@ -5,15 +5,14 @@ from pathlib import Path
 
 from boxexp.errors import UserError
 from boxexp.hierarchy.readers.draft import Draft, shown
-from boxexp.io.compressed import SUFFIXES
 from boxexp.io.table import clean_text
-from boxexp.io.text import Text, read_text
+from boxexp.io.text import SUFFIXES, Text, read_text
 
 _NOT_NAMES = {"authority", "type material", "in-part", "includes"}  # citations, specimens and other taxa
 
 
 def read_ncbi(text: Text) -> Draft:
-    draft = Draft(str(text.path), f"NCBI nodes.dmp, {text.encoding}", "each taxon names its parent", [*text.warnings])
+    draft = Draft.of(text, "NCBI nodes.dmp", "each taxon names its parent")
     successors = _successors(merged) if (merged := _beside(text.path, "merged.dmp")) else {}
     for line, child, parent in _id_pairs(text, "tax_id | parent tax_id |"):
         draft.listed.append(node := draft.add_node(child))

@@ -40,7 +40,7 @@ def read_nested_xml(xml: Xml, options: ReaderOptions) -> Draft:
     options.refuse_unused(f"{xml.path} is nested XML, which", "child", "label", "definition", "synonyms")
     tags = _node_tags(xml, root, nesting, named, options)
     nodes = list(_nodes(xml, root, tags, options))
-    draft = Draft(str(xml.path), kind, "each element holds its children", [*xml.warnings])
+    draft = Draft(str(xml.path), kind, "each element holds its children", [*map(str, xml.warnings)])
     draft.columns["elements"] = ", ".join(f"<{tag}>" for tag in sorted(tags))
     _add_nodes(draft, nodes if options.label or options.definition else _with_codes_as_ids(nodes))
     return draft
@@ -93,7 +93,7 @@ def _with_parents(root: Element) -> list[dict[str, str]]:
         root = root[0]
     records = [dict(_fields(element, set())) for element in root]
     keys = {key for record in records for key in record}
-    return records if any(found and found.role == "parent" for found in map(meaning, keys)) else []
+    return records if any(title and title.role == "parent" for title in map(meaning, keys)) else []
 
 
 def _node_tags(

@@ -1,11 +1,15 @@
 """A networkx graph, whether it is the user's own or was read from GraphML or node-link JSON."""
 
+import io
+import warnings
 from typing import Any
+from xml.etree import ElementTree
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import Doubt, Draft, shown, some
 from boxexp.hierarchy.readers.options import ReaderOptions, flags, relations_in
 from boxexp.hierarchy.readers.words import RELATIONS, joined_words, link_role
+from boxexp.io.safe_xml import Xml
 from boxexp.io.table import clean_text
 
 
@@ -45,3 +49,35 @@ def _chosen_edges(draft: Draft, graph: Any, relation: str | None) -> list[tuple[
         f"hierarchy with {flags(relation='TEXT')}, or join several with +.",
     )
     return [(source, target) for source, target, fields in edges if not relation or fields.get(keys[0]) in wanted]
+
+
+def read_graphml(xml: Xml, options: ReaderOptions) -> Draft:
+    import networkx
+
+    options.refuse_unused(f"{xml.path} is GraphML, which", "child", "parent", "relation")
+    try:
+        root = ElementTree.fromstring(xml.data)
+        for key in root.iterfind("{*}key"):  # as strings, attributes that are not used cannot fail to be numbers
+            key.set("attr.type", "string")
+        if not root.tag.startswith("{"):
+            root.set("xmlns", "http://graphml.graphdrawing.org/xmlns")
+        with warnings.catch_warnings(action="ignore"):
+            graph = networkx.read_graphml(io.BytesIO(ElementTree.tostring(root)), node_type=_node_id)
+    except Exception as error:  # networkx raises many kinds
+        raise UserError(f"{xml.path} is not GraphML that can be read: {str(error)[:100]}.") from error
+
+    require(
+        len(root.findall(".//{*}graph")) == 1,
+        f"{xml.path} holds several graphs, or one inside another. Save the hierarchy alone, with no groups.",
+    )
+    draft = Draft.of(xml, "GraphML")
+    add_networkx(draft, graph, options)
+    if not graph.is_directed() and not options.undirected:
+        draft.warnings.append('The graph is undirected. For a hierarchy, give it edgedefault="directed".')
+    return draft
+
+
+def _node_id(name: str | None) -> str:
+    if not name:
+        raise ValueError("a node has no id, or an edge no source or target")
+    return name

@@ -93,6 +93,10 @@ class ReaderOptions:
             "Paths have no child or parent column. Drop --child and --parent (data.child, data.parent).",
         )
 
+    @property
+    def wants_paths(self) -> bool:
+        return self.path_column is not None or self.format == "paths" or self.separator is not None
+
     def refuse_unused(self, subject: str, *used: str) -> None:
         """A flag that changes nothing would let its user believe that it had."""
         for key in (field.name for field in fields(self) if field.name not in (*used, *_FOR_ANY_FILE)):

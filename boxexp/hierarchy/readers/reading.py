@@ -11,10 +11,12 @@ from boxexp.hierarchy.edges import Edges, distinct
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers.cycles import without_cycles
 from boxexp.hierarchy.readers.draft import Draft, shown
-from boxexp.hierarchy.readers.languages import choose_labels
 from boxexp.hierarchy.readers.options import ReaderOptions
+from boxexp.hierarchy.readers.words import nearest_tag
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060]")
+
+_UNTAGGED = "und"  # BCP 47's tag for a language that is not known
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def finish(draft: Draft, options: ReaderOptions) -> Reading:
     names, directed = list(draft.numbers), draft.directed and not options.undirected
     edges = _distinct_edges(draft, names, directed)
     require(len(edges), f"{draft.source} has no edge between two different nodes. Read as: {draft.format}.")
-    choose_labels(draft, options.language)
+    _choose_labels(draft, options.language)
     codes = {code: name for code, name in draft.codes.items() if code not in draft.numbers}
     graph = Graph(
         names,
@@ -97,7 +99,8 @@ def _check_spellings(draft: Draft, names: list[str]) -> None:
     if len(set(map(hash, map(_loosely, names)))) == len(names):
         return
     first: dict[str, str] = {}
-    twins = [(other, name) for name in names if (other := first.setdefault(_loosely(name), name)) is not name]
+    pairs = ((first.setdefault(_loosely(name), name), name) for name in names)
+    twins = [(earlier, name) for earlier, name in pairs if earlier is not name]
     unlisted = set(draft.unlisted() if draft.listed else ())
     slips = [pair for pair in twins if not unlisted.isdisjoint(pair)]
     # Where most such names have rows of their own, as ids may, the difference is meant.
@@ -110,3 +113,21 @@ def _check_spellings(draft: Draft, names: list[str]) -> None:
     if twins:
         example = " and ".join(map(shown, twins[0]))
         draft.warnings.append(f"Names spelled almost alike, which stay apart: {len(twins):,} ({example}).")
+
+
+def _choose_labels(draft: Draft, language: str | None) -> None:
+    """A node that has no label in `language` keeps the one that it has."""
+    if language and (draft.labels or draft.translations):
+        tags = sorted({tag for labels in draft.translations.values() for tag in labels})
+        fix = f"Give it one of {', '.join(tags)}." if tags else "Its labels name no language, so leave it out."
+        require(
+            nearest_tag(tags, language), f"{draft.source} has no label in --language {language} (data.language). {fix}"
+        )
+        for name, labels in draft.translations.items():
+            if tag := nearest_tag(labels, language):
+                if name in draft.labels and draft.labels[name] not in labels.values():
+                    labels[_UNTAGGED] = draft.labels[name]
+                draft.labels[name] = labels[tag]
+    draft.translations = {
+        name: labels for name, labels in draft.translations.items() if set(labels.values()) != {draft.labels.get(name)}
+    }

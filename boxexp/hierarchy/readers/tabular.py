@@ -52,7 +52,7 @@ def read_text_table(text: Text, options: ReaderOptions) -> Draft:
                     return _paths(lines, paths, options)
             if is_free and not has_arrows and indented.is_indented(text):
                 return indented.read_text_outline(text)
-            if is_words and is_unlinked and not _wants_paths(options):
+            if is_words and is_unlinked and not options.wants_paths:
                 raise _one_column(frame)
     return _by_flags(frame, options) or _by_guess(frame, options)
 
@@ -87,7 +87,7 @@ def _by_flags(frame: Frame, options: ReaderOptions) -> Draft | None:
             "Beside --code, --levels (data.levels) takes the digits in each level of a padded code, such as 2,2,2.",
         )
         return read_codes(frame, frame.find(options.code), options)
-    if _wants_paths(options) and (paths := find_paths(frame, options)):
+    if options.wants_paths and (paths := find_paths(frame, options)):
         return _paths(frame, paths, options)
     if options.relation is not None:
         return read_edge_table(*select_triples(frame, options), options)
@@ -99,7 +99,7 @@ def _by_flags(frame: Frame, options: ReaderOptions) -> Draft | None:
 def _by_guess(frame: Frame, options: ReaderOptions) -> Draft:
     levels = level_columns(frame.titles)
     # 'Subclass' and 'Subcategory' name a child, unless they are among the levels.
-    roles = {found.role for column, found in enumerate(frame.meanings) if column not in levels}
+    roles = {title.role for column, title in enumerate(frame.meanings) if column not in levels}
     if levels and not (roles & {"child", "parent"} or roles >= {"first", "second"}):
         options.refuse_unused(f"{frame.table.path} has a column for each level, and", "no_parent", *_FOR_TABLES)
         return read_levels(frame, levels, options)
@@ -127,7 +127,7 @@ def _edges(frame: Frame, ends: EdgeColumns, options: ReaderOptions) -> Draft:
 def _paths(frame: Frame, paths: PathColumn, options: ReaderOptions) -> Draft:
     options.refuse_unused(f"{frame.table.path} is a path list, which", "path_column", "separator", *_FOR_TABLES)
     draft = read_paths(frame, paths, options)
-    if not _wants_paths(options):
+    if not options.wants_paths:
         check_guess(draft, frame, flags(path_column=paths.column + 1))
     return draft
 
@@ -154,10 +154,6 @@ def _text_outline(text: Text, options: ReaderOptions) -> Draft:
     if options.header:
         text = replace(text, content=re.sub(r"\S.*", "", text.content, count=1))
     return indented.read_text_outline(text)
-
-
-def _wants_paths(options: ReaderOptions) -> bool:
-    return options.path_column is not None or options.format == "paths" or options.separator is not None
 
 
 def _one_column(frame: Frame) -> UserError:

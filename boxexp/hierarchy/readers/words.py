@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _ROLES = {
@@ -113,6 +114,12 @@ def language_of(title: str) -> str | None:
     return match[1].lower().replace("_", "-") if match else None
 
 
+def nearest_tag(tags: Iterable[str], language: str) -> str | None:
+    """The tag itself, or else the plainest of its language: en or en-gb for en-us."""
+    alike = [tag for tag in tags if tag.partition("-")[0] == language.partition("-")[0]]
+    return language if language in alike else min(alike, default=None)
+
+
 def link_role(relation: str) -> str | None:
     """What a relation of hierarchies makes its object: is_a names a "parent", and has_part a "child"."""
     return next((role for role, words in _LINKS.items() if words.fullmatch(joined_words(relation))), None)
@@ -128,9 +135,9 @@ def level_columns(titles: list[str]) -> list[int]:
     ranks = {column: _RANK_OF[word] for column, word in enumerate(words) if word in _RANK_OF}
     stem = next((word.replace("sub", "") for word in words if word.startswith("subsub")), None)
     subs = {column: word.count("sub") for column, word in enumerate(words) if word.replace("sub", "") == stem}
-    found = [numbered[key] for key in sorted(numbered) if len(numbered[key]) > 1]
-    found += [depths for depths in (ranks, subs) if len(depths) > 2]
-    return sorted(found[0], key=found[0].__getitem__) if found else []
+    series = [numbered[key] for key in sorted(numbered) if len(numbered[key]) > 1]
+    series += [depths for depths in (ranks, subs) if len(depths) > 2]
+    return sorted(series[0], key=series[0].__getitem__) if series else []
 
 
 def meaning(cell: str) -> Meaning | None:

@@ -6,9 +6,8 @@ from itertools import product
 from pathlib import Path, PurePosixPath
 
 from boxexp.errors import require
-from boxexp.io import compressed
 from boxexp.io.archives import listing
-from boxexp.io.text import read_bytes
+from boxexp.io.text import SUFFIXES, read_bytes
 
 # In order of preference.
 _STEMS = {
@@ -21,7 +20,7 @@ _SUFFIXES = ("jsonl", "json", "parquet", "tsv", "txt", "csv", "xlsx")
 
 def _choose(path: Path, names: list[str], stems: list[str]) -> list[str]:
     """The file of one part, or its shards."""
-    for stem, packing, suffix in product(stems, ("", *compressed.SUFFIXES), _SUFFIXES):
+    for stem, packing, suffix in product(stems, ("", *SUFFIXES), _SUFFIXES):
         pattern = rf"(\w[\w.]*_)?({stem})(-\d+-of-\d+)?\.{suffix}{re.escape(packing)}"
         if matches := [name for name in names if re.fullmatch(pattern, PurePosixPath(name).name, re.IGNORECASE)]:
             wholes = sorted({re.sub(r"-\d+-of-\d+", "", name) for name in matches})

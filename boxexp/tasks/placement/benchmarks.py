@@ -25,10 +25,10 @@ def _rows(path: Path, width: int, what: str) -> list[tuple[int, list[str]]]:
 def _terms_file(source: str, part: str | None) -> Path:
     folder = Path(source).expanduser() / (part or "")
     require(folder.is_dir(), f"data.split_dir: there is no folder {folder}.")
-    found, below = sorted(folder.glob("*.terms")), sorted({path.parent.name for path in folder.glob("*/*.terms")})
+    files, below = sorted(folder.glob("*.terms")), sorted({path.parent.name for path in folder.glob("*/*.terms")})
     fix = f" Choose one with data.subtree={' or '.join(below)}." if below and not part else ""
-    require(len(found) == 1, f"data.split_dir: {folder} needs one file named NAME.terms, and has {len(found)}.{fix}")
-    return found[0]
+    require(len(files) == 1, f"data.split_dir: {folder} needs one file named NAME.terms, and has {len(files)}.{fix}")
+    return files[0]
 
 
 def _edges(path: Path, numbers: dict[str, int]) -> Edges:

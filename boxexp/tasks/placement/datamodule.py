@@ -75,7 +75,8 @@ class PlacementDataModule(TaskDataModule):
                 yield Fold(nodes := next(endless)[:terms], names_alone)
                 terms -= len(nodes)
 
-        return [*take(wanted, False), *take(self.split.train.has_definitions * wanted // 3, True)]
+        bare = wanted // 3 if self.split.train.has_definitions else 0
+        return [*take(wanted, False), *take(bare, True)]
 
     def summary(self) -> dict[str, Any]:
         split = self.split

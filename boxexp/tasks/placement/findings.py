@@ -41,13 +41,13 @@ def _folds(edges: Edges, count: int) -> list[Numbers]:
 
 def _placed_again(index: Index, rank: Rank, nodes: Numbers) -> Iterator[Row]:
     """A node's children are not joined to its parent, as they would then vouch for the edge that is in question."""
-    taxonomy, own = index.taxonomy, index.taxonomy.parents.leaving(nodes)
-    own[:, 0] = np.searchsorted(nodes, own[:, 0])
+    taxonomy, links = index.taxonomy, index.taxonomy.parents.leaving(nodes)
+    links[:, 0] = np.searchsorted(nodes, links[:, 0])
     terms, edges = [taxonomy.terms[node] for node in nodes], taxonomy.edges[~np.isin(taxonomy.edges, nodes).any(1)]
-    (candidates, log_p), chances = rank(Queries(terms, index.vectors[nodes], edges, nodes, own))
+    (candidates, log_p), chances = rank(Queries(terms, index.vectors[nodes], edges, nodes, links))
 
     known = candidates.clip(0)
-    is_parent = HeldOut(terms, own).are_parents(candidates)
+    is_parent = HeldOut(terms, links).are_parents(candidates)
     rivals = (candidates >= 0) & ~is_parent & ~taxonomy.is_below(known, nodes[:, None])
     against = logsumexp(np.where(rivals, log_p, IMPOSSIBLE), 1).clip(-100)
     best = np.where(rivals.any(1), candidates[np.arange(len(nodes)), rivals.argmax(1)], -1)

@@ -10,8 +10,7 @@ from torch import Tensor
 
 from boxexp.hierarchy.edges import Edges
 from boxexp.tasks.placement.spelling import Spelling
-from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
-from boxexp.tasks.placement.term import Term
+from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy, Term
 from boxexp.tasks.placement.term_encoder import NAME, OPENING, WHOLE
 
 # The similarities, in order: these cosines between a term's vector and a node's, then those of spelling, then a blend.
@@ -68,8 +67,8 @@ class Index:
         for first in range(0, len(queries.terms), size):
             vectors = queries.vectors[part := slice(first, first + size)].float()
             alike = memory[: SIMILARITIES * len(vectors) * nodes].view(SIMILARITIES, -1, nodes)
-            for row, (ours, theirs) in enumerate(COSINES):
-                torch.mm(vectors[:, ours], self._by_kind[theirs].T, out=alike[row])
+            for row, (of_term, of_node) in enumerate(COSINES):
+                torch.mm(vectors[:, of_term], self._by_kind[of_node].T, out=alike[row])
             for row, matrix in enumerate(self._spelling.compare(queries.terms[part]), LETTERS):
                 matrix.toarray(out=alike[row].numpy())
             alike[BLEND] = 0

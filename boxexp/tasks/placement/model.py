@@ -22,12 +22,9 @@ from boxexp.runs.storage import Arrays, Description, SavedModel
 from boxexp.tasks.placement.calibration import probabilities
 from boxexp.tasks.placement.findings import KINDS, Finding, find
 from boxexp.tasks.placement.index import Index, Queries
-from boxexp.tasks.placement.ranker import Ranker
-from boxexp.tasks.placement.region_scorer import RegionScorer
-from boxexp.tasks.placement.scorer import Ranking, Scorer
+from boxexp.tasks.placement.scorer import Ranker, Ranking, RegionScorer, Scorer
 from boxexp.tasks.placement.shortlist import CANDIDATES
-from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
-from boxexp.tasks.placement.term import Term, words
+from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy, Term, words
 from boxexp.tasks.placement.term_encoder import TermEncoder
 
 log = logging.getLogger(__name__)
@@ -78,8 +75,8 @@ class PlacementModel(SavedModel):
             | {key: texts for key in ("aliases", "synonyms", "translations") if (texts := getattr(graph, key))},
         }
         weights = network_weights(scorer)
-        own = {"edges": graph.edges, "vectors": self._index.vectors.cpu().numpy(), "calibration": self._platt_params}
-        return description, weights | own
+        arrays = {"edges": graph.edges, "vectors": self._index.vectors.cpu().numpy(), "calibration": self._platt_params}
+        return description, weights | arrays
 
     @classmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool) -> Self:

@@ -13,10 +13,9 @@ from boxexp.errors import require
 from boxexp.geometries import Geometry
 from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.objectives import Objective
-from boxexp.tasks.placement.baselines import baselines
 from boxexp.tasks.placement.calibration import UNCHANGED, fit_platt
 from boxexp.tasks.placement.index import Index, Queries
-from boxexp.tasks.placement.metrics import METRICS, PlacementPredictions
+from boxexp.tasks.placement.metrics import METRICS, PlacementPredictions, baselines
 from boxexp.tasks.placement.model import PlacementModel, build_scorer, calibrated
 from boxexp.tasks.placement.scorer import Ranking, Scored
 from boxexp.tasks.placement.splits import HeldOut, Split

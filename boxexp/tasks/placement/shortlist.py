@@ -60,7 +60,7 @@ class _Shortlister:
         self.shape = np.array([*sizes, children == 0, parents == 0, parents > 1], np.float32)
 
     def __call__(self, part: slice, similarities: Tensor) -> Shortlist:
-        best, neighbours = (found.numpy() for found in similarities.topk(min(_NEIGHBOURS, self.count)))
+        best, neighbours = (array.numpy() for array in similarities.topk(min(_NEIGHBOURS, self.count)))
         weights, alike = (best > 0) / (2 + np.arange(best.shape[-1])), similarities.numpy()
         weights[BLEND] *= 3
         near = votes(weights, neighbours, self.count)
@@ -70,12 +70,12 @@ class _Shortlister:
         chosen = self._choose(part, scores.copy())
 
         terms, nodes = np.arange(len(chosen)).repeat(chosen.shape[1]), chosen.ravel().clip(0)
-        asked = np.array([[len(term.name.split()), bool(term.definition)] for term in self.queries.terms[part]])
+        term_shapes = np.array([[len(term.name.split()), bool(term.definition)] for term in self.queries.terms[part]])
         columns = [
             np.log(scores[None, terms, nodes].clip(1e-3)),
             np.sqrt([matrix.toarray()[terms, nodes] for matrix in above]),
             self.shape[:, nodes],
-            np.log1p(asked.T)[:, terms],
+            np.log1p(term_shapes.T)[:, terms],
             *self._compare(alike, best[..., 0][:, terms], best.mean(-1)[:, terms], terms, nodes),
         ]
         features = torch.from_numpy(np.concatenate(columns, dtype=np.float32)).half().T.reshape(*chosen.shape, FEATURES)
@@ -93,11 +93,11 @@ class _Shortlister:
     ) -> list[np.ndarray]:
         """Seven features for each similarity. `highest` and `high` are those of the term's neighbours."""
         children, parents = (_Relatives(alike, side, terms, nodes) for side in (self.children, self.parents))
-        own, attention = alike[:, terms, nodes], np.exp(30 * children.alike[[BLEND]])
+        direct, attention = alike[:, terms, nodes], np.exp(30 * children.alike[[BLEND]])
         soft_maximum = np.log1p(children.reduce(np.add, np.exp(15 * children.alike))) / 15  # grows with their number
         return [
-            own,
-            own - high,
+            direct,
+            direct - high,
             children.reduce(np.maximum, children.alike),
             np.where(children.counts > 0, soft_maximum - highest, -1),
             children.reduce(np.add, children.alike) / children.counts.clip(1),

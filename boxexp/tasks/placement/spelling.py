@@ -8,7 +8,7 @@ import numpy as np
 from nltk.stem import PorterStemmer
 from scipy.sparse import csr_array
 
-from boxexp.tasks.placement.term import Term, words
+from boxexp.tasks.placement.taxonomy import Term, words
 
 Bag = dict[str, float]  # a weight for each word, phrase or run of letters
 
@@ -20,15 +20,15 @@ _stem = lru_cache(1 << 18)(PorterStemmer().stem)
 
 
 def stems(text: str) -> list[str]:
-    found = words(text)
-    return [_stem(word) for word in [word for word in found if word not in _FUNCTION_WORDS] or found]
+    tokens = words(text)
+    return [_stem(word) for word in [word for word in tokens if word not in _FUNCTION_WORDS] or tokens]
 
 
-def _phrases(found: list[str]) -> Iterator[tuple[int, int, str]]:
+def _phrases(tokens: list[str]) -> Iterator[tuple[int, int, str]]:
     """Each run of words with its start and end, from the last to the first. Word order within it is ignored."""
-    for start in reversed(range(len(found))):
-        for end in range(start + 1, min(start + _LONGEST_NAME, len(found)) + 1):
-            yield start, end, " ".join(sorted(found[start:end]))
+    for start in reversed(range(len(tokens))):
+        for end in range(start + 1, min(start + _LONGEST_NAME, len(tokens)) + 1):
+            yield start, end, " ".join(sorted(tokens[start:end]))
 
 
 class _Words:
@@ -116,7 +116,9 @@ class Spelling:
         readings = {reading for _, reading in _COSINES}
         cosines = {reading: _Postings([*map(reading, self._nodes)], cosine=True) for reading in readings}
         names = _Postings([node.whole_name() for node in self._nodes], cosine=False)
-        return [(ours, cosines[theirs]) for ours, theirs in _COSINES] + [(ours, names) for ours in _MENTIONS]
+        return [(of_term, cosines[of_node]) for of_term, of_node in _COSINES] + [
+            (of_term, names) for of_term in _MENTIONS
+        ]
 
     def compare(self, terms: Sequence[Term]) -> list[csr_array]:
         """`COUNT` matrices of (terms, nodes), from 0 to 1. The last two are the mentions in name and definition."""

@@ -9,8 +9,7 @@ import numpy as np
 from boxexp.errors import require
 from boxexp.hierarchy.edges import Edges, among
 from boxexp.hierarchy.graph import Graph
-from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy, leave_out
-from boxexp.tasks.placement.term import Term
+from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy, Term, leave_out
 
 _FEWEST, _MOST_HELD_OUT = 3, 1000
 

@@ -1,8 +1,10 @@
-"""A hierarchy whose nodes have text, and what is left of it when some are taken out."""
+"""Terms, a hierarchy whose nodes are terms, and what is left of it when some are taken out."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +14,37 @@ from boxexp.errors import require
 from boxexp.hierarchy.closure import transitive_reduction
 from boxexp.hierarchy.edges import Adjacency, Edges, distinct
 from boxexp.hierarchy.graph import Graph
-from boxexp.tasks.placement.term import Term
+from boxexp.io.table import clean_text
+
+MAX_CHARACTERS = 2000  # of a name, and of a definition; the rest is not read
+
+_SENSE = re.compile(r"(\|\|.*|\.[nvars]\.\d\d)$")  # as in "dog.n.01" and "dog||dog.n.01"
 
 MAX_NODES = 200_000
 
 Numbers = NDArray[np.integer]
+
+
+class Term(NamedTuple):
+    """The text by which a node, or something that is to become one, is known."""
+
+    name: str
+    definition: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}: {self.definition}" if self.definition else self.name
+
+    def plain(self) -> "Term":
+        """What a model reads: spaces for underscores, no sense number, and no "NAME is" before the definition."""
+        name, definition = (" ".join(clean_text(text[:MAX_CHARACTERS]).replace("_", " ").split()) for text in self)
+        name = _SENSE.sub("", name) or name
+        subject, _, rest = definition.partition(" is ")
+        return Term(name, rest if rest and sorted(words(subject)) == sorted(words(name)) else definition)
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
 
 
 def check_size(nodes: int) -> None:
@@ -42,8 +70,8 @@ def leave_out(edges: Edges, count: int, nodes: Numbers) -> tuple[Edges, Edges]:
         edges[:, 0] = np.repeat(child, np.diff(parents.starts)[parent])
         edges = distinct(edges)
     joined = distinct(np.concatenate(settled))
-    theirs = place[joined[:, 0]] >= 0
-    return joined[~theirs], np.stack([place[joined[theirs, 0]], joined[theirs, 1]], 1)
+    is_removed = place[joined[:, 0]] >= 0
+    return joined[~is_removed], np.stack([place[joined[is_removed, 0]], joined[is_removed, 1]], 1)
 
 
 def _folded(name: str) -> str:
@@ -84,14 +112,14 @@ class Taxonomy:
     def _by_name(self) -> dict[str, list[int]]:
         translations = {name: [*labels.values()] for name, labels in self.graph.translations.items()}
         labels = {name: [self.graph.labels.get(name) or name] for name in self._rows}
-        found: dict[str, list[int]] = {}
+        nodes_of: dict[str, list[int]] = {}
         for texts_of in self.graph.synonyms, translations, labels:  # the later win
             nodes = defaultdict[str, set[int]](set)
             for name, texts in texts_of.items():
                 for text in texts:
                     nodes[_folded(text)].add(self._rows[name])
-            found |= {text: sorted(same) for text, same in nodes.items()}
-        return found
+            nodes_of |= {text: sorted(same) for text, same in nodes.items()}
+        return nodes_of
 
     @cached_property
     def has_definitions(self) -> bool:

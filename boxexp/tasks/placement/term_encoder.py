@@ -2,7 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 
 import numpy as np
@@ -12,13 +15,51 @@ from torch.nn.functional import dropout, normalize
 from tqdm import tqdm
 
 from boxexp.encoders import SentenceEncoder, TransformerEncoder
-from boxexp.tasks.placement.term import Term
-from boxexp.tasks.placement.vector_cache import VectorCache
+from boxexp.io.cache import writable_cache
+from boxexp.tasks.placement.taxonomy import Term
 
 NAME, WHOLE, OPENING = range(3)  # a frozen encoder's vectors of a term
 
 _TOKENS_AT_ONCE, _TERMS_AT_ONCE = 1024, 1024
 _DECAY = 0.7  # of the weight of a token in the opening, from one to the next
+
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+
+
+class VectorCache:
+    """Bytes by the hash of a text, for the model whose digest is `model`. The file's name has its format.
+
+    It is not diskcache, which unpickles what other users of a cache wrote, and cannot open released caches.
+    """
+
+    def __init__(self, model: str) -> None:
+        self._path, self._usable = writable_cache() / f"text-vectors-1-{model}.sqlite", True
+
+    def read(self, texts: Iterable[str]) -> dict[str, bytes]:
+        texts = list(texts)
+        rows = self._execute("SELECT value FROM vectors WHERE key = ?", [(_key(text),) for text in texts])
+        return {text: row[0] for text, row in zip(texts, rows, strict=False) if row}
+
+    def write(self, values: dict[str, bytes]) -> None:
+        self._execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", [(_key(text), values[text]) for text in values])
+
+    def _execute(self, statement: str, parameters: list[tuple]) -> list[tuple | None]:
+        """As one transaction. The cache only saves time, so a file that cannot be used gets a warning."""
+        if not self._usable:
+            return []
+        try:
+            with closing(sqlite3.connect(self._path, timeout=60)) as base, base:
+                base.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, value BLOB)")
+                return [base.execute(statement, row).fetchone() for row in parameters]
+        except sqlite3.Error as error:
+            self._usable = False
+            logging.getLogger(__name__).warning(
+                f"Cannot use the cache {self._path} ({error}), so every run encodes its texts again. "
+                "Delete that file, or name another folder in BOXEXP_CACHE."
+            )
+            return []
 
 
 def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:

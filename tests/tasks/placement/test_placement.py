@@ -18,9 +18,8 @@ from boxexp.runs.folder import read_history, read_result
 from boxexp.tasks import TaskModule
 from boxexp.tasks.placement.calibration import fit_platt, probabilities
 from boxexp.tasks.placement.metrics import METRICS, PlacementPredictions
-from boxexp.tasks.placement.term import Term
-from boxexp.tasks.placement.term_encoder import TermEncoder
-from boxexp.tasks.placement.vector_cache import VectorCache
+from boxexp.tasks.placement.taxonomy import Term
+from boxexp.tasks.placement.term_encoder import TermEncoder, VectorCache
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 

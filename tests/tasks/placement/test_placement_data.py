@@ -12,7 +12,7 @@ from boxexp.errors import UserError
 from boxexp.hierarchy import wordnet_corpus
 from boxexp.io.download import git_blob_id
 from boxexp.tasks.placement import PlacementDataModule, downloads, taxonomy
-from boxexp.tasks.placement.term import Term
+from boxexp.tasks.placement.taxonomy import Term
 
 BENCHMARK = {
     "terms": "f\tfood\nb\tbread\nr\trye bread\np\tpumpernickel\nc\tcheese\nk\tbrie\nw\twater\n",

@@ -12,7 +12,6 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.columns import EdgeColumns, further_parents, label_column
 from boxexp.hierarchy.readers.draft import Doubt, Draft, shown
 from boxexp.hierarchy.readers.frame import Frame
-from boxexp.hierarchy.readers.layouts.darwin_core import without_synonyms
 from boxexp.hierarchy.readers.layouts.edge_checks import check_edge_table
 from boxexp.hierarchy.readers.layouts.other_names import OtherNames, usual_language
 from boxexp.hierarchy.readers.layouts.parent_cells import settle_parents
@@ -52,7 +51,7 @@ def read_edge_table(frame: Frame, columns: EdgeColumns, options: ReaderOptions) 
         )
 
     rows = true_rows(draft, frame, columns, _edge_rows(draft, frame, columns, options))
-    rows = without_synonyms(draft, frame, columns, _without_obsolete(draft, frame, child, texts.label, rows))
+    rows = _without_synonyms(draft, frame, columns, _without_obsolete(draft, frame, child, texts.label, rows))
     _add_rows(draft, frame, child, parents, texts, options, rows)
     draft.replace_nodes({name: [] for name in draft.unlisted() if name in draft.obsolete} if draft.obsolete else {})
     settle_parents(draft, options, frame.lists_nodes(child, parent))
@@ -211,3 +210,32 @@ def _titles(frame: Frame, options: ReaderOptions) -> dict[int, str]:
     if frame.header or options.header is False:
         return {}
     return {line: cells[0] for line, cells in takewhile(lambda row: not any(row.cells[1:]), frame.sample[:5])}
+
+
+def _without_synonyms(draft: Draft, frame: Frame, ends: EdgeColumns, rows: Iterable[Row]) -> Iterable[Row]:
+    """In a Darwin Core checklist a synonym has a row, but it is a second name for its accepted taxon."""
+    titles = list(map(joined_words, frame.titles))
+    is_checklist = titles[ends.parent] == "parentnameusageid" and "acceptednameusageid" in titles
+    return _accepted(draft, titles, ends.child, rows) if is_checklist and ends.stated_by != "the flags" else rows
+
+
+def _accepted(draft: Draft, titles: list[str], taxon: int, rows: Iterable[Row]) -> Iterator[Row]:
+    accepted, synonyms = titles.index("acceptednameusageid"), []
+    for row in rows:
+        if row.cells[accepted] in ("", row.cells[taxon]):
+            yield row
+        else:
+            synonyms.append(row)
+    labels = set(draft.labels.values())
+    name = titles.index("scientificname") if "scientificname" in titles else taxon
+    folded = []
+    for line, cells in synonyms:
+        if cells[taxon] in draft.numbers or cells[accepted] not in draft.numbers:  # a parent, or an orphan
+            yield Row(line, cells)
+            continue
+        folded.append(cells[name])
+        draft.add_synonyms(cells[accepted], [cells[name]])
+        for key in cells[taxon], cells[name]:
+            if key and key not in labels:
+                draft.add_code(key, cells[accepted])
+    draft.warn_of("Synonyms, which lead to their accepted taxon", folded)

@@ -36,7 +36,7 @@ def is_staircase(frame: Frame) -> bool:
 
 
 def read_text_outline(text: Text) -> Draft:
-    draft = Draft(str(text.path), f"outline in text, {text.encoding}", "set by the indents", [*text.warnings])
+    draft = Draft.of(text, "outline in text", "set by the indents")
     _add_items(draft, _lines(text), _headings(text))
     return draft
 

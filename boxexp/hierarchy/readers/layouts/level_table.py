@@ -26,11 +26,11 @@ def read_levels(frame: Frame, levels: Sequence[int], options: ReaderOptions) -> 
     carries = len(set(tops)) == len(tops)
     steps, empty = [""] * len(levels), []
     for line, cells in frame.whole_rows():
-        own = [cells[level] for level in levels]
-        first = next((depth for depth, step in enumerate(own) if step), 0)
-        if not blanks.isdisjoint(own):
-            own = ["" if step in blanks else step for step in own]
-        if not any(own):
+        filled = [cells[level] for level in levels]
+        first = next((depth for depth, step in enumerate(filled) if step), 0)
+        if not blanks.isdisjoint(filled):
+            filled = ["" if step in blanks else step for step in filled]
+        if not any(filled):
             empty.append(" ".join(cells).strip())
             continue
         if first > top and not carries and options.no_parent != "":
@@ -38,7 +38,7 @@ def read_levels(frame: Frame, levels: Sequence[int], options: ReaderOptions) -> 
                 f"{draft.source}, line {line}: {shown(cells[levels[first]])} has no level before it, though other "
                 f"rows repeat theirs. Fill them in. If it starts a tree of its own, pass {flags(no_parent='')}."
             )
-        steps = steps[:first] + own[first:] if carries else own
+        steps = steps[:first] + filled[first:] if carries else filled
         name = ""
         for step in filter(None, steps):
             name = draft.add_step(name, step, line)

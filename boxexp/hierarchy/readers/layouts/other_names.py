@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from boxexp.hierarchy.readers.draft import Draft
 from boxexp.hierarchy.readers.frame import Frame
-from boxexp.hierarchy.readers.languages import nearest_tag
 from boxexp.hierarchy.readers.options import ReaderOptions
-from boxexp.hierarchy.readers.words import KEYS, is_synonyms, language_of
+from boxexp.hierarchy.readers.words import KEYS, is_synonyms, language_of, nearest_tag
 from boxexp.io.table import LIST
 
 

@@ -28,28 +28,27 @@ class PathColumn(NamedTuple):
 
 def find_paths(frame: Frame, options: ReaderOptions) -> PathColumn | None:
     """The column that the options name, or else the one whose cells look like paths."""
-    is_asked = options.path_column is not None or options.format == "paths" or options.separator is not None
     if options.path_column is not None:
         columns = [frame.find(options.path_column)]
     else:
         columns = frame.with_role("path") or frame.filled
-    found = [paths for column in columns if (paths := _paths_in(frame, column, options.separator, is_asked))]
+    candidates = [*filter(None, (_paths_in(frame, at, options.separator, options.wants_paths) for at in columns))]
     require(
-        len(found) < 2,
+        len(candidates) < 2,
         f"{frame.table.path} has paths in several columns. Pass {flags(path_column='COLUMN')}, "
         f"or {flags(child='COLUMN', parent='COLUMN')}.",
     )
-    if is_asked and not found:
+    if options.wants_paths and not candidates:
         sought = f"split by {options.separator!r}" if options.separator else "with a usual separator"
         raise UserError(
             f"{frame.table.path} has no paths {sought}. Pass {flags(path_column='COLUMN', separator='TEXT')}."
         )
-    return found[0] if found else None
+    return candidates[0] if candidates else None
 
 
-def _paths_in(frame: Frame, column: int, given: str | None, is_asked: bool) -> PathColumn | None:
+def _paths_in(frame: Frame, column: int, given: str | None, is_wanted: bool) -> PathColumn | None:
     cells = list(map(_plain_spaces, frame.columns[column]))
-    is_asked = is_asked or frame.meanings[column].role == "path"
+    is_wanted = is_wanted or frame.meanings[column].role == "path"
     for separator in [given.strip() or given] if given else _SEPARATORS:
         pattern = _pattern(cells, separator)
         paths = [match["path"] for cell in cells if (match := pattern.fullmatch(cell))]
@@ -61,7 +60,7 @@ def _paths_in(frame: Frame, column: int, given: str | None, is_asked: bool) -> P
         is_outline = sum(parts[:-1] in listed for parts in deep) >= 0.8 * len(deep)
         is_arrows = separator == " > " or (separator == ">" and not re.search("<|[-=]>", "".join(paths)))
         is_outline = is_outline or (separator in ";|" and are_lineages(split))
-        if deep and (given or (len(deep) >= len(paths) / 4 and (is_arrows or is_outline or is_asked))):
+        if deep and (given or (len(deep) >= len(paths) / 4 and (is_arrows or is_outline or is_wanted))):
             return PathColumn(column, separator, pattern)
     return None
 

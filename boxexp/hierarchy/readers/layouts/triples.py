@@ -32,22 +32,22 @@ def select_triples(frame: Frame, options: ReaderOptions) -> tuple[Frame, EdgeCol
 
 def _relation_column(frame: Frame, relation: str) -> tuple[int, set[str]]:
     """The column, and the spellings in it of the relations that are asked for."""
-    asked = relations_in(relation)
-    words = {joined_words(name) or name for name in (relation, *asked)}
+    relations = relations_in(relation)
+    words = {joined_words(name) or name for name in (relation, *relations)}
     values = [set(column) for column in frame.columns]
     few = sorted(range(frame.width), key=lambda column: len(values[column]))
     holding = (at for at in few if any((joined_words(cell) or cell) in words for cell in values[at]))
     # A file may be sorted by its relations.
-    later = (at for row in frame.rows() for at, cell in enumerate(row.cells) if cell in (relation, *asked))
+    later = (at for row in frame.rows() for at, cell in enumerate(row.cells) if cell in (relation, *relations))
     titled = frame.pick(None, RELATIONS)
     column = next(holding, None)
     if column is None:
         column = next(later, min(1, frame.width - 1) if titled is None else titled)
     present = dict.fromkeys(row.cells[column] for row in frame.rows() if column < len(row.cells))
     wanted = {name for name in present if (joined_words(name) or name) in words}
-    found = {joined_words(name) or name for name in wanted}
+    spellings = {joined_words(name) or name for name in wanted}
     require(
-        relation in wanted or found >= {joined_words(name) or name for name in asked},
+        relation in wanted or spellings >= {joined_words(name) or name for name in relations},
         f"{frame.table.path} has no relation {relation!r}. "
         f"Pass {flags(relation='TEXT')} with one of {some(present, 12)}.",
     )

@@ -26,7 +26,7 @@ Clause = tuple[int, str, str]  # line, tag, value
 
 def read_obo(text: Text, options: ReaderOptions) -> Draft:
     options.refuse_unused(f"{text.path} is OBO, which", "parent", "relation")
-    draft = Draft(str(text.path), f"OBO, {text.encoding}", "", [*text.warnings])
+    draft = Draft.of(text, "OBO")
     ontology, left_out = Ontology(), []
     for kind, start, clauses in _stanzas(text, ontology.imports):
         ids = [(line, value) for line, tag, value in clauses if tag == "id"]

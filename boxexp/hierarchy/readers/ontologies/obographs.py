@@ -24,7 +24,7 @@ def read_obographs(text: Text, graphs: Any, options: ReaderOptions) -> Draft:
         raise UserError(
             f"{text.path} is not valid OBO Graphs. Each node needs an id, and each edge a sub, pred and obj, as text."
         ) from error
-    draft = Draft(str(text.path), f"OBO Graphs, {text.encoding}", "", [*text.warnings])
+    draft = Draft.of(text, "OBO Graphs")
     draft.direction = add_ontology(draft, ontology, options.relation or options.parent)
     return draft
 

@@ -7,23 +7,33 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any
 
-from boxexp.errors import UserError, optional, require
+from boxexp.errors import UserError, first_paragraph, optional, require
 from boxexp.hierarchy.readers.draft import Draft, shown
-from boxexp.hierarchy.readers.ontologies.functional import as_triples
-from boxexp.hierarchy.readers.ontologies.rdf_links import Pairs, asked_links, genera_of, usual_links
-from boxexp.hierarchy.readers.ontologies.rdf_terms import term_of
+from boxexp.hierarchy.readers.ontologies.rdf_statements import Pairs, genera_of, named_links, term_of, usual_links
 from boxexp.hierarchy.readers.ontologies.terms import Ontology, add_ontology
 from boxexp.hierarchy.readers.options import ReaderOptions, flags
 from boxexp.io.safe_xml import Xml
-from boxexp.io.text import Text
+from boxexp.io.text import MAX_DEPTH, Text
 
 # Relative IRIs resolve against this and lose it again, so names do not depend on where the file is.
 _BASE = "http://relative.invalid/"
 _PARSERS = {"RDF/XML": "xml", "Turtle": "turtle", "JSON-LD": "json-ld", "OWL functional syntax": "nt"}
 # rdflib drops a JSON-LD id that has a space, so while it parses, this noncharacter stands for each.
 _SPACE = "\ufdd0"
+
+# Every file may use these without declaring them (OWL 2 Structural Specification, section 3.7).
+_STANDARD = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+    "owl": "http://www.w3.org/2002/07/owl#",
+}
+_BRACKET = re.compile(
+    r'"(?:[^"\\]++|\\.)*+"?|<[^<>\s]*+>|#[^\n]*+|([()])', re.DOTALL
+)  # outside text, IRIs and comments
 
 
 def read_rdf_xml(xml: Xml, options: ReaderOptions) -> Draft:
@@ -35,7 +45,7 @@ def read_turtle(text: Text, options: ReaderOptions) -> Draft:
 
 
 def read_functional(text: Text, options: ReaderOptions) -> Draft:
-    return _read(text, "OWL functional syntax", as_triples(text), options)
+    return _read(text, "OWL functional syntax", _as_triples(text), options)
 
 
 def read_json_ld(text: Text, document: Any, options: ReaderOptions) -> Draft:
@@ -62,9 +72,9 @@ def _read(file: Text | Xml, syntax: str, data: bytes, options: ReaderOptions) ->
 
     options.refuse_unused(f"{file.path} is RDF, which", "relation")
     triples = _parse(file, syntax, data)
-    draft = Draft(str(file.path), f"{syntax}, {file.encoding}", "", [*file.warnings])
+    draft = Draft.of(file, syntax)
     nodes = {node for kind in (SKOS.Concept, OWL.Class, RDFS.Class) for node in triples.subjects(RDF.type, kind)}
-    stated = asked_links(draft, triples, options.relation) if options.relation else usual_links(draft, triples, nodes)
+    stated = named_links(draft, triples, options.relation) if options.relation else usual_links(draft, triples, nodes)
     genera = set(genera_of(triples)) if "subClassOf" in (options.relation or "subClassOf") else set()
     draft.direction = " and ".join(name for name, pairs in (stated | {"owl:intersectionOf": genera}).items() if pairs)
     require(
@@ -162,10 +172,35 @@ def _with_spaces(node: Any) -> Any:
 
 def _syntax_error(file: Text | Xml, syntax: str, message: str) -> str:
     xml, turtle = r":(\d+):\d+: (.*)", r"at line (\d+) .*\nBad syntax \((.*)\) at"
-    if found := re.search(xml if syntax == "RDF/XML" else turtle, message):
-        return f"{file.path}, line {found[1]}: not valid {syntax} ({found[2][:100]}). Correct it there."
+    if match := re.search(xml if syntax == "RDF/XML" else turtle, message):
+        return f"{file.path}, line {match[1]}: not valid {syntax} ({match[2][:100]}). Correct it there."
     return f"{file.path} is not valid {syntax}. Check that it is whole, and that its quotes close."
 
 
 def _name(node: Any) -> str:
     return str(node).removeprefix(_BASE)
+
+
+def _as_triples(text: Text) -> bytes:
+    """OWL's functional syntax as N-Triples. py-horned-owl follows no import."""
+    horned = optional("pyhornedowl", "formats")
+    # Its parser recurses, and would take the process down with it.
+    depths = accumulate(1 if bracket == "(" else -1 for bracket in _BRACKET.findall(text.content) if bracket)
+    require(
+        max(depths, default=0) <= MAX_DEPTH,
+        f"{text.path} nests brackets over {MAX_DEPTH} deep, which is the limit. Simplify its class expressions.",
+    )
+    prefixes = "".join(f"Prefix({prefix}:=<{iri}>)" for prefix, iri in _STANDARD.items())
+    try:
+        return horned.open_ontology_from_string(prefixes + text.content, "ofn").save_to_string("nt").encode()
+    except ValueError as error:
+        raise UserError(_functional_error(text, prefixes, first_paragraph(error))) from error
+
+
+def _functional_error(text: Text, prefixes: str, message: str) -> str:
+    where = str(text.path)
+    if position := re.search(r"(?:BytePosition|ByteSpan)\((\d+)[^()]*\)\)*$", message):
+        line = (prefixes + text.content).encode().count(b"\n", 0, int(position[1])) + 1
+        where += f", line {line}"
+    cause = re.search(r'ValidityError\("([^"]{1,100})"', message)
+    return f"{where}: not valid OWL functional syntax{f' ({cause[1]})' if cause else ''}. Correct it there."

@@ -39,8 +39,8 @@ class Ontology:
 
 def add_ontology(draft: Draft, ontology: Ontology, relation: str | int | None) -> str:
     """Follows `is_a`, or the relations listed. Returns them in words."""
-    asked = relations_in(str(relation or "is_a"))
-    wanted = [found for name in asked for found in _relations_called(draft, ontology, name)]
+    relations = relations_in(str(relation or "is_a"))
+    wanted = [key for name in relations for key in _relations_called(draft, ontology, name)]
     obsolete = {name: term for name, term in ontology.terms.items() if term.is_obsolete}
 
     def current(by_relation: dict[str, list[Link]]) -> list[Link]:
@@ -71,20 +71,20 @@ def add_ontology(draft: Draft, ontology: Ontology, relation: str | int | None) -
     ]
     if others:
         counts = ", ".join(f"{name} ({-count:,})" for count, name in sorted(others))
-        more = flags(relation="+".join([*asked, min(others)[1]]))
+        more = flags(relation="+".join([*relations, min(others)[1]]))
         draft.warnings.append(f"Relations not followed: {counts}. To follow one, pass {more}.")
-    return " and ".join(asked)
+    return " and ".join(relations)
 
 
 def _relations_called(draft: Draft, ontology: Ontology, name: str) -> list[str]:
     """By its id or its name, in any spelling: part_of, 'part of', BFO:0000050 or the IRI that ends so."""
     known = dict.fromkeys([*ontology.links, *ontology.defining])
     names = {relation: [relation, *ontology.relation_names.get(relation, ())] for relation in known}
-    found = [relation for relation in known if _spelling(name) in map(_spelling, names[relation])]
+    matches = [relation for relation in known if _spelling(name) in map(_spelling, names[relation])]
     choices = ", ".join(_plain_name(ontology, relation) for relation in known)
     fix = f"Pass {flags(relation='RELATION')} with one of {choices}."
-    require(found or not known, f"{draft.source} has no {name!r} relation. {fix}")
-    return found
+    require(matches or not known, f"{draft.source} has no {name!r} relation. {fix}")
+    return matches
 
 
 def _spelling(relation: str) -> list[str]:
