@@ -1,13 +1,16 @@
 """Models from the Hugging Face hub or a local folder. Weights are safetensors, and no code of theirs runs."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
 
-from boxexp.errors import UserError, first_paragraph, optional, require
+from boxexp.errors import UserError, enough_memory, first_paragraph, optional, require
 
 _FOR_EACH_LAYER = ("layer_types", "mlp_layer_types")
 
@@ -28,33 +31,65 @@ def model_config(settings: dict[str, Any]) -> Any:
     return transformers().AutoConfig.for_model(**kept | cut)
 
 
+@contextmanager
+def loading(name: str, other_fix: str = "") -> Iterator[None]:
+    """Makes whatever goes wrong in the block a message."""
+    try:
+        with enough_memory():
+            yield
+    except UserError:
+        raise
+    except SafetensorError as error:
+        raise UserError(
+            f"the weights of {name!r} are cut short or damaged ({first_paragraph(error)}). Fetch them again."
+        ) from error
+    except Exception as error:  # the hub's client and its HTTP library have many kinds, which share no base
+        fix = "Give a hub name, or a folder with safetensors weights and a tokenizer."
+        if not Path(name).is_dir():
+            fix += " A model that is not yet cached needs the network, so check that and any HTTPS_PROXY."
+        cause = f"{type(error).__name__}: {first_paragraph(error)[:200]}"
+        raise UserError(f"cannot load {name!r} ({cause}). {fix} {other_fix}".strip()) from error
+
+
+def model_file(name: str, file: str) -> Path | None:
+    """None if the model has no such file. The hub is asked only where the cache cannot tell."""
+    if Path(name).is_dir():
+        return Path(name, file) if Path(name, file).is_file() else None
+    hub = optional("huggingface_hub", "transformers")
+    if (cached := hub.try_to_load_from_cache(name, file)) is not None:
+        return Path(cached) if isinstance(cached, str) else None
+    try:
+        return Path(hub.hf_hub_download(name, file))
+    except hub.errors.RemoteEntryNotFoundError:
+        return None
+
+
 def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:
     """The model, in float32 and with only its lowest `layers`, and its `tokenizers.Tokenizer`."""
-    library = transformers()
-    try:
-        config = library.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    transformers()
+    if not Path(name).is_dir():
+        with suppress(UserError):  # it is not in the cache, or only a part is
+            return _load(name, layers, local_files_only=True)
+    return _load(name, layers)
+
+
+def _load(name: str, layers: int | None, local_files_only: bool = False) -> tuple[Any, Any]:
+    library, source = transformers(), {"trust_remote_code": False, "local_files_only": local_files_only}
+    with loading(name):
+        config = library.AutoConfig.from_pretrained(name, **source)
         if layers is not None:
             config.num_hidden_layers = min(layers, config.num_hidden_layers)
         model, loaded = library.AutoModel.from_pretrained(
             name,
             config=model_config(config.to_dict()),
             use_safetensors=True,
-            trust_remote_code=False,
             output_loading_info=True,
             ignore_mismatched_sizes=True,  # so that they are listed
+            **source,
         )
-        tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
-    except SafetensorError as error:
-        raise UserError(
-            f"the weights of {name!r} are cut short or damaged ({first_paragraph(error)}). Fetch them again."
-        ) from error
-    except (OSError, ValueError, AttributeError, TypeError) as error:
-        raise UserError(
-            f"cannot load {name!r}. Give a hub name, or a folder with safetensors weights and a tokenizer. "
-            f"({str(error).splitlines()[0]})"
-        ) from error
-    _require_whole(name, model, tokenizer, loaded)
+        tokenizer = library.AutoTokenizer.from_pretrained(name, **source).backend_tokenizer
     tokenizer.no_padding()
+    _require_whole(name, model, tokenizer, loaded)
     return model.float(), tokenizer
 
 
@@ -71,7 +106,11 @@ def _require_whole(name: str, model: Any, tokenizer: Any, loaded: dict[str, Any]
     fix = "Save the model's own tokenizer in the same folder."
     words = tokens - len(tokenizer.get_added_tokens_decoder())
     require(words > 1, f"{name!r} has no tokenizer files, so every word would be unknown. {fix}")
-    require(tokens <= rows, f"the tokenizer of {name!r} has {tokens:,} tokens, and its model only {rows:,}. {fix}")
+    # A token such as <mask> may have been added and never trained. Where a text spells one, it is left out.
+    added = tokenizer.get_added_tokens_decoder()
+    beyond = [token for token, row in tokenizer.get_vocab().items() if row >= rows and row not in added]
+    fits = all(re.fullmatch(r"<.+>|\[.+\]", token) for token in beyond) and max(tokenizer.encode("").ids or [0]) < rows
+    require(fits, f"the tokenizer of {name!r} has {tokens:,} tokens, and its model only {rows:,}. {fix}")
 
 
 def input_embeddings(name: str, words: Sequence[str]) -> dict[str, np.ndarray]:
@@ -80,4 +119,5 @@ def input_embeddings(name: str, words: Sequence[str]) -> dict[str, np.ndarray]:
     table = model.get_input_embeddings().weight.detach().numpy()
     # The space marks the start of a word for byte-level tokenizers.
     pieces = tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)
-    return {word: table[encoded.ids].mean(0) for word, encoded in zip(words, pieces, strict=True) if encoded.ids}
+    known = ([token for token in encoded.ids if token < len(table)] for encoded in pieces)
+    return {word: table[tokens].mean(0) for word, tokens in zip(words, known, strict=True) if tokens}

@@ -1,10 +1,12 @@
-"""A pretrained transformer, with mean pooling."""
+"""A pretrained transformer, pooled as its own files say."""
 
 from collections.abc import Sequence
 from typing import Any, Self
 
+import torch
 from torch import Tensor, nn
 
+from boxexp.encoders.pooling import Pooler, Recipe, load_recipe
 from boxexp.encoders.pretrained import load_pretrained, model_config, transformers
 from boxexp.encoders.sentences import SentenceEncoder
 from boxexp.errors import optional, require
@@ -18,6 +20,9 @@ class TransformerEncoder(SentenceEncoder):
     `name` is a hub name or a folder. With `layers`, those above are left out.
 
     With `frozen_layers`, the embeddings and that many layers stay as they are.
+
+    A model of sentence-transformers brings its own pooling, dense layers and default prompt, and reads at most its own
+    length. Any other model is pooled by the mean, and so is every model with `pooling="mean"`.
     """
 
     def __init__(
@@ -30,9 +35,16 @@ class TransformerEncoder(SentenceEncoder):
         keep_dropout: bool = True,
         lr_factor: float = 0.02,
         max_length: int = 128,
+        pooling: str = "auto",
     ) -> None:
         require(layers is None or layers >= 1, f"layers must be at least 1, not {layers}.")
-        self._setup(width, *load_pretrained(name, layers), max_length)
+        require(pooling in ("auto", "mean"), f"pooling is auto or mean, not {pooling!r}.")
+        body, tokenizer = load_pretrained(name, layers)
+        with torch.random.fork_rng([]):  # loading draws weights that it then replaces
+            recipe = load_recipe(name) if pooling == "auto" else Recipe(Pooler())
+        if recipe.tokenizer:
+            tokenizer.normalizer = recipe.tokenizer.normalizer
+        self._setup(width, body, tokenizer, min(max_length, recipe.max_length or max_length), recipe)
         self.lr_factor, self._dropout = lr_factor, keep_dropout
         count = self.body.config.num_hidden_layers
         require(0 <= frozen_layers <= count, f"{name} has {count} layers, so frozen_layers cannot be {frozen_layers}.")
@@ -43,19 +55,24 @@ class TransformerEncoder(SentenceEncoder):
             self.body.requires_grad_(False)
             stack[frozen_layers:].requires_grad_(True)
 
-    def _setup(self, width: int, body: Any, tokenizer: Any, max_length: int) -> None:
+    def _setup(self, width: int, body: Any, tokenizer: Any, max_length: int, recipe: Recipe) -> None:
         require(not body.config.is_encoder_decoder, "this takes an encoder, not an encoder-decoder model.")
         positions = getattr(body.config, "max_position_embeddings", max_length + 2) - 2  # RoBERTa reserves two
-        SentenceEncoder.__init__(
-            self, width, body.config.hidden_size, body.config.hidden_size, min(max_length, positions)
-        )
+        pooled = recipe.pooler.width(body.config.hidden_size)
+        SentenceEncoder.__init__(self, width, pooled, pooled, min(max_length, positions))
         self.body: Any = body
         self._tokenizer, self._dropout = tokenizer, False
+        self.pooler, self._prompt = recipe.pooler, recipe.prompt
         tokenizer.enable_truncation(self.max_length)
+        marks = tokenizer.encode(self._prompt).special_tokens_mask
+        self.prompt_length = len(marks) - marks[-1] if self._prompt else 0  # without the token that ends a text
+        fix = "Raise encoder.max_length."
+        require(self.prompt_length < self.max_length - 1, f"the model's prompt leaves no room for a text. {fix}")
 
     def blueprint(self) -> dict[str, Any]:
         config = {key: value for key, value in self.body.config.to_dict().items() if not key.startswith("_")}
-        return {
+        recipe = {"pooler": self.pooler.blueprint(), "prompt": self._prompt}
+        return {key: value for key, value in recipe.items() if value} | {
             "width": self.width,
             "config": config,
             "tokenizer": self._tokenizer.to_str(),
@@ -63,12 +80,19 @@ class TransformerEncoder(SentenceEncoder):
         }
 
     @classmethod
-    def rebuild(cls, width: int, config: dict[str, Any], tokenizer: str, max_length: int) -> Self:
+    def rebuild(
+        cls,
+        width: int,
+        config: dict[str, Any],
+        tokenizer: str,
+        max_length: int,
+        pooler: Sequence[dict[str, Any]] = (),
+        prompt: str = "",
+    ) -> Self:
         encoder = cls.__new__(cls)
         body = transformers().AutoModel.from_config(model_config(config), trust_remote_code=False)
-        encoder._setup(
-            width, body.float(), optional("tokenizers", "transformers").Tokenizer.from_str(tokenizer), max_length
-        )
+        splitter = optional("tokenizers", "transformers").Tokenizer.from_str(tokenizer)
+        encoder._setup(width, body.float(), splitter, max_length, Recipe(Pooler.rebuild(pooler), prompt))
         return encoder
 
     def train(self, mode: bool = True) -> Self:
@@ -78,11 +102,12 @@ class TransformerEncoder(SentenceEncoder):
 
     def tokenize(self, sentences: Sequence[str]) -> tuple[list[list[int]], int]:
         most = _CHARACTERS_A_TOKEN * self.max_length
-        starts = [sentence[:most].encode(errors="replace").decode() for sentence in sentences]
+        starts = [self._prompt + sentence[:most].encode(errors="replace").decode() for sentence in sentences]
         encoded = self._tokenizer.encode_batch(starts)
         cut = (bool(one.overflowing) or len(sentence) > most for one, sentence in zip(encoded, sentences, strict=True))
-        return [one.ids or [0] for one in encoded], sum(cut)
+        rows = self.body.get_input_embeddings().num_embeddings
+        return [[token for token in one.ids if token < rows] or [0] for one in encoded], sum(cut)
 
     def pool(self, tokens: Tensor, real: Tensor) -> Tensor:
         states = self.body(input_ids=tokens, attention_mask=real.long()).last_hidden_state
-        return (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
+        return self.pooler(states, real, self.prompt_length)

@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import logging
+import os
 from pathlib import Path
 
 import requests
@@ -73,6 +74,13 @@ def _cause(error: OSError) -> str:
     return error.strerror or str(error)
 
 
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return str(os.getuid())
+
+
 def fetch(url: str, checksum: str, key: str = "data.path") -> Path:
     """The file at `url`, which appears in the cache whole or not at all. `key` is how a user can name a copy.
 
@@ -85,7 +93,7 @@ def fetch(url: str, checksum: str, key: str = "data.path") -> Path:
         with making(path := writable_cache() / usual.name):
             if not _matches(path, checksum):  # another process may have fetched it meanwhile
                 log.info(f"Downloading {url} to {path.parent}")
-                part = path.with_name(f".{path.name}.{getpass.getuser()}.part")  # another user's cannot be added to
+                part = path.with_name(f".{path.name}.{_user()}.part")  # another user's cannot be added to
                 resumed = part.exists()
                 _download(url, part)
                 if resumed and not _matches(part, checksum):  # what an earlier call left was of another file

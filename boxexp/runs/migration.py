@@ -29,12 +29,15 @@ _TARGETS = {
 FORMER_TARGETS = {"boxexp.box.BoxTensor"}  # which built-in yamls named, so a stored config needs no trust for them
 _TASKS = {"entailment": "entailment.EntailmentTask", "episodes": "fewshot.FewShotTask"}  # by the key that implied each
 _DRAW_A_SPLIT = tuple(f"{name}DataModule" for name in ("Graph", "Entailment", "FewShot", "Placement"))
+_TRANSFORMERS = ("boxexp.encoders.FrozenEncoder", "boxexp.encoders.TransformerEncoder")
 _NO_WARMUP = ("objectives.Link", "objectives.Prototype", "geometries.Boxes", "geometries.Order", "geometries.Disks")
 
 
 def migrate_config(config: Config, version: int) -> Config:
     if version <= 2:
         config = _config_from_format_2(_with_todays_keys(config))
+    if version <= 3 and config.get("encoder", {}).get("_target_") in _TRANSFORMERS:
+        config["encoder"].setdefault("pooling", "mean")
     return without(config, "own_inputs")
 
 

@@ -7,6 +7,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
+from itertools import chain
+from typing import cast
 
 import numpy as np
 import torch
@@ -74,8 +76,8 @@ def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
 class TermEncoder(nn.Module):
     """`vectors` gives what a model keeps of a term, and `forward` makes that as wide as the geometry.
 
-    A frozen transformer gives three unit vectors a term: the mean token of its name alone, of its whole text, and of
-    the opening of its definition, which usually names its kind. Any other encoder gives its own output.
+    A frozen transformer gives three unit vectors a term: that of its name alone, of its whole text, and of the
+    opening of its definition, which usually names its kind. Any other encoder gives its own output.
     """
 
     centre: Tensor
@@ -143,7 +145,8 @@ class TermEncoder(nn.Module):
         tokens, _ = self.encoder.tokenize([term.text for term in terms])
         names, _ = self.encoder.tokenize([term.name for term in terms])
         pooled, device = np.empty((len(terms), 2, self.centre.shape[1]), "<f2"), self.centre.device
-        body = self.encoder.body.eval()  # or dropout would reach the cache
+        encoder = cast(TransformerEncoder, self.encoder)
+        body = encoder.body.eval()  # or dropout would reach the cache
         for batch in _batches(tokens):
             lengths, starts = (torch.tensor([len(side[n]) for n in batch])[:, None] for side in (tokens, names))
             places = torch.arange(len(tokens[batch[-1]]))
@@ -154,16 +157,22 @@ class TermEncoder(nn.Module):
             padded = torch.zeros_like(real, dtype=torch.long)
             padded[real] = torch.tensor([token for number in batch for token in tokens[number]])
             with torch.autocast(device.type, enabled=False):
-                states = body(input_ids=padded.to(device), attention_mask=real.long().to(device))
-                pooled[batch] = (weights @ states.last_hidden_state.cpu().float()).numpy()
+                states = body(input_ids=padded.to(device), attention_mask=real.long().to(device)).last_hidden_state
+                means = weights @ states.cpu().float()
+                if encoder.pooler.layers:  # the opening passes through them as a text of one token
+                    whole = encoder.pooler(states, real.to(device), encoder.prompt_length)
+                    opening = encoder.pooler(means[:, 1:].to(states), real[:, :1].to(device))
+                    means = torch.stack([whole, opening], 1).cpu().float()
+            pooled[batch] = means.numpy()
         return pooled
 
     @cached_property
     def _cache(self) -> VectorCache:
         """A model is known by its weights and its tokenizer, and not by a name that may come to mean another."""
         blueprint = self.encoder.blueprint()
-        digest = hashlib.sha256(json.dumps([blueprint["tokenizer"], blueprint["max_length"]]).encode())
-        for name, weight in self.encoder.body.named_parameters():
+        settings = [blueprint[key] for key in ("tokenizer", "max_length", "pooler", "prompt") if key in blueprint]
+        digest, pooler = hashlib.sha256(json.dumps(settings).encode()), cast(TransformerEncoder, self.encoder).pooler
+        for name, weight in chain(self.encoder.body.named_parameters(), pooler.named_parameters()):
             if not name.startswith("pooler."):  # which is not used, and may be drawn at random
                 digest.update(weight.detach().cpu().float().contiguous().numpy().data)
         return VectorCache(digest.hexdigest()[:16])
