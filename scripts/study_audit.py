@@ -1,10 +1,9 @@
-"""Measures how well `audit` finds wrong edges that were planted in a benchmark's taxonomy.
+"""Measures how well `audit` finds wrong edges that were planted in a taxonomy.
 
-python -m scripts.study_audit BENCHMARK.terms OUT [--seeds 0 1 2]
+python -m scripts.study_audit OUT FILE ... [--seed 1] [--moves none random sibling]
 
-2% of the leaves are moved to a wrong parent, which is a random parent or a sibling of their own. A model is then
-trained on the damaged taxonomy with the defaults, as its keeper's would be. AUC is that of the planted edges against
-all others, and then against those of the other leaves. Precision is among as many findings as edges were planted.
+5% of the edges are moved to a wrong parent: a random node that has children, or a sibling of the right parent. A model
+is then trained on the damaged taxonomy with the defaults, as its keeper's would be. FILE may be a benchmark's .terms.
 """
 
 import argparse
@@ -13,65 +12,72 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
-from scipy.stats import mannwhitneyu
 
 import boxexp
 from boxexp.hierarchy.graph import Graph
+from boxexp.hierarchy.readers import read_graph
 from boxexp.tasks.placement.benchmarks import read_whole
 
-SHARE = 0.02
+SHARE = 0.05
 
 
-def plant(graph: Graph, kind: str, seed: int) -> tuple[nx.DiGraph, dict[str, str]]:
-    """The damaged taxonomy, with edges from child to parent, and the new parent of each leaf that moved."""
-    taxonomy, rng = nx.DiGraph((graph.names[c], graph.names[p]) for c, p in graph.edges), np.random.default_rng(seed)
-    leaves, parents = (
-        [node for node, children in taxonomy.in_degree if bool(children) == has] for has in (False, True)
+def read(path: Path) -> Graph:
+    return read_whole(path) if path.suffix == ".terms" else read_graph(path).graph
+
+
+def plant(graph: Graph, move: str, seed: int) -> tuple[nx.DiGraph, set[tuple[str, str]]]:
+    """The damaged taxonomy, with edges from child to parent, and the edges that are wrong."""
+    edges, rng = (
+        [(graph.names[child], graph.names[parent]) for child, parent in graph.edges],
+        np.random.default_rng(seed),
     )
-    moved = {}
-    for leaf in rng.permutation(leaves).tolist():
-        siblings = (one for parent in taxonomy[leaf] for up in taxonomy[parent] for one in taxonomy.pred[up])
-        wrong = set(parents if kind == "random" else siblings) - nx.descendants(taxonomy, leaf) - {leaf, *moved}
-        if wrong and leaf not in moved.values():
-            moved[leaf] = str(rng.choice(sorted(wrong)))
-        if len(moved) == round(SHARE * len(leaves)):
-            break
-    taxonomy.remove_edges_from([*taxonomy.out_edges(moved)])
-    taxonomy.add_edges_from(moved.items())
+    original, taxonomy, moved = nx.DiGraph(edges), nx.DiGraph(edges), set()
+    for child, parent in rng.permutation(edges).tolist() if move != "none" else ():
+        siblings = (one for above in original[parent] for one in original.pred[above])
+        wrong = {above for _, above in edges} if move == "random" else set(siblings)
+        wrong -= {child, *nx.descendants(original, child), *nx.ancestors(taxonomy, child), *taxonomy[child]}
+        if wrong and len(moved) < round(SHARE * len(edges)):
+            taxonomy.remove_edge(child, parent)
+            taxonomy.add_edge(*(edge := (child, str(rng.choice(sorted(wrong))))))
+            moved.add(edge)
     return taxonomy, moved
 
 
-def measure(graph: Graph, kind: str, seed: int, out: Path, overrides: list[str]) -> list[float]:
-    taxonomy, moved = plant(graph, kind, seed)
-    out.mkdir(parents=True, exist_ok=True)
-    with (out / "taxonomy.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = ((n, graph.labels[n], graph.definitions[n], up) for n in taxonomy for up in [*taxonomy[n]] or [""])
-        csv.writer(file).writerows([("id", "name", "definition", "parent_id"), *rows])
-    if not (out / "run/result.json").exists():
-        own = f"data.path={out / 'taxonomy.csv'}", f"seed={seed}", "testing=never"
-        boxexp.train("experiment=wordnet_placement", *own, *overrides, out=out / "run")
-    suspects = [one for one in boxexp.load(out / "run").audit() if one.finding == "suspect"]
-    scores, planted = np.array([one.score for one in suspects]), np.array([one.child in moved for one in suspects])
-    assert planted.sum() == len(moved)
-    of_leaves = np.array([not taxonomy.in_degree[one.child] for one in suspects])
-    others = scores[~planted], scores[~planted & of_leaves]
-    aucs = [mannwhitneyu(scores[planted], some).statistic / len(moved) / len(some) for some in others]
-    return [len(moved), *aucs, planted[: len(moved)].mean()]
+def trained(graph: Graph, taxonomy: nx.DiGraph, folder: Path, *more: str) -> Path:
+    """The run on these nodes and edges of the graph, which is trained unless it is already in the folder."""
+    if not (folder / "run/result.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "taxonomy.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerow(["id", "name", "definition", "synonyms", "parent_id"])
+            for node in taxonomy:
+                texts = (
+                    graph.labels.get(node, node),
+                    graph.definitions.get(node),
+                    "|".join(graph.synonyms.get(node, ())),
+                )
+                csv.writer(file).writerows((node, *texts, parent) for parent in [*taxonomy[node]] or [""])
+        overrides = f"data.path={folder / 'taxonomy.csv'}", "testing=never", "threads=1"
+        boxexp.train("experiment=wordnet_placement", *overrides, *more, out=folder / "run")
+    return folder / "run"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("terms", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("overrides", nargs="*", help="key=value, for every run")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    asked = parser.parse_args()
-    graph = read_whole(asked.terms)
-    print("moved to\tseed\tplanted\tAUC\tAUC among leaves\tprecision")
-    for kind in ("random", "sibling"):
-        for seed in asked.seeds:
-            figures = measure(graph, kind, seed, asked.out / f"{kind}-{seed}", asked.overrides)
-            print(kind, seed, *(f"{figure:.3g}" for figure in figures), sep="\t", flush=True)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--seed", type=int, default=1, help="of the moves; the audit was designed on seed 0")
+    parser.add_argument("--moves", nargs="+", default=["none", "random", "sibling"])
+    args = parser.parse_args()
+    print("taxonomy\tmoved to\tedges\tmoved\tlisted\tsuspect\tmissing\tmoved and listed")
+    for path in args.files:
+        for move in args.moves:
+            taxonomy, moved = plant(graph := read(path), move, args.seed)
+            name = path.stem.split()[0] + ("" if move == "none" else f"-{move}-{args.seed}")
+            findings = boxexp.load(trained(graph, taxonomy, args.out / name)).audit()
+            kinds = [one.finding for one in findings]
+            hits = sum((one.child, one.parent) in moved for one in findings if one.finding == "suspect")
+            counts = len(taxonomy.edges), len(moved), len(kinds), kinds.count("suspect"), kinds.count("missing"), hits
+            print(path.stem, move, *counts, sep="\t", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
-"""The tables that commands read: of pairs for `query` and `evaluate`, and of terms for `place`."""
+"""The tables that commands read: of pairs for `query` and `evaluate`, of terms for `place`, and reviews."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from boxexp.errors import require
+from boxexp.hierarchy.writers.additions import Accepted
 from boxexp.io.table import clean_text
-from boxexp.io.table_files import Columns
+from boxexp.io.table_files import Columns, Listing, plain_title
 
 _CHILD = ("child", "childid", "hyponym", "narrower", "premise", "sentence1")
 _PARENT = ("parent", "parentid", "hypernym", "broader", "hypothesis", "sentence2")
@@ -35,11 +38,53 @@ def parse_term(text: str, where: str) -> tuple[str, str]:
     return name, definition
 
 
-def read_terms(file: str) -> list[tuple[str, str]]:
-    """- is standard input. No line is a comment, since a name may start with any character."""
-    path, rows = _TERMS.read(file)
+def read_terms(file: str) -> Listing:
+    """A row starts with a name and a definition. - is standard input. No line is a comment."""
+    path, _, rows = listing = _TERMS.read_all(file)
     require(rows, f"{path} has a header and no terms.")
     require(len(rows) <= MAX_LINES, f"{path} has over {MAX_LINES:,} lines of terms, the limit. Split it.")
-    for line, (name, _) in rows:
-        require(name, f"{path}, line {line}: the name is empty.")
-    return [(name, definition) for _, (name, definition) in rows]
+    for line, cells in rows:
+        require(cells[0], f"{path}, line {line}: the name is empty.")
+    return listing
+
+
+def copied_titles(titles: Sequence[str], output: Sequence[str]) -> list[str]:
+    """For the user's columns beside those of an `output`, with input_ before any title that is taken."""
+    taken, copies = set(map(plain_title, output)), []
+    for number, title in enumerate(titles, 1):
+        title = title or f"column_{number}"
+        while (plain_title(title) or title) in taken:
+            title = f"input_{title}"
+        taken.add(plain_title(title) or title)
+        copies.append(title)
+    return copies
+
+
+DECISIONS = ("accept", "reject")
+
+_REVIEW = Columns(
+    [("term",), ("parent",), ("decision",), _DEFINITION, ("path",), ("rank",), ("score",), ("status",)],
+    3,
+    "a term, a parent and a decision",
+    may_be_sorted=True,
+)
+
+
+def read_review(file: str) -> list[Accepted]:
+    """The rows that are accepted. A row with no decision is one that nobody has judged."""
+    path, titles, rows = _REVIEW.read_all(file)
+    require(any(titles), f"{path} needs a header with term, parent and decision, as `boxexp place --out` writes it.")
+    is_text, accepted = path.suffix.lower() != ".xlsx", []
+    for line, cells in rows:
+        if is_text:  # the apostrophe kept a spreadsheet from running the cell
+            cells = [re.sub(r"^'(?=\s*[=+@-])", "", cell) for cell in cells]
+        term, parent, decision, definition, candidate = cells[:5]
+        where = f"{path}, line {line}"
+        fix = f"Write {' or '.join(DECISIONS)}, or leave it empty."
+        require(decision.lower() in ("", *DECISIONS), f"{where}: {decision[:80]!r} is no decision. {fix}")
+        if decision.lower() == "accept":
+            require(term, f"{where}: the term is empty.")
+            others = [*zip(titles, cells, strict=True)][len(_REVIEW.titles) :]
+            copied = {title.removeprefix("input_"): cell for title, cell in others}
+            accepted.append(Accepted(where, " ".join(term.split()), definition, parent, candidate, copied))
+    return accepted

@@ -1,13 +1,15 @@
 """`boxexp place`."""
 
 import argparse
-from itertools import chain
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
 from boxexp.cli.arguments import add_trust
-from boxexp.cli.input_tables import parse_term, read_terms
+from boxexp.cli.input_tables import DECISIONS, copied_titles, parse_term, read_terms
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
 from boxexp.runs.storage import opened
@@ -15,8 +17,8 @@ from boxexp.runs.storage import opened
 if TYPE_CHECKING:
     from boxexp.tasks.placement.model import PlacementModel
 
-EXAMPLES = ['RUN "rye bagel"', "RUN --terms new.tsv --top 1 --out placed.csv"]
-_COLUMNS = "term", "parent", "rank", "score", "path"
+EXAMPLES = ['RUN "rye bagel"', "RUN --terms new.csv --top 3 --out review.xlsx"]
+_COLUMNS = "term", "parent", "rank", "score", "path", "status", "duplicate_of"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,13 +49,32 @@ def main(args: argparse.Namespace) -> None:
     require((args.text is None) != (args.terms is None), "Give either a TEXT to place, or --terms FILE.")
     require(args.top >= 1, "--top must be at least 1.")
     check_out(args.out, args.run, args.terms)
-    terms = [parse_term(args.text, "TEXT")] if args.terms is None else read_terms(args.terms)
+    if args.terms is None:
+        titles, terms = ["", ""], [list(parse_term(args.text, "TEXT"))]
+    else:
+        _, titles, rows = read_terms(args.terms)
+        terms = [cells for _, cells in rows]
 
-    placed = load_placement(args.run, args.trust).place_all(terms, args.top)
-    shown = tqdm(placed, "Placing", len(terms), leave=False, unit=" terms", disable=len(terms) < 2000 or None)
-    rows = (
-        (name, parent, rank, round(probability, 4), " > ".join(path))
-        for (name, _), placements in zip(terms, shown, strict=True)
-        for rank, (parent, probability, path) in enumerate(placements, 1)
-    )
-    print_table(chain([_COLUMNS], rows), args.out)
+    header, copied = list(_COLUMNS), list[int]()
+    if args.out:
+        has_definitions = titles[1] or any(cells[1] for cells in terms)
+        titles[1], copied = titles[1] or "definition", [*range(1 if has_definitions else 2, len(titles))]
+        header += ["decision", *copied_titles([titles[column] for column in copied], [*_COLUMNS, "decision"])]
+    reviews = load_placement(args.run, args.trust).review([(cells[0], cells[1]) for cells in terms], args.top)
+    shown = tqdm(reviews, "Placing", len(terms), leave=False, unit=" terms", disable=len(terms) < 2000 or None)
+    counts = Counter[str]()
+
+    def table() -> Iterator[Sequence[str | float]]:
+        yield header
+        for cells, (status, duplicate_of, placements) in zip(terms, shown, strict=True):
+            counts[status] += 1
+            rest = ["", *(cells[column] for column in copied)] if args.out else []
+            for rank, (parent, probability, path) in enumerate(placements, 1):
+                yield cells[0], parent, rank, round(probability, 4), " > ".join(path), status, duplicate_of, *rest
+
+    print_table(table(), args.out, {"decision": DECISIONS})
+    if args.out:
+        summary = ", ".join(f"{counts[status]:,} {status}" for status in ("new", "duplicate", "unrelated"))
+        logging.getLogger(__name__).info(
+            f"Terms: {summary}. Fill in the decisions in {args.out}, then use `boxexp apply`."
+        )

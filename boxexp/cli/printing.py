@@ -2,11 +2,12 @@
 
 import argparse
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from boxexp.errors import require
-from boxexp.io.writing import atomic
+from boxexp.errors import optional, require
+from boxexp.io.sheets import workbook
+from boxexp.io.writing import atomic, write_bytes
 from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.runs.files import require_replaceable
 from boxexp.runs.folder import Result, inputs_of
@@ -17,33 +18,46 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def add_out(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", metavar="FILE", type=Path, help="write the table to this .csv, for a spreadsheet")
+    parser.add_argument(
+        "--out", metavar="FILE", type=Path, help="write the table to this .csv or .xlsx, for a spreadsheet"
+    )
 
 
 def check_out(out: Path | None, run: str, *inputs: str | None) -> None:
     """`inputs` are the files that the command reads, beside those of the run."""
     if out is not None:
-        require(out.suffix.lower() == ".csv", f"--out writes CSV, so {out} must end in .csv.")
+        require(out.suffix.lower() in (".csv", ".xlsx"), f"--out writes a table, so {out} must end in .csv or .xlsx.")
+        if out.suffix.lower() == ".xlsx":
+            optional("openpyxl", "formats")
         given = [Path("/dev/stdin" if file == "-" else file) for file in inputs if file]
         require_replaceable(out, [*given, *inputs_of(Path(run))])
 
 
-def _shown(cell: str | float) -> str | float:
+def _shown(cell: str | float, kept: str = "") -> str | float:
     """A control character in a name would break the table or drive the terminal, so it is shown escaped."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], cell) if isinstance(cell, str) else cell
+    if not isinstance(cell, str):
+        return cell
+    return _CONTROL.sub(lambda match: match[0] if match[0] in kept else repr(match[0])[1:-1], cell)
 
 
 def print_row(*cells: str | float) -> None:
     print(*map(_shown, cells), sep="\t")
 
 
-def print_table(rows: Iterable[Sequence[str | float]], out: Path | None) -> None:
+def print_table(
+    rows: Iterable[Sequence[str | float]], out: Path | None, choices: Mapping[str, Sequence[str]] = {}
+) -> None:
+    """In a workbook, a column whose title is in `choices` offers those in a list."""
     if out is None:
         for row in rows:
             print_row(*row)
         return
+    rows = ([_shown(cell, kept="\t\n") for cell in row] for row in rows)
+    if out.suffix.lower() == ".xlsx":
+        write_bytes(out, workbook(rows, choices))
+        return
     with atomic(out) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
-        file.writelines(as_csv([[*map(_shown, row)]]) for row in rows)
+        file.writelines(as_csv([row]) for row in rows)
 
 
 def _label(name: str, scale: MetricInfo) -> str:

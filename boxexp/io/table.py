@@ -38,6 +38,7 @@ class Table:
     has_header: bool = False  # True where the format says so
     lists: Collection[int] = ()  # the columns whose cells are lists
     faults: list[Fault] = field(default_factory=list)
+    sheet: str | None = None  # its title, in a workbook
 
     def refuse_faults(self, columns: Collection[int], first_line: int) -> None:
         for line, column, message in self.faults:

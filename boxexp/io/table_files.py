@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from boxexp.errors import UserError, require
 from boxexp.io.delimited import read_delimited
@@ -50,6 +51,18 @@ def log_warnings(table: Table) -> None:
         logging.getLogger(__name__).warning(f"{table.path}: {warning.fact}")
 
 
+class Listing(NamedTuple):
+    """Each row has a cell for each of the `Columns`, and then one for each of the file's other columns."""
+
+    path: Path
+    titles: list[str]  # of all those cells; empty for a column that the header lacks
+    rows: list[Row]
+
+
+def plain_title(title: str) -> str:
+    return re.sub(r"[\W_]+", "", title.casefold())
+
+
 @dataclass(frozen=True)
 class Columns:
     """The columns of a list, such as one of terms or of pairs. With no header they come in this order."""
@@ -57,19 +70,26 @@ class Columns:
     titles: Sequence[Sequence[str]]  # the words that may head each
     required: int  # how many of them, from the first, a row must have
     in_words: str
+    may_be_sorted: bool = False  # header and all, so that what stands above the header is no title
 
     def read(self, file: str) -> tuple[Path, list[Row]]:
         """Each row below any header, with a cell for each column. - is standard input."""
+        path, _, rows = self.read_all(file)
+        return path, [Row(line, cells[: len(self.titles)]) for line, cells in rows]
+
+    def read_all(self, file: str) -> Listing:
+        """The same, with the other columns too."""
         path = Path("/dev/stdin" if file == "-" else file)
         data = unpacked(path, read_bytes(path))
         table = binary_table(path, data, lambda sheet: bool(self._header(sheet))) or self._split(decode(path, data))
         log_warnings(table)
         header = self._header(table)
-        rows = self._by_title(table, header) if header else self._by_position(table)
-        return path, rows
+        if header is None:
+            return Listing(path, [""] * len(self.titles), self._by_position(table))
+        return self._by_title(table, header)
 
     def _places(self, cells: list[str]) -> list[int | None]:
-        words = [re.sub(r"[\W_]+", "", cell.casefold()) for cell in cells]
+        words = list(map(plain_title, cells))
         return [next((at for at, word in enumerate(words) if word in titles), None) for titles in self.titles]
 
     def _header(self, table: Table) -> Row | None:
@@ -101,18 +121,25 @@ class Columns:
             return read_delimited(text, ";|,", comments=False)
         return by_tabs
 
-    def _by_title(self, table: Table, header: Row) -> list[Row]:
+    def _by_title(self, table: Table, header: Row) -> Listing:
         places, rows = self._places(header.cells), []
         table.refuse_faults([place for place in places if place is not None], header.line + 1)
         for line, cells in table.rows():
-            if line < header.line and sum(map(bool, cells)) > 1 and len(cells) == len(header.cells) == len(self.titles):
+            is_row = self.may_be_sorted or len(cells) == len(header.cells) == len(self.titles)
+            if line < header.line and sum(map(bool, cells)) > 1 and is_row:
                 raise UserError(f"{table.path}, line {header.line}: this is a header. Move it above the other rows.")
             if line > header.line and cells != header.cells:  # files that are joined repeat it
                 if table.separator and any(cells[len(header.cells) :]):
                     fix = f"Put quotes round a cell that holds {table.separator!r}."
                     raise UserError(f"{table.path}, line {line}: more cells than the header. {fix}")
-                rows.append(Row(line, ["" if at is None or at >= len(cells) else cells[at] for at in places]))
-        return rows
+                rows.append(Row(line, cells))
+        filled = {at for _, cells in [header, *rows] for at, cell in enumerate(cells) if cell}
+        places += sorted(filled - {*places})
+
+        def chosen(cells: list[str]) -> list[str]:
+            return ["" if at is None or at >= len(cells) else cells[at] for at in places]
+
+        return Listing(table.path, chosen(header.cells), [Row(line, chosen(cells)) for line, cells in rows])
 
     def _by_position(self, table: Table) -> list[Row]:
         rows, width = list(islice(table.rows(), table.has_header, None)), len(self.titles)

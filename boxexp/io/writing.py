@@ -34,8 +34,12 @@ def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+        scratch.write_bytes(data)
 
 
 def remove_scratch(folder: Path, name: str = "*") -> None:

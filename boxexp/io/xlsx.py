@@ -18,7 +18,7 @@ from boxexp.io.table import MAX_CELLS, Fault, Row, Table, as_text
 from boxexp.io.text import MAX_BYTES
 
 MAX_GROWTH = 200  # real workbooks unpack to 5 to 30 times their size
-_EXCEL_ROWS = 1_048_576
+EXCEL_ROWS = 1_048_576
 _DATES_KEPT = 50  # for each column, which is more than can stand above a header
 _RETYPE = "If Excel made it from a name or a code, that is lost. Retype it as text."
 _COMPUTE = "Recalculate the workbook in a spreadsheet program and save it, or replace its formulas by values."
@@ -127,7 +127,7 @@ class _Book:
         for row in _fill_merged(sorted(rows.items()), xml):
             self._count(len(row.cells) - widths[row.line], row.line)
             filled.append(row)
-        return Table(self._path, f"xlsx, sheet {sheet.title!r}", lambda: iter(filled), faults=faults)
+        return Table(self._path, f"xlsx, sheet {sheet.title!r}", lambda: iter(filled), faults=faults, sheet=sheet.title)
 
     def _numbered(self, sheet: Any) -> Iterator[tuple[int, Any]]:
         sheet.reset_dimensions()  # some programs record a wrong size
@@ -137,8 +137,8 @@ class _Book:
 
     def _count(self, cells: int, number: int) -> None:
         self._cells += cells
-        if number > _EXCEL_ROWS or self._cells > MAX_CELLS:
-            raise UserError(f"{self._path} has over {_EXCEL_ROWS:,} rows or {MAX_CELLS:,} cells, the limits.")
+        if number > EXCEL_ROWS or self._cells > MAX_CELLS:
+            raise UserError(f"{self._path} has over {EXCEL_ROWS:,} rows or {MAX_CELLS:,} cells, the limits.")
 
     def _formulas(self, title: str) -> dict[Place, str]:
         return {

@@ -5,7 +5,8 @@ import sys
 from scripts import bench
 
 BENCHMARKS = (
-    "boxes", "points", "scale", "exact", "episodes", "readers", "ranks", "hybrid", "page", "placement", "release",
+    "boxes", "points", "scale", "exact", "episodes", "readers", "ranks", "hybrid", "page", "placement", "diff",
+    "release",
 )  # fmt: skip
 
 parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=bench.__doc__)

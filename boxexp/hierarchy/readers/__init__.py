@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.graph import Graph
-from boxexp.hierarchy.readers.draft import Draft
+from boxexp.hierarchy.readers.draft import Draft, Origin
 from boxexp.hierarchy.readers.formats import is_functional_owl, is_xml, text_format, xml_format
 from boxexp.hierarchy.readers.json_files import read_json
 from boxexp.hierarchy.readers.ncbi import read_ncbi
@@ -31,7 +31,7 @@ from boxexp.io.xlsx import read_sheets
 if TYPE_CHECKING:
     import networkx
 
-__all__ = ["ReaderOptions", "Reading", "Source", "read_graph", "read_hierarchy"]
+__all__ = ["ReaderOptions", "Reading", "Source", "read_graph", "read_hierarchy", "read_whole_file"]
 
 Source: TypeAlias = "str | os.PathLike[str] | networkx.Graph | Mapping | Iterable[tuple[object, object]]"
 SizeCheck: TypeAlias = Callable[[int], None]
@@ -46,6 +46,7 @@ def read_graph(source: Source, options: ReaderOptions = _DEFAULTS, check_size: S
     """
     try:
         draft = _read_source(source, options)
+        draft.origin = Origin()  # which frees the file's text
         if check_size:
             check_size(len(draft.numbers))
         return finish(draft, options)
@@ -63,6 +64,11 @@ def read_hierarchy(source: Source, options: ReaderOptions, check_size: SizeCheck
     return reading.graph
 
 
+def read_whole_file(path: Path, options: ReaderOptions, data: bytes | None = None) -> Reading:
+    """With its `origin`, for a command that writes. `data` stands in for what the file holds."""
+    return finish(_read_file(path, options, data), options)
+
+
 def _read_source(source: Source, options: ReaderOptions) -> Draft:
     if not isinstance(source, str | os.PathLike):
         return read_object(source, options)
@@ -70,8 +76,8 @@ def _read_source(source: Source, options: ReaderOptions) -> Draft:
     return _read_file(Path(os.path.expanduser(source)), options)  # noqa: PTH111 (Path's raises on ~$book.xlsx)
 
 
-def _read_file(path: Path, options: ReaderOptions) -> Draft:
-    data = unpacked(path, read_bytes(path))
+def _read_file(path: Path, options: ReaderOptions, data: bytes | None = None) -> Draft:
+    data = unpacked(path, read_bytes(path)) if data is None else data
     require(data, f"{path} is empty.")
     container = binary_format(data) if options.format in (None, "paths", "outline") else options.format
     if container == "xlsx":

@@ -1,9 +1,11 @@
 """What every reader fills in: nodes and edges as the file has them, and how it was read."""
 
+import re
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, islice, product
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.edges import Edges
 from boxexp.io.safe_xml import Xml
 from boxexp.io.text import MAX_BYTES, Text
+
+if TYPE_CHECKING:
+    from boxexp.hierarchy.readers.frame import Frame
 
 MAX_NODES = 20_000_000
 
@@ -25,12 +30,30 @@ class Doubt:
 
 
 @dataclass
+class Origin:
+    """Where in its file a hierarchy stands, for a command that writes. A reader fills in what its layout has."""
+
+    frame: "Frame | None" = None
+    columns: dict[str, int] = field(default_factory=dict)  # by role, such as "child" or "definition"
+    levels: Sequence[int] = ()
+    other_columns: Collection[int] = ()  # of synonyms, translations, second ids and further parents
+    separator: str = ""  # between the steps of a path
+    pattern: re.Pattern[str] = field(default=re.compile(""))  # finds a path in its cell
+    triples: Any = None  # an rdflib graph
+
+    @property
+    def read_columns(self) -> set[int]:
+        return {*self.columns.values(), *self.levels, *self.other_columns}
+
+
+@dataclass
 class Draft:
     source: str
     format: str
     direction: str  # why the child is the child, in words
     warnings: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # "child", "parent", "path" or "label" -> which
+    origin: Origin = field(default_factory=Origin)
     doubt: Doubt | None = None
     directed: bool = True
     numbers: dict[str, int] = field(default_factory=dict)  # names, in order of appearance

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from boxexp.errors import UserError, require
-from boxexp.hierarchy.readers.draft import Draft, shown, some
+from boxexp.hierarchy.readers.draft import Draft, Origin, shown, some
 from boxexp.hierarchy.readers.words import IDS, Meaning, is_truth, meaning, truth_of, words_of
 from boxexp.io.table import Row, Table
 
@@ -23,6 +23,7 @@ class Frame:
     header: Row | None
     above: list[Row]  # titles and the like
     sample: list[Row]  # the first rows of data
+    relation: tuple[int, set[str]] | None = None  # the column and the values by which its rows were chosen
 
     def rows(self) -> Iterator[Row]:
         """The data. Files joined end to end repeat their header."""
@@ -41,10 +42,12 @@ class Frame:
             yield row if len(row.cells) >= self.width else Row(row.line, self.padded(row.cells))
 
     def draft(self, layout: str, direction: str, **columns: int | None) -> Draft:
-        self.table.refuse_faults([column for column in columns.values() if column is not None], self.sample[0].line)
-        described = {role: self.describe(column) for role, column in columns.items() if column is not None}
+        places = {role: column for role, column in columns.items() if column is not None}
+        self.table.refuse_faults(places.values(), self.sample[0].line)
+        described = {role: self.describe(column) for role, column in places.items()}
         kind = f"{layout} in {self.table.kind}" if layout else self.table.kind
-        return Draft(str(self.table.path), kind, direction, [*map(str, self.table.warnings)], described)
+        warnings = [*map(str, self.table.warnings)]
+        return Draft(str(self.table.path), kind, direction, warnings, described, Origin(self, places))
 
     @cached_property
     def grid(self) -> list[tuple[str, ...]]:

@@ -10,7 +10,7 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.edges import Edges, distinct
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers.cycles import without_cycles
-from boxexp.hierarchy.readers.draft import Draft, shown
+from boxexp.hierarchy.readers.draft import Draft, Origin, shown
 from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.hierarchy.readers.words import nearest_tag
 
@@ -26,6 +26,7 @@ class Reading:
     format: str
     columns: dict[str, str]  # "child", "parent", "path" or "label" -> which column, in words
     direction: str  # why the child is the child, in words
+    origin: Origin
 
 
 def finish(draft: Draft, options: ReaderOptions) -> Reading:
@@ -50,7 +51,8 @@ def finish(draft: Draft, options: ReaderOptions) -> Reading:
     _check_spellings(draft, names)
     if directed:
         graph = without_cycles(graph, draft, merge=options.cycles == "merge")
-    return Reading(graph, draft.warnings, draft.format, draft.columns, draft.direction if directed else "none")
+    direction = draft.direction if directed else "none"
+    return Reading(graph, draft.warnings, draft.format, draft.columns, direction, draft.origin)
 
 
 def _distinct_edges(draft: Draft, names: list[str], directed: bool) -> Edges:

@@ -8,26 +8,40 @@ from scipy.special import logsumexp
 from tqdm import tqdm
 
 from boxexp.hierarchy.edges import Edges, among
+from boxexp.tasks.placement.calibration import chances_of_second_parents, chances_of_wrong_edges
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.scorer import IMPOSSIBLE, Ranking
 from boxexp.tasks.placement.splits import HeldOut
 from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
+from boxexp.tasks.placement.variants import Variants
 
-KINDS = ("suspect", "missing", "redundant")
+KINDS = ("suspect", "missing", "redundant", "duplicate")
 
 _FOLDS = 100  # so a node is placed with one in a hundred of the others missing too
+_DECOYS, _ENOUGH_DECOYS, _MOST_DECOYS = 2, 200, 8  # wrong parents to try: for a node, in all, and at most for a node
 
 
 class Finding(NamedTuple):
     finding: str
     child: str
     parent: str
-    score: float
-    alternative: str = ""  # for a suspect edge, the likeliest node that is not yet the child's parent
+    score: float  # the probability that the finding is right
+    alternative: str = ""  # for a suspect edge, a likelier parent; for a duplicate, the node with the same label
+
+
+class _Trial(NamedTuple):
+    """A node against one of its candidates."""
+
+    role: str  # the candidate is a "parent", a "decoy" that is surely none, or the likeliest "second" parent
+    child: int
+    candidate: int
+    log_p: float  # among the candidates that are not the child's other parents
+    rival: int = -1  # the likeliest that is no parent
+    is_parent: bool = False
 
 
 Row = tuple[str, int, int, float, int]  # a finding by node numbers
-Rank = Callable[[Queries], tuple[Ranking, np.ndarray]]  # gives calibrated probabilities too
+Rank = Callable[[Queries], Ranking]
 
 
 def _folds(edges: Edges, count: int) -> list[Numbers]:
@@ -39,34 +53,75 @@ def _folds(edges: Edges, count: int) -> list[Numbers]:
     return [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
 
 
-def _placed_again(index: Index, rank: Rank, nodes: Numbers) -> Iterator[Row]:
+def _decoys(taxonomy: Taxonomy, nodes: Numbers) -> Edges:
+    """Rows of (place in `nodes`, a parent of others that is neither above nor below the node)."""
+    each = int(np.clip(_ENOUGH_DECOYS // len(taxonomy), _DECOYS, _MOST_DECOYS))
+    rows = np.arange(len(nodes)).repeat(each)
+    decoys = np.random.default_rng(nodes[0]).choice(np.unique(taxonomy.edges[:, 1]), len(rows))
+    related = taxonomy.is_below(nodes[rows], decoys) | taxonomy.is_below(decoys, nodes[rows]) | np.isin(decoys, nodes)
+    return np.stack([rows, decoys], 1)[~related].astype(np.int32)
+
+
+def _trials(index: Index, rank: Rank, nodes: Numbers) -> Iterator[_Trial]:
     """A node's children are not joined to its parent, as they would then vouch for the edge that is in question."""
-    taxonomy, links = index.taxonomy, index.taxonomy.parents.leaving(nodes)
+    taxonomy, links, decoys = index.taxonomy, index.taxonomy.parents.leaving(nodes), _decoys(index.taxonomy, nodes)
     links[:, 0] = np.searchsorted(nodes, links[:, 0])
     terms, edges = [taxonomy.terms[node] for node in nodes], taxonomy.edges[~np.isin(taxonomy.edges, nodes).any(1)]
-    (candidates, log_p), chances = rank(Queries(terms, index.vectors[nodes], edges, nodes, links))
+    candidates, log_p = rank(Queries(terms, index.vectors[nodes], edges, nodes, np.concatenate([links, decoys])))
 
     known = candidates.clip(0)
-    is_parent = HeldOut(terms, links).are_parents(candidates)
+    is_parent, is_decoy = (HeldOut(terms, pairs).are_parents(candidates) for pairs in (links, decoys))
     rivals = (candidates >= 0) & ~is_parent & ~taxonomy.is_below(known, nodes[:, None])
-    against = logsumexp(np.where(rivals, log_p, IMPOSSIBLE), 1).clip(-100)
+    against, every = (logsumexp(np.where(some, log_p, IMPOSSIBLE), 1) for some in (rivals, rivals | is_parent))
     best = np.where(rivals.any(1), candidates[np.arange(len(nodes)), rivals.argmax(1)], -1)
     for row, column in np.argwhere(is_parent):
-        yield "suspect", nodes[row], candidates[row, column], against[row] - log_p[row, column], best[row]
-    new = rivals & ~taxonomy.is_below(nodes[:, None], known)
-    for row in np.flatnonzero(new.any(1)):
-        yield "missing", nodes[row], candidates[row, column := new[row].argmax()], chances[row, column], -1
+        share = log_p[row, column] - np.logaddexp(log_p[row, column], against[row])
+        yield _Trial("parent", nodes[row], candidates[row, column], share, best[row])
+    for row, column in np.argwhere(is_decoy & is_parent.any(1, keepdims=True)):
+        yield _Trial("decoy", nodes[row], candidates[row, column], log_p[row, column] - every[row])
+
+    # With its likeliest parent taken as known, a node's next candidate may be a parent too, or may be missing.
+    unrelated = rivals & ~taxonomy.is_below(nodes[:, None], known)
+    seconds = unrelated | (is_parent & (is_parent.cumsum(1) > 1))
+    for row in np.flatnonzero(seconds.any(1) & is_parent.any(1)):
+        column = seconds[row].argmax()
+        share = log_p[row, column] - every[row]
+        yield _Trial("second", nodes[row], candidates[row, column], share, is_parent=is_parent[row, column])
 
 
-def _implied(taxonomy: Taxonomy) -> list[Row]:
+def _by_model(index: Index, rank: Rank) -> Iterator[Row]:
+    taxonomy = index.taxonomy
+    folds = tqdm(_folds(taxonomy.edges, len(taxonomy)), "Auditing", unit=" folds", leave=False, disable=None, delay=1)
+    trials = [trial for nodes in folds for trial in _trials(index, rank, nodes)]
+    parents, decoys, seconds = ([one for one in trials if one.role == role] for role in ("parent", "decoy", "second"))
+    chances = chances_of_wrong_edges(*(np.array([one.log_p for one in some]) for some in (parents, decoys)))
+    for trial, chance in zip(parents, chances, strict=True):
+        yield "suspect", trial.child, trial.candidate, chance, trial.rival
+    log_p, are_parents = np.array([one.log_p for one in seconds]), np.array([one.is_parent for one in seconds])
+    chances = chances_of_second_parents(log_p, are_parents)
+    for trial, chance in zip(seconds, chances, strict=True):
+        if not trial.is_parent:
+            yield "missing", trial.child, trial.candidate, chance, -1
+
+
+def _by_rule(taxonomy: Taxonomy) -> Iterator[Row]:
+    """Edges that others imply, and a label that a sibling or the parent has too."""
     edges = taxonomy.graph.edges
-    return [("redundant", child, parent, 1.0, -1) for child, parent in edges[~among(edges, taxonomy.edges)]]
+    for child, parent in edges[~among(edges, taxonomy.edges)].tolist():
+        yield "redundant", child, parent, 1.0, -1
+    labels = [taxonomy.label(node) for node in range(len(taxonomy))]
+    variants = Variants(labels)
+    keys = [variants.keys(label)[1] for label in labels]  # word order may matter, and a finding claims to be sure
+    roots = np.setdiff1d(np.arange(len(labels)), edges[:, 0]).tolist()
+    first = {(parent, keys[parent]): parent for parent in edges[:, 1].tolist()}
+    for child, parent in [*taxonomy.edges.tolist(), *((root, -1) for root in roots)]:
+        if (twin := first.setdefault((parent, keys[child]), child)) != child:
+            yield "duplicate", child, parent, 1.0, twin
 
 
 def find(index: Index, rank: Rank) -> list[Finding]:
     """By kind, and the likeliest of each kind first."""
-    taxonomy, names = index.taxonomy, [*index.taxonomy.graph.names, ""]
-    folds = tqdm(_folds(taxonomy.edges, len(taxonomy)), "Auditing", unit=" folds", leave=False, disable=None, delay=1)
-    rows = [row for nodes in folds for row in _placed_again(index, rank, nodes)] + _implied(taxonomy)
+    names = [*index.taxonomy.graph.names, ""]
+    rows = [*_by_model(index, rank), *_by_rule(index.taxonomy)]
     rows.sort(key=lambda row: (KINDS.index(row[0]), -row[3], row[1], row[2]))
     return [Finding(kind, names[c], names[p], float(score), names[other]) for kind, c, p, score, other in rows]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 import networkx as nx
@@ -24,6 +24,7 @@ from boxexp.tasks.placement.findings import KINDS, Finding, find
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.scorer import Ranker, Ranking, RegionScorer, Scorer
 from boxexp.tasks.placement.shortlist import CANDIDATES
+from boxexp.tasks.placement.statuses import Screen, Status
 from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy, Term, words
 from boxexp.tasks.placement.term_encoder import TermEncoder
 
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 VERSION = 1  # of the features and of what is stored. A ranker's weights mean nothing under another
 
 _TERMS_AT_ONCE = 1024
+_TEXTS = ("names", "labels", "definitions", "aliases", "synonyms", "translations")
 _BUILT_IN: list[Any] = [FrozenEncoder.rebuild, LSTMEncoder.rebuild, TransformerEncoder.rebuild, PairNetwork]
 
 
@@ -39,6 +41,12 @@ class Placement(NamedTuple):
     parent: str  # the node's id
     probability: float
     path: tuple[str, ...]  # labels, from a root down to the parent
+
+
+class Review(NamedTuple):
+    status: str  # new, duplicate or unrelated
+    duplicate_of: str  # a node's id, or the name of an earlier term
+    placements: list[Placement]
 
 
 def build_scorer(kind: str, terms: TermEncoder, geometry: Any, score: Any, negatives: int = 0) -> Scorer:
@@ -71,8 +79,7 @@ class PlacementModel(SavedModel):
             "encoder": {"_target_": name_of(encoder.rebuild)} | encoder.blueprint(),
             "geometry": describe(scorer.geometry),
             "score": describe(scorer.score),
-            "taxonomy": {"names": graph.names, "labels": graph.labels, "definitions": graph.definitions}
-            | {key: texts for key in ("aliases", "synonyms", "translations") if (texts := getattr(graph, key))},
+            "taxonomy": {key: getattr(graph, key) for key in _TEXTS},
         }
         weights = network_weights(scorer)
         arrays = {"edges": graph.edges, "vectors": self._index.vectors.cpu().numpy(), "calibration": self._platt_params}
@@ -97,21 +104,25 @@ class PlacementModel(SavedModel):
 
     def place_all(self, terms: Iterable[str | tuple[str, str]], top: int = 5) -> Iterator[list[Placement]]:
         """Such a list for each name, or (name, definition), in turn. The terms are not candidates for each other."""
-        require(top >= 1, f"top must be at least 1, not {top}.")
-        require(not isinstance(terms, str), "place_all takes a list of terms. For one term, use place.")
-        given = [_checked(term) for term in terms]
-        if top > CANDIDATES < len(self._taxonomy):
-            log.info(f"A term has {CANDIDATES} candidates, so no more are listed.")
-        self._remark_on(given)
-        return self._place(given, top)
+        return (review.placements for review in self._review(self._given(terms, top), top, None))
 
-    def audit(self, top: int | None = None) -> list[Finding]:
-        """Suspect edges, then missing parents, then redundant edges: the `top` likeliest of each kind, or all.
+    def review(self, terms: Iterable[str | tuple[str, str]], top: int = 5) -> Iterator[Review]:
+        """For each term in turn, a named tuple (status, duplicate_of, placements).
 
-        Each is a named tuple (finding, child, parent, score, alternative).
+        The status is "new", "duplicate" or "unrelated", and a term of any status has its likeliest parents.
+        """
+        given = self._given(terms, top)
+        return self._review(given, top, Screen(self._index, self._scorer.eval().terms, [term.name for term in given]))
+
+    def audit(self, top: int | None = None, threshold: float = 0.5) -> list[Finding]:
+        """Suspect edges, missing parents, redundant edges and duplicates whose probability is `threshold` or more.
+
+        Each is a named tuple (finding, child, parent, score, alternative). `top` keeps the likeliest of each kind.
         """
         require(top is None or top >= 1, f"top must be at least 1, not {top}.")
-        findings = find(self._index, self._rank)
+        require(0 <= threshold <= 1, f"threshold is a probability from 0 to 1, not {threshold}.")
+        with torch.no_grad():
+            findings = [one for one in find(self._index, self._rank) if one.score >= threshold]
         return [one for kind in KINDS for one in [one for one in findings if one.finding == kind][:top]]
 
     def label(self, node: str) -> str:
@@ -119,47 +130,53 @@ class PlacementModel(SavedModel):
         return self._taxonomy.graph.labels.get(node) or node
 
     def sample_scores(self) -> np.ndarray:
-        ranked = self._rank_new(self._taxonomy.terms[-8:])
-        return np.concatenate([np.sort(chances)[-5:] for _, chances in ranked])
+        _, _, chances = self._rank_new(self._taxonomy.terms[-8:])
+        return np.sort(chances)[:, -5:].ravel()
 
-    def _rank(self, queries: Queries) -> tuple[Ranking, np.ndarray]:
-        ranking = self._scorer.eval().rank(self._index, self._scorer.prepare(self._index, queries))
-        return ranking, calibrated(ranking, queries.terms, self._platt_params)
+    def _given(self, terms: Iterable[str | tuple[str, str]], top: int) -> list[Term]:
+        require(top >= 1, f"top must be at least 1, not {top}.")
+        require(not isinstance(terms, str), "This takes a list of terms. For one term, use place.")
+        given = [_checked(term) for term in terms]
+        if top > CANDIDATES < len(self._taxonomy):
+            log.info(f"A term has {CANDIDATES} candidates, so no more are listed.")
+        self._remark_on(given)
+        return given
+
+    def _rank(self, queries: Queries) -> Ranking:
+        return self._scorer.eval().rank(self._index, self._scorer.prepare(self._index, queries))
 
     def _as_read(self, term: Term) -> Term:
         return (term if self._taxonomy.has_definitions else Term(term.name)).plain()
 
     @torch.no_grad()
-    def _rank_new(self, given: list[Term]) -> Iterator[tuple[Numbers, np.ndarray]]:
-        """The candidates of each, and their probabilities. A node's own parents are among those of its id."""
+    def _rank_new(self, given: list[Term]) -> tuple[torch.Tensor, Numbers, np.ndarray]:
+        """The vectors of each, its candidates and their probabilities. A node's parents are among those of its id."""
         taxonomy, rows = self._taxonomy, {term: row for row, term in enumerate(dict.fromkeys(given))}
         terms, same = [*map(self._as_read, rows)], np.array([self._numbers.get(term.name, -1) for term in rows])
         known = np.flatnonzero(same >= 0)
         required = taxonomy.parents.leaving(same[known])
         required[:, 0] = np.repeat(known, np.diff(taxonomy.parents.starts)[same[known]])
-        queries = Queries(terms, self._scorer.eval().terms.vectors(terms), taxonomy.edges, required=required)
-        (nodes, _), chances = self._rank(queries)
-        return ((nodes[rows[term]], chances[rows[term]]) for term in given)
+        vectors, order = self._scorer.eval().terms.vectors(terms), [rows[term] for term in given]
+        ranking = self._rank(Queries(terms, vectors, taxonomy.edges, required=required))
+        return vectors[order], ranking.nodes[order], calibrated(ranking, terms, self._platt_params)[order]
 
-    def _place(self, given: list[Term], top: int) -> Iterator[list[Placement]]:
-        """A term whose name is a node's id would be that node once it is added, so it cannot go at or below it.
-
-        `grown` has the first choices of such terms too, so that they make no cycle together.
-        """
+    @torch.no_grad()
+    def _review(self, given: list[Term], top: int, screen: Screen | None) -> Iterator[Review]:
+        """With no `screen`, every status is new."""
         taxonomy, grown = self._taxonomy, nx.DiGraph()
         if any(term.name in self._numbers for term in given):
             grown.add_nodes_from(range(len(taxonomy)))
             grown.add_edges_from(taxonomy.edges.tolist())
-        parts = (given[first : first + _TERMS_AT_ONCE] for first in range(0, len(given), _TERMS_AT_ONCE))
-        for term, (nodes, chances) in zip(given, chain.from_iterable(map(self._rank_new, parts)), strict=True):
-            if (same := self._numbers.get(term.name)) is not None:
-                cyclic = np.isin(nodes, [same, *nx.ancestors(grown, same)])  # its edges run from child to parent
-                order = cyclic.argsort(kind="stable")
-                nodes, chances = nodes[order], (chances * ~cyclic)[order]
-                if not cyclic.all():
-                    grown.add_edge(same, int(nodes[0]))
-            chosen = zip(nodes[:top].tolist(), chances[:top].tolist(), strict=True)
-            yield [Placement(taxonomy.graph.names[node], chance, taxonomy.path(node)) for node, chance in chosen]
+        for first in range(0, len(given), _TERMS_AT_ONCE):
+            part = given[first : first + _TERMS_AT_ONCE]
+            names, (vectors, *ranked) = [term.name for term in part], self._rank_new(part)
+            statuses = screen.statuses(names, [*map(self._as_read, part)], vectors) if screen else repeat(Status())
+            for name, status, nodes, chances in zip(names, statuses, *ranked, strict=False):
+                if name in self._numbers:
+                    nodes, chances = _without_cycles(grown, self._numbers[name], nodes, chances)
+                chosen = zip(nodes[:top].tolist(), chances[:top].tolist(), strict=True)
+                parents = [Placement(taxonomy.graph.names[n], chance, taxonomy.path(n)) for n, chance in chosen]
+                yield Review(status.status, status.duplicate_of, parents)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -174,13 +191,26 @@ class PlacementModel(SavedModel):
         there = [self._taxonomy.describe(term.name) for term in read if self._taxonomy.find(term.name)]
         if there:
             log.info(f"Already in the taxonomy, and ranked in case it is another sense: {_counted(there)}.")
-        if foreign := [t.name for t, plain in read.items() if not self._letters & set(plain.name.casefold())]:
+        foreign = [term.name for term, plain in read.items() if self._letters.isdisjoint(plain.name.casefold())]
+        if foreign:
             log.warning(f"No letter in common with the taxonomy, so the parents may mean little: {_counted(foreign)}.")
         if not self._taxonomy.has_definitions and any(term.definition for term in read):
             log.warning("The taxonomy has no definitions to compare with, so only the terms' names are read.")
         if cut := self._scorer.terms.count_cut([*read.values()]):
             length = self._scorer.terms.encoder.max_length
             log.info(f"The encoder reads {length} tokens of a term, which cuts {cut:,} of {len(read):,} short.")
+
+
+def _without_cycles(grown: nx.DiGraph, same: int, nodes: Numbers, chances: np.ndarray) -> tuple[Numbers, np.ndarray]:
+    """A term whose name is the id of the node `same` would be that node once it is added, so it cannot go below it.
+
+    `grown` gets the first choices of such terms too, so that they make no cycle together.
+    """
+    cyclic = np.isin(nodes, [same, *nx.ancestors(grown, same)])  # its edges run from child to parent
+    order = cyclic.argsort(kind="stable")
+    if not cyclic.all():
+        grown.add_edge(same, int(nodes[order[0]]))
+    return nodes[order], np.where(cyclic, 0, chances)[order]
 
 
 def _counted(names: list[str]) -> str:

@@ -38,6 +38,9 @@ def read_edge_table(frame: Frame, columns: EdgeColumns, options: ReaderOptions) 
     texts = _text_columns(frame, columns, options)
     direction = f"set by {stated_by}" if stated_by else "assumed"
     draft = frame.draft("", direction, child=child, parent=parent, label=texts.label, definition=texts.definition)
+    draft.origin.other_columns = parents
+    if texts.parent_label is not None:
+        draft.origin.columns["parent_label"] = texts.parent_label
     frame.table.refuse_faults(parents, frame.sample[0].line)
     draft.columns["parent"] = ", ".join(map(frame.describe, parents))
     confirm = flags(child=child + 1, parent=parent + 1)
@@ -94,7 +97,7 @@ def _add_rows(
     rows: Iterable[Row],
 ) -> None:
     label, parent_label, definition = texts
-    other_names = OtherNames.find(frame, options, child, {*parents, *texts}) or None
+    other_names = OtherNames.find(draft, frame, options, child)
     separator = LIST if parents[0] in frame.table.lists else options.parent_separator
     if joined_words(frame.titles[parents[0]]) == "subtypeof":
         separator = separator or ","

@@ -18,7 +18,8 @@ def read_levels(frame: Frame, levels: Sequence[int], options: ReaderOptions) -> 
     ids = frame.pick(None, IDS, *levels, label, definition)
     draft = frame.draft("levels", "each level holds the next", id=ids, label=label, definition=definition)
     draft.columns = {"levels": ", ".join(map(frame.describe, levels))} | draft.columns
-    other_names = OtherNames.find(frame, options, None, {*levels, label, definition, ids}) or None
+    draft.origin.levels = levels
+    other_names = OtherNames.find(draft, frame, options, None)
     blanks = _blanks(frame, levels, options)
     # People write a top level once, or in every row. Only in the first case does a blank mean "as above".
     top = next((depth for depth, level in enumerate(levels) if frame.columns[level]), 0)

@@ -1,7 +1,6 @@
 """The columns that give a node more names: synonyms, labels in other languages, and second ids."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from boxexp.hierarchy.readers.draft import Draft
@@ -18,8 +17,9 @@ class OtherNames:
     keys: list[int]
 
     @classmethod
-    def find(cls, frame: Frame, options: ReaderOptions, node: int | None, used: Collection[int | None]) -> "OtherNames":
-        """`node` is the column of the nodes themselves, if they have one."""
+    def find(cls, draft: Draft, frame: Frame, options: ReaderOptions, node: int | None) -> "OtherNames | None":
+        """Among the columns that the draft does not yet read. `node` is that of the nodes, if they have one."""
+        used = draft.origin.read_columns - {node}
         free = [column for column in range(frame.width) if column != node and column not in used]
         titled = [column for column in free if is_synonyms(frame.titles[column])]
         synonyms = titled if options.synonyms is None else [frame.find(options.synonyms)]
@@ -28,10 +28,10 @@ class OtherNames:
         keys = [
             column for column in free if node is not None and column in frame.filled and _is_key(frame, column, node)
         ]
-        return cls({column: _splitter(frame, column) for column in synonyms}, language_columns(frame), keys)
-
-    def __bool__(self) -> bool:
-        return bool(self.synonyms or self.languages or self.keys)
+        languages = language_columns(frame)
+        draft.origin.other_columns = {*draft.origin.other_columns, *synonyms, *languages, *keys}
+        splitters = {column: _splitter(frame, column) for column in synonyms}
+        return cls(splitters, languages, keys) if splitters or languages or keys else None
 
     def add(self, draft: Draft, name: str, cells: list[str]) -> None:
         for column, splitter in self.synonyms.items():

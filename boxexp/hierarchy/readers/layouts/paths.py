@@ -115,7 +115,8 @@ def read_paths(frame: Frame, paths: PathColumn, options: ReaderOptions) -> Draft
     id_column, label_column, definition = _beside(frame, paths, options)
     direction = f"each path runs from its root, split at {bare!r}"
     draft = frame.draft("path list", direction, path=column, id=id_column, label=label_column, definition=definition)
-    other_names = OtherNames.find(frame, options, None, {column, id_column, label_column, definition}) or None
+    draft.origin.separator, draft.origin.pattern = separator, pattern
+    other_names = OtherNames.find(draft, frame, options, None)
     characters, skipped = 0, []
     for line, cells in frame.whole_rows():
         match = pattern.fullmatch(_plain_spaces(cells[column]))

@@ -19,7 +19,7 @@ def read_codes(frame: Frame, column: int, options: ReaderOptions) -> Draft:
     label = _label_column(frame, column, options)
     definition = frame.pick(options.definition, DEFINITIONS, column, label)
     draft = frame.draft("codes", "", code=column, label=label, definition=definition)
-    other_names = OtherNames.find(frame, options, column, {label, definition}) or None
+    other_names = OtherNames.find(draft, frame, options, column)
     blank, first_line = [], _first_line(frame, column, options)
     for line, cells in frame.whole_rows():
         code = cells[column]

@@ -25,7 +25,8 @@ def select_triples(frame: Frame, options: ReaderOptions) -> tuple[Frame, EdgeCol
                 yield Row(line, [*cells[:column], "", *cells[column + 1 :]])
 
     frame.table.refuse_faults([column], frame.sample[0].line)
-    chosen = replace(frame, table=replace(frame.table, rows=rows), sample=list(islice(rows(), SAMPLE)))
+    table, sample = replace(frame.table, rows=rows), list(islice(rows(), SAMPLE))
+    chosen = replace(frame, table=table, sample=sample, relation=(column, wanted))
     ends = stated_columns(chosen, options) or linked_columns(chosen) or only_columns(chosen)
     return chosen, _directed_by(wanted, ends)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
+from urllib.parse import unquote
 
 from boxexp.errors import UserError, first_paragraph, optional, require
 from boxexp.hierarchy.readers.draft import Draft, shown
@@ -20,6 +21,7 @@ from boxexp.io.text import MAX_DEPTH, Text
 
 # Relative IRIs resolve against this and lose it again, so names do not depend on where the file is.
 _BASE = "http://relative.invalid/"
+OWN_IRI = "urn:boxexp:node:"  # which `convert` puts before an id that is no IRI
 _PARSERS = {"RDF/XML": "xml", "Turtle": "turtle", "JSON-LD": "json-ld", "OWL functional syntax": "nt"}
 # rdflib drops a JSON-LD id that has a space, so while it parses, this noncharacter stands for each.
 _SPACE = "\ufdd0"
@@ -73,6 +75,7 @@ def _read(file: Text | Xml, syntax: str, data: bytes, options: ReaderOptions) ->
     options.refuse_unused(f"{file.path} is RDF, which", "relation")
     triples = _parse(file, syntax, data)
     draft = Draft.of(file, syntax)
+    draft.origin.triples = triples
     nodes = {node for kind in (SKOS.Concept, OWL.Class, RDFS.Class) for node in triples.subjects(RDF.type, kind)}
     stated = named_links(draft, triples, options.relation) if options.relation else usual_links(draft, triples, nodes)
     genera = set(genera_of(triples)) if "subClassOf" in (options.relation or "subClassOf") else set()
@@ -87,7 +90,7 @@ def _read(file: Text | Xml, syntax: str, data: bytes, options: ReaderOptions) ->
         pairs = _between_names(draft, triples, set().union(*stated.values()), nodes)
     nodes.update(node for pair in pairs | genera for node in pair)
     extremes = {OWL.Thing, OWL.Nothing}
-    names = {node: _name(node) for node in nodes - extremes if isinstance(node, URIRef)}
+    names = {node: name_of(node) for node in nodes - extremes if isinstance(node, URIRef)}
 
     # Sorted, because rdflib's order changes with the hash seed.
     def named(pairs: Pairs) -> list[tuple[str, str]]:
@@ -96,10 +99,10 @@ def _read(file: Text | Xml, syntax: str, data: bytes, options: ReaderOptions) ->
     equal = set(triples.subject_objects(OWL.equivalentClass))
     plain = {pair for pair in equal if all(isinstance(node, URIRef) for node in pair)}
     ontology = Ontology(
-        terms={names[node]: term_of(triples, node, _name, options.language) for node in sorted(names, key=str)},
+        terms={names[node]: term_of(triples, node, name_of, options.language) for node in sorted(names, key=str)},
         links={"is_a": named(pairs)},
         defining={"is_a": named(genera)},
-        equivalents=sorted((_name(one), _name(other)) for one, other in plain if extremes.isdisjoint([one, other])),
+        equivalents=sorted((name_of(one), name_of(other)) for one, other in plain if extremes.isdisjoint([one, other])),
         imports=sorted(map(str, triples.objects(None, OWL.imports))),
     )
     add_ontology(draft, ontology, None)
@@ -177,8 +180,14 @@ def _syntax_error(file: Text | Xml, syntax: str, message: str) -> str:
     return f"{file.path} is not valid {syntax}. Check that it is whole, and that its quotes close."
 
 
-def _name(node: Any) -> str:
-    return str(node).removeprefix(_BASE)
+def as_written(node: Any) -> Any:
+    """An IRI that is relative again, if the file had it so."""
+    return type(node)(str(node).removeprefix(_BASE))
+
+
+def name_of(node: Any) -> str:
+    iri = str(node)
+    return unquote(iri.removeprefix(OWN_IRI)) if iri.startswith(OWN_IRI) else iri.removeprefix(_BASE)
 
 
 def _as_triples(text: Text) -> bytes:
