@@ -13,6 +13,6 @@ plugins:
 nav:
   - Tutorials: [index.md, concepts.md, experiment-tutorial.md, tutorial.md, placement-tutorial.md]
   - How-to guides: [training.md, python.md, sweeps.md, clusters.md, evaluation.md, reproduce.md, extending.md, library.md,
-                    runs.md, plots.md, placement.md, sentences.md, images.md, migrating.md]
+                    runs.md, plots.md, placement.md, versions.md, sentences.md, images.md, migrating.md]
   - Reference: [components.md, config.md, api.md, files.md, departures.md, architecture.md]
   - Results: [results.md, boxes.md, uhcone.md, placement-results.md, speed.md]

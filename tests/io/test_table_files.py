@@ -51,7 +51,7 @@ def test_workbooks(tmp_path):
     labelled = save_workbook(tmp_path / "b.xlsx", [["a", "b"]], [["child", "parent", "label"], ["dog", "mammal", True]])
     assert pairs_in(labelled, labelled=True) == [["dog", "mammal", "1"]]
     terms = save_workbook(tmp_path / "c.xlsx", [["New"], [], ["Definition", "Term"], ["a bread", "rye"], [None, 7]])
-    assert read_terms(str(terms)) == [("rye", "a bread"), ("7", "")]
+    assert [row.cells[:2] for row in read_terms(str(terms)).rows] == [["rye", "a bread"], ["7", ""]]
     with pytest.raises(UserError, match="several sheets"):
         pairs_in(save_workbook(tmp_path / "d.xlsx", rows, rows))
     with pytest.raises(UserError, match="B1 was never computed"):

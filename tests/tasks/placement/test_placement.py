@@ -50,7 +50,7 @@ def test_place_ranks_parents_from_a_moved_folder(boxexp_says, run, model, tmp_pa
     shutil.copytree(run.folder, tmp_path / "moved")
     said = boxexp_says("place", tmp_path / "moved", "noisy goat\tThe goat is rather noisy", "--top", 3)
     rows, placed = table(said.out), model.place("noisy goat", "The goat is rather noisy", top=3)
-    assert said.out.startswith("term\tparent\trank\tscore\tpath\nnoisy goat\tn-goat\t1\t")
+    assert said.out.startswith("term\tparent\trank\tscore\tpath\tstatus\tduplicate_of\nnoisy goat\tn-goat\t1\t")
     assert (said.err, rows[0]["path"], [row["rank"] for row in rows]) == ("", "thing > animal > goat", ["1", "2", "3"])
     assert [float(row["score"]) for row in rows] == pytest.approx([one.probability for one in placed], abs=1e-4)
     assert 1 > placed[0].probability > placed[1].probability >= placed[2].probability > 0
@@ -62,7 +62,7 @@ def test_every_line_is_ranked_in_order_and_odd_ones_get_a_note(boxexp_says, run,
     said = boxexp_says("place", run.folder, "--terms", tmp_path / "new.txt", "--top", 1)
     rows = table(said.out)
     assert [row["term"] for row in rows] == [*names[:-1], r"a\x1b[2Jb"]
-    assert rows[0] == rows[3]
+    assert rows[3] == rows[0] | {"status": "duplicate", "duplicate_of": "quiet bus"}
     assert all(0 <= float(row["score"]) <= 1 for row in rows)
     there, foreign, cut = said.err.splitlines()
     assert ("Park Dog" in there, "犬" in foreign, "cuts 1 of 6 short" in cut) == (True, True, True)
@@ -73,7 +73,8 @@ def test_a_run_knows_its_nodes_by_their_synonyms(boxexp_says, train, few_terms, 
     with (tmp_path / "taxonomy.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("id", "name", "definition", "parent_id", "synonyms"), *rows])
     run, plain = train(*few_terms, f"data.path={tmp_path / 'taxonomy.csv'}"), train(*few_terms)
-    assert "'Hound = dog'" in boxexp_says("place", run.folder, "Hound").err
+    said = boxexp_says("place", run.folder, "Hound")
+    assert ("'Hound = dog'" in said.err, table(said.out)[0]["duplicate_of"]) == (True, "n-dog")
     assert run.result["data"]["fingerprint"] == plain.result["data"]["fingerprint"]
 
 
@@ -101,7 +102,7 @@ def test_a_file_for_a_spreadsheet_keeps_text_as_text(boxexp_says, run, tmp_path)
         (["place"], "either a TEXT"),
         (["place", "dog", "--top", 0], "--top must be at least 1"),
         (["place", "--terms", "no-such-file"], "Cannot read no-such-file"),
-        (["audit", "--out", "findings.xlsx"], "must end in .csv"),
+        (["audit", "--out", "findings.ods"], "must end in .csv or .xlsx"),
         (["query", "--ancestors", "dog"], "boxexp place RUN TEXT"),
     ],
 )
@@ -121,12 +122,19 @@ def test_audit_finds_a_moved_node_its_real_parent_and_an_implied_edge(
     boxexp_says, train, few_terms, taxonomy_rows, write_taxonomy
 ):
     rows = [(*row[:3], "n-boat") if row[0] == "n-park-cat" else row for row in taxonomy_rows]
-    path = write_taxonomy([*rows, ("n-town-bus", "town bus", "The bus in the town", "n-vehicle")])
-    found = table(boxexp_says("audit", train(*few_terms, f"data.path={path}").folder, "--top", 2).out)
-    assert [row["finding"] for row in found] == ["suspect", "suspect", "missing", "missing", "redundant"]
-    firsts = [(row["child"], row["parent"]) for row in found[::2]]
-    assert firsts == [("n-park-cat", "n-boat"), ("n-park-cat", "n-cat"), ("n-town-bus", "n-vehicle")]
-    assert (found[0]["child_label"], found[0]["alternative"]) == ("park cat", "n-cat")
+    more = ("n-town-bus", "town bus", "The bus in the town", "n-vehicle"), ("twin", "Yard Cars", "The car", "n-car")
+    found = table(boxexp_says("audit", train(*few_terms, f"data.path={write_taxonomy([*rows, *more])}").folder).out)
+    assert [(row["finding"], row["child"], row["parent"], row["alternative"]) for row in found] == [
+        ("suspect", "n-park-cat", "n-boat", "n-cat"),
+        ("redundant", "n-town-bus", "n-vehicle", ""),
+        ("duplicate", "twin", "n-car", "n-yard-car"),
+    ]
+    assert all(0.5 <= float(row["score"]) <= 1 for row in found)
+
+
+def test_audit_lists_nothing_in_a_faultless_taxonomy(boxexp_says, run):
+    said = boxexp_says("audit", run.folder)
+    assert (table(said.out), "Nothing is likely wrong" in said.err) == ([], True)
 
 
 def test_calibration_mends_an_overconfident_ranker():
@@ -172,7 +180,7 @@ def test_the_first_format_gives_the_answers_that_it_gave(boxexp_says, tmp_path, 
     assert [float(row.pop("score")) for row in found] == pytest.approx(
         [float(r.pop("score")) for r in expected], abs=2e-3
     )
-    assert found == expected
+    assert [{key: row[key] for key in expected[0]} for row in found] == expected
 
     shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("BOXEXP_CACHE", str(tmp_path))
@@ -219,7 +227,7 @@ def test_each_scorer_learns_resumes_and_answers(boxexp_says, few_terms, tmp_path
     assert read_result(runs[0])["metrics"] == read_result(runs[1])["metrics"]
     whole, resumed = map(boxexp.load, runs)
     assert whole.place("quiet bus") == resumed.place("quiet bus")
-    assert len([one for one in whole.audit() if one.finding == "suspect"]) == 74  # every edge
+    assert len([one for one in whole.audit(threshold=0) if one.finding == "suspect"]) == 74  # every edge
 
 
 @pytest.mark.slow
@@ -251,7 +259,7 @@ def test_the_smallest_taxonomies_train_and_answer(train, few_terms, tmp_path, ed
     assert "name their column in data.definition" in run.result["summary"][0]
     small = boxexp.load(run.folder)
     assert {one.parent for one in small.place("e", top=100)} == set(edges) - {",", " "}
-    assert sum(one.finding == "suspect" for one in small.audit()) == edges.count(",")
+    assert sum(one.finding == "suspect" for one in small.audit(threshold=0)) == edges.count(",")
 
 
 @pytest.mark.slow

@@ -163,6 +163,10 @@ def test_a_model_reads_plain_words(given, read):
     assert Term(*given).plain() == read
 
 
+def read_terms(path):
+    return [tuple(cells[:2]) for _, cells in input_tables.read_terms(str(path)).rows]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_terms_are_read_as_a_spreadsheet_saves_them(tmp_path, encoding):
     text = (
@@ -170,12 +174,12 @@ def test_terms_are_read_as_a_spreadsheet_saves_them(tmp_path, encoding):
     )
     (path := tmp_path / "terms.txt").write_text(text, encoding, newline="\r\n")
     names = "rye, dark", "#1 roll", '12" pizza', '"hot" sauce', "crêpe"
-    assert input_tables.read_terms(str(path)) == [("crêpe", 'a "thin"\npancake'), *((name, "") for name in names)]
+    assert read_terms(path) == [("crêpe", 'a "thin"\npancake'), *((name, "") for name in names)]
 
 
 def test_the_columns_of_a_csv_are_not_taken_for_one_name(tmp_path):
     (path := tmp_path / "terms.CSV").write_text('"rye, dark"\nroll\n')
-    assert input_tables.read_terms(str(path)) == [("rye, dark", ""), ("roll", "")]
+    assert read_terms(path) == [("rye, dark", ""), ("roll", "")]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +194,7 @@ def test_the_columns_of_a_csv_are_not_taken_for_one_name(tmp_path):
 )
 def test_terms_are_a_table_of_any_shape(tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    assert input_tables.read_terms(str(tmp_path / name)) == [("rye, dark", "a bread; sour"), ("roll", "")]
+    assert read_terms(tmp_path / name) == [("rye, dark", "a bread; sour"), ("roll", "")]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +208,7 @@ def test_terms_are_a_table_of_any_shape(tmp_path, name, text):
 )
 def test_what_is_a_header_and_what_is_a_term(tmp_path, text, terms):
     (tmp_path / "terms.txt").write_text(text)
-    assert input_tables.read_terms(str(tmp_path / "terms.txt")) == terms
+    assert read_terms(tmp_path / "terms.txt") == terms
 
 
 @pytest.mark.parametrize(
@@ -222,4 +226,4 @@ def test_a_faulty_file_of_terms_is_refused(tmp_path, monkeypatch, text, words):
     monkeypatch.setattr(input_tables, "MAX_LINES", 5)
     (path := tmp_path / "terms.txt").write_text(text)
     with pytest.raises(UserError, match=words):
-        input_tables.read_terms(str(path))
+        read_terms(path)
