@@ -1,6 +1,6 @@
 """Measures how well `audit` finds wrong edges that were planted in a taxonomy.
 
-python -m scripts.study_audit OUT FILE ... [--seed 1] [--moves none random sibling]
+python -m scripts.study_audit OUT FILE ... [--seed 2] [--moves none random sibling]
 
 5% of the edges are moved to a wrong parent: a random node that has children, or a sibling of the right parent. A model
 is then trained on the damaged taxonomy with the defaults, as its keeper's would be. FILE may be a benchmark's .terms.
@@ -65,7 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out", type=Path)
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--seed", type=int, default=1, help="of the moves; the audit was designed on seed 0")
+    parser.add_argument("--seed", type=int, default=2, help="of the moves; the audit was designed on seeds 0 and 1")
     parser.add_argument("--moves", nargs="+", default=["none", "random", "sibling"])
     args = parser.parse_args()
     print("taxonomy\tmoved to\tedges\tmoved\tlisted\tsuspect\tmissing\tmoved and listed")

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,14 @@ from boxexp.errors import optional, require
 _MEAN_POOLED = ("sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/roberta-base")
 _LAYERS = ("Pooling", "Dense", "LayerNorm", "Normalize")
 _WITH_WEIGHTS = ("Dense", "LayerNorm")
+
+
+def _library() -> Any:
+    transformers()
+    with redirect_stdout(None):  # it prints a line as it is imported, if WANDB_MODE is offline
+        library = optional("sentence_transformers", "transformers")
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+    return library
 
 
 class Pooler(nn.Module):
@@ -49,7 +58,7 @@ def _rebuilt_layer(kind: str, **settings: Any) -> Any:
         name = settings["activation_function"].rpartition(".")[2]
         require(name in (*nn.modules.activation.__all__, "Identity"), f"{name!r} is no activation function.")
         settings["activation_function"] = getattr(nn, name)()
-    return getattr(optional("sentence_transformers.sentence_transformer.modules", "transformers"), kind)(**settings)
+    return getattr(_library().sentence_transformer.modules, kind)(**settings)
 
 
 class Recipe(NamedTuple):
@@ -65,16 +74,13 @@ def load_recipe(name: str) -> Recipe:
     """A plain transformer has none, and is pooled by the mean."""
     if name in _MEAN_POOLED and not Path(name).is_dir():
         return Recipe(Pooler(), max_length=256 if name == _MEAN_POOLED[0] else None)
-    transformers()
     with loading(name, "To take the mean of its tokens without knowing how it pools, give encoder.pooling=mean."):
         listing = model_file(name, "modules.json")
         if listing is None:
             return Recipe(Pooler())
         _fetch_layers(name, json.loads(listing.read_bytes()))
-        library = optional("sentence_transformers", "transformers")
-        logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
         safely = {"use_safetensors": True, "attn_implementation": "eager"}
-        model = library.SentenceTransformer(
+        model = _library().SentenceTransformer(
             str(listing.parent), device="cpu", local_files_only=True, model_kwargs=safely
         )
     layers = [layer.float() for layer in list(model)[1:] if type(layer).__name__ != "Dropout"]

@@ -67,16 +67,18 @@ def model_file(name: str, file: str) -> Path | None:
 def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:
     """The model, in float32 and with only its lowest `layers`, and its `tokenizers.Tokenizer`."""
     transformers()
-    if not Path(name).is_dir():
-        with suppress(UserError):  # it is not in the cache, or only a part is
-            return _load(name, layers, local_files_only=True)
+    # Given a name, the client contacts the hub even where it is told to use local files only.
+    with suppress(ValueError):  # the name is a path, or only a part of the model is cached
+        cached = optional("huggingface_hub", "transformers").try_to_load_from_cache(name, "config.json")
+        if isinstance(cached, str) and not Path(name).is_dir():
+            return _load(str(Path(cached).parent), layers)
     return _load(name, layers)
 
 
-def _load(name: str, layers: int | None, local_files_only: bool = False) -> tuple[Any, Any]:
-    library, source = transformers(), {"trust_remote_code": False, "local_files_only": local_files_only}
+def _load(name: str, layers: int | None) -> tuple[Any, Any]:
+    library = transformers()
     with loading(name):
-        config = library.AutoConfig.from_pretrained(name, **source)
+        config = library.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if layers is not None:
             config.num_hidden_layers = min(layers, config.num_hidden_layers)
         model, loaded = library.AutoModel.from_pretrained(
@@ -85,9 +87,9 @@ def _load(name: str, layers: int | None, local_files_only: bool = False) -> tupl
             use_safetensors=True,
             output_loading_info=True,
             ignore_mismatched_sizes=True,  # so that they are listed
-            **source,
+            trust_remote_code=False,
         )
-        tokenizer = library.AutoTokenizer.from_pretrained(name, **source).backend_tokenizer
+        tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
     tokenizer.no_padding()
     _require_whole(name, model, tokenizer, loaded)
     return model.float(), tokenizer

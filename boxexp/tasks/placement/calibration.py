@@ -9,6 +9,7 @@ UNCHANGED = (1.0, 0.0)  # a slope and an intercept
 _CHOICES = 3  # of each term, that are fitted; the many unlikely ones below would outweigh those that a user acts on
 _PRIOR = 2.0  # holds the fit near UNCHANGED where there are few terms
 _RIGHT_EDGES = 30  # for each wrong one, as a weak prior
+_POWER = 0.7  # of minus a log-probability, whose long tail would otherwise make rare right edges look wrong
 _SURE = 30  # minus a log-probability, beyond which nothing is more surprising
 
 
@@ -31,25 +32,25 @@ def fit_platt(log_p: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def chances_of_wrong_edges(edges: np.ndarray, decoys: np.ndarray) -> np.ndarray:
-    """From the log-probabilities that a model gives to a taxonomy's edges, and to edges that are surely wrong.
+    """From rows of (log-probability, likeness) for a taxonomy's edges, and for edges that are surely wrong.
 
     The edges are a mixture of right ones and of an unknown share that look like the decoys. Telling edges from decoys
-    fits that share together with the log-ratio of the two densities, which is a line in the root of the surprise.
+    fits that share together with the log-ratio of the two densities, which rises as either number falls.
     """
     if not len(decoys):
         return np.full(len(edges), 1 / _RIGHT_EDGES)
-    surprise = np.sqrt(-np.concatenate([edges, decoys]).clip(-_SURE, 0))
-    surprise = (surprise - surprise.mean()) / (surprise.std() + 1e-6)
+    log_p, likeness = np.concatenate([edges, decoys]).T
+    evidence = np.stack([(-log_p).clip(0, _SURE) ** _POWER, -likeness], 1)
+    evidence = (evidence - evidence.mean(0)) / (evidence.std(0) + 1e-6)
     signs, offset = np.repeat([-1, 1], [len(edges), len(decoys)]), np.log(len(decoys) / len(edges))
 
     def cost(fit: np.ndarray) -> float:
-        intercept, slope, odds = fit
-        ratio, wrong, right = intercept + slope * surprise, log_expit(odds), log_expit(-odds)
+        ratio, wrong, right = fit[1] + evidence @ fit[2:], log_expit(fit[0]), log_expit(-fit[0])
         logits = offset + ratio - np.logaddexp(right, wrong + ratio)
-        return 0.02 * (intercept**2 + slope**2) - wrong - _RIGHT_EDGES * right - log_expit(signs * logits).sum()
+        return 0.02 * (fit[1:] ** 2).sum() - wrong - _RIGHT_EDGES * right - log_expit(signs * logits).sum()
 
-    intercept, slope, odds = minimize(cost, [0, 2, -3], bounds=[(None, None), (0.05, None), (None, None)]).x
-    return expit(odds + intercept + slope * surprise[: len(edges)])
+    odds, intercept, *slopes = minimize(cost, [-3, 0, 2, 0], bounds=[(None, None)] * 2 + [(0.05, None), (0, None)]).x
+    return expit(odds + intercept + evidence[: len(edges)] @ slopes)
 
 
 def chances_of_second_parents(log_p: np.ndarray, are_parents: np.ndarray) -> np.ndarray:

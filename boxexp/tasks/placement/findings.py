@@ -13,6 +13,7 @@ from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.scorer import IMPOSSIBLE, Ranking
 from boxexp.tasks.placement.splits import HeldOut
 from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
+from boxexp.tasks.placement.term_encoder import WHOLE
 from boxexp.tasks.placement.variants import Variants
 
 KINDS = ("suspect", "missing", "redundant", "duplicate")
@@ -89,12 +90,23 @@ def _trials(index: Index, rank: Rank, nodes: Numbers) -> Iterator[_Trial]:
         yield _Trial("second", nodes[row], candidates[row, column], share, is_parent=is_parent[row, column])
 
 
+def _evidence(trials: list[_Trial], branches: np.ndarray) -> np.ndarray:
+    """The log-probability of each, and the cosine between the child's branch and the rest of the candidate's."""
+    rows = []
+    for trial in trials:
+        lower, upper = branches[trial.child], branches[trial.candidate]
+        rest = upper - lower if trial.role == "parent" else upper
+        rows.append((trial.log_p, lower @ rest / (np.linalg.norm(lower) * np.linalg.norm(rest) + 1e-9)))
+    return np.array(rows)
+
+
 def _by_model(index: Index, rank: Rank) -> Iterator[Row]:
     taxonomy = index.taxonomy
     folds = tqdm(_folds(taxonomy.edges, len(taxonomy)), "Auditing", unit=" folds", leave=False, disable=None, delay=1)
     trials = [trial for nodes in folds for trial in _trials(index, rank, nodes)]
     parents, decoys, seconds = ([one for one in trials if one.role == role] for role in ("parent", "decoy", "second"))
-    chances = chances_of_wrong_edges(*(np.array([one.log_p for one in some]) for some in (parents, decoys)))
+    branches = taxonomy.branch_sums((index.vectors[:, WHOLE] if index.vectors.ndim == 3 else index.vectors).numpy())
+    chances = chances_of_wrong_edges(_evidence(parents, branches), _evidence(decoys, branches))
     for trial, chance in zip(parents, chances, strict=True):
         yield "suspect", trial.child, trial.candidate, chance, trial.rival
     log_p, are_parents = np.array([one.log_p for one in seconds]), np.array([one.is_parent for one in seconds])

@@ -143,6 +143,10 @@ class Taxonomy:
         children, parents = np.broadcast_arrays(children, parents)
         return self._ancestors[children.ravel(), parents.ravel()].reshape(children.shape) > 0
 
+    def branch_sums(self, vectors: np.ndarray) -> np.ndarray:
+        """For each node, the sum of its own vector and those of all below it."""
+        return self._ancestors.T @ vectors.astype(np.float32) + vectors
+
     def path(self, node: int) -> tuple[str, ...]:
         """The labels from a root down to the node. Of several parents it follows the first in the file."""
         nodes, (starts, targets) = [node], self.parents

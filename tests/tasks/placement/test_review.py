@@ -115,7 +115,7 @@ def test_the_audits_probabilities_find_the_share_of_wrong_edges(share):
     rng = np.random.default_rng(0)
     is_wrong = rng.random(4000) < share
     edges, decoys = -(rng.normal(np.where(is_wrong, 3.5, 1.5), 0.5) ** 2), -(rng.normal(3.5, 0.5, 8000) ** 2)
-    chances = chances_of_wrong_edges(edges, decoys)
+    chances = chances_of_wrong_edges(*(np.stack([log_p, rng.random(len(log_p))], 1) for log_p in (edges, decoys)))
     assert chances.mean() == pytest.approx(share, abs=0.015)
     assert ((chances >= 0.5) != is_wrong).mean() < 0.025
 
