@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from boxexp.errors import require
+from boxexp.errors import UserError, require
 from boxexp.hierarchy.writers.additions import Accepted
+from boxexp.io.messages import no_messages
 from boxexp.io.table import clean_text
 from boxexp.io.table_files import Columns, Listing, plain_title
 
@@ -68,6 +70,14 @@ _REVIEW = Columns(
     "a term, a parent and a decision",
     may_be_sorted=True,
 )
+
+
+def has_decisions(path: Path) -> bool:
+    """Whether this is a review that somebody has worked on."""
+    with suppress(UserError), no_messages():
+        _, titles, rows = _REVIEW.read_all(str(path))
+        return any(titles) and any(cells[2] for _, cells in rows)
+    return False
 
 
 def read_review(file: str) -> list[Accepted]:

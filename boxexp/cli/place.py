@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 from boxexp.cli.arguments import add_trust
-from boxexp.cli.input_tables import DECISIONS, copied_titles, parse_term, read_terms
+from boxexp.cli.input_tables import DECISIONS, copied_titles, has_decisions, parse_term, read_terms
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
 from boxexp.runs.storage import opened
@@ -49,6 +49,8 @@ def main(args: argparse.Namespace) -> None:
     require((args.text is None) != (args.terms is None), "Give either a TEXT to place, or --terms FILE.")
     require(args.top >= 1, "--top must be at least 1.")
     check_out(args.out, args.run, args.terms)
+    if args.out and args.out.is_file():
+        require(not has_decisions(args.out), f"{args.out} holds decisions, which would be lost. Choose another name.")
     if args.terms is None:
         titles, terms = ["", ""], [list(parse_term(args.text, "TEXT"))]
     else:

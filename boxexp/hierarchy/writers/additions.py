@@ -1,5 +1,6 @@
 """From accepted terms to the next version of a hierarchy's file."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -162,6 +163,8 @@ def next_version(path: Path, options: ReaderOptions, rows: Sequence[Accepted]) -
     """The file with the accepted terms, and what was added. Terms that it already has are left as they are."""
     data = unpacked(path, read_bytes(path))
     reading = read_whole_file(path, options, data)
+    for warning in reading.warnings:
+        logging.getLogger(__name__).warning(warning)
     require(reading.graph.directed, f"{path} does not say which end of an edge is the parent.")
     with _kept_whole(path):
         editor = _editor(reading)(path, data, reading, options)
@@ -181,10 +184,10 @@ def _check(before: Graph, after: Graph, plan: _Plan) -> None:
     version, numbers = Version(after), {name: node for node, name in enumerate(after.names)}
     for addition in plan.additions:
         node = numbers.get(addition.name)
-        is_there = node is not None and version.labels[node] == addition.label
-        is_right = is_there and {after.names[one] for one in version.parents(node or 0)} == {
-            *plan.parents[addition.name]
-        }
+        parents = set() if node is None else {after.names[one] for one in version.parents(node)}
+        is_right = (
+            parents == {*plan.parents[addition.name]} and version.labels[numbers[addition.name]] == addition.label
+        )
         require(is_right, f"{shown(addition.label)} would not be read back as it was accepted.")
     added, removed, renamed, moved = differences(before, after)
     new = {addition.name for addition in plan.additions if addition.is_new}

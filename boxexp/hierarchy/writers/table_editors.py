@@ -4,17 +4,18 @@ import logging
 from abc import abstractmethod
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 
 from boxexp.errors import require
 from boxexp.hierarchy.readers import ReaderOptions, Reading
 from boxexp.hierarchy.readers.draft import shown
 from boxexp.hierarchy.readers.options import relations_in
-from boxexp.hierarchy.readers.words import KEYS, joined_words, level_columns, link_role, truth_of
+from boxexp.hierarchy.readers.words import joined_words, level_columns, link_role, truth_of
 from boxexp.hierarchy.writers.editors import Addition, Editor
 from boxexp.hierarchy.writers.new_ids import NewIds
 from boxexp.io.sheets import delimited_lines, with_rows
+
+_OWN_KEYS = ("id", "uid", "key", "code")
 
 Cells = dict[int | None, str]  # by column; None is one that the table lacks
 
@@ -62,10 +63,9 @@ class TableEditor(Editor):
             cells = frame.grid[column]
             if not all(cells) or frame.repeats(column) or frame.meanings[column].role:
                 continue
-            is_whole = all(cell.isdecimal() and len(cell) < 19 for cell in cells)
-            counts = is_whole and all(int(later) - int(earlier) == 1 for earlier, later in pairwise(cells))
-            # An accession beside the levels of a lineage is another registry's to give.
-            is_key = joined_words(frame.titles[column]) in KEYS or (column == self.column("id") and not frame.header)
+            counts = any(cells == tuple(map(str, range(first, first + len(cells)))) for first in (0, 1))
+            # An id such as an accession or a taxid is another registry's to give.
+            is_key = joined_words(frame.titles[column]) in _OWN_KEYS if frame.header else column == self.column("id")
             if counts or is_key:
                 counters[column] = NewIds([row.cells[column] for row in frame.whole_rows()])
         return counters

@@ -112,7 +112,7 @@ def _by_model(index: Index, rank: Rank) -> Iterator[Row]:
     log_p, are_parents = np.array([one.log_p for one in seconds]), np.array([one.is_parent for one in seconds])
     chances = chances_of_second_parents(log_p, are_parents)
     for trial, chance in zip(seconds, chances, strict=True):
-        if not trial.is_parent:
+        if chance and not trial.is_parent:
             yield "missing", trial.child, trial.candidate, chance, -1
 
 

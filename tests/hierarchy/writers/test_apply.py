@@ -92,6 +92,7 @@ def test_a_table_keeps_its_bytes_and_gets_rows_in_its_style(apply, write):
         ("1 food\n1.1 bread\n1.2 tea\n1.1.1 roll\n", "", "1.1.2 rye\n"),
         ("id\tpath\n1\tfood\n2\tfood > bread\n", "", "3\tfood > bread > rye\n"),
         ("Level 1,Level 2,Level 3\nfood,bread,roll\nfood,tea,\n", "", "food,bread,rye\n"),
+        ("taxid,Level 1,Level 2,Level 3\n7,food,bread,roll\n8,food,tea,\n", "", ",food,bread,rye\n"),
         ("code,title\n01,food\n0101,bread\n0102,tea\n010101,roll\n", "--code 1", "010102,rye\n"),
     ],
 )

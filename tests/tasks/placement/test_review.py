@@ -81,7 +81,7 @@ def test_a_workbook_has_the_users_columns_as_text_and_a_list_of_decisions(place)
     assert (sheet.freeze_panes, rule.formula1, str(rule.sqref)) == ("A2", '"accept,reject"', "H2:H5")
 
 
-def test_a_sorted_csv_is_applied_with_its_definitions(boxexp_says, place):
+def test_a_sorted_csv_is_applied_with_its_definitions(boxexp_says, place, train, few_terms):
     taxonomy = place("review.csv")
     with Path("review.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
@@ -90,6 +90,7 @@ def test_a_sorted_csv_is_applied_with_its_definitions(boxexp_says, place):
         csv.writer(file, delimiter=";").writerows([header, *sorted(rows)])
     assert boxexp_says("apply", taxonomy, "review.csv", "--out", "next.csv").error is None
     assert Path("next.csv").read_text().endswith('quiet-bus,quiet bus,"The bus\nis quiet",n-bus\n')
+    assert "holds decisions" in boxexp_says("place", train(*few_terms).folder, "cat", "--out", "review.csv").error
 
 
 @pytest.mark.slow
@@ -133,3 +134,12 @@ def test_terms_of_another_field_are_unrelated_and_a_rewording_is_a_duplicate(tra
         ),
     }
     assert [one.status for one in model.review(terms)] == [*terms.values()]
+
+
+@pytest.mark.slow
+def test_audit_finds_a_missing_second_parent_where_nodes_have_two(train, few_terms, taxonomy_rows, write_taxonomy):
+    leaves = [row for row in taxonomy_rows if row[0].count("-") == 2]
+    places = {(f"at-{place}", place, "Some old place", "n0") for place in (row[1].split()[0] for row in leaves)}
+    seconds = [(*row[:3], f"at-{row[1].split()[0]}") for row in leaves if row[0] != "n-town-cat"]
+    run = train(*few_terms, f"data.path={write_taxonomy([*taxonomy_rows, *sorted(places), *seconds])}")
+    assert [one[:3] for one in boxexp.load(run.folder).audit()] == [("missing", "n-town-cat", "at-town")]
