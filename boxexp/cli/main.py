@@ -80,6 +80,8 @@ def _dispatch(arguments: list[str]) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # with the default, collecting takes a second of Lightning's import, and frees nothing
+    if os.path.expanduser("~") == "~":  # noqa: PTH111 (a container's user may have no name, and nltk needs a home)
+        os.environ["HOME"] = "/"
     limit_spinning()
     show_messages()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that it is tidied up after, as Ctrl-C is

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError
 
-from boxexp.errors import UserError, enough_memory, first_paragraph, optional, require
+from boxexp.errors import MachineError, UserError, enough_memory, first_paragraph, optional, require
+from boxexp.io.writing import write_bytes
 
 _FOR_EACH_LAYER = ("layer_types", "mlp_layer_types")
 
@@ -45,7 +46,7 @@ def loading(name: str, other_fix: str = "") -> Iterator[None]:
         ) from error
     except Exception as error:  # the hub's client and its HTTP library have many kinds, which share no base
         fix = "Give a hub name, or a folder with safetensors weights and a tokenizer."
-        if not Path(name).is_dir():
+        if re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name) and not Path(name).is_dir():
             fix += " A model that is not yet cached needs the network, so check that and any HTTPS_PROXY."
         cause = f"{type(error).__name__}: {first_paragraph(error)[:200]}"
         raise UserError(f"cannot load {name!r} ({cause}). {fix} {other_fix}".strip()) from error
@@ -62,6 +63,15 @@ def model_file(name: str, file: str) -> Path | None:
         return Path(hub.hf_hub_download(name, file))
     except hub.errors.RemoteEntryNotFoundError:
         return None
+    except hub.errors.LocalEntryNotFoundError as error:
+        if getattr(getattr(error.__cause__, "response", None), "status_code", None) != 404:
+            raise
+    # A mirror's 404 lacks the headers by which the client would note in its cache that there is no such file.
+    if isinstance(config := hub.try_to_load_from_cache(name, "config.json"), str):
+        snapshot = Path(config).parent
+        with suppress(MachineError):
+            write_bytes(snapshot.parents[1] / ".no_exist" / snapshot.name / file, b"")
+    return None
 
 
 def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:

@@ -156,6 +156,15 @@ def test_a_proxy_that_refuses_is_explained(tmp_path, python):
 
 @pytest.mark.hub
 @pytest.mark.slow
+def test_a_model_that_lacks_a_file_of_settings_is_asked_for_it_only_once(python):
+    assert not FrozenEncoder(4, [], "intfloat/e5-small-v2").pooler.layers
+    code = "from boxexp.encoders import FrozenEncoder; print(FrozenEncoder(4, [], 'intfloat/e5-small-v2').max_length)"
+    with answering(503) as (address, requests):
+        assert (python("-c", code, HF_ENDPOINT=address, NO_PROXY="127.0.0.1"), requests) == ("64\n", [])
+
+
+@pytest.mark.hub
+@pytest.mark.slow
 def test_the_default_encoder_gives_the_librarys_vectors():
     from sentence_transformers import SentenceTransformer
 

@@ -8,9 +8,7 @@ UNCHANGED = (1.0, 0.0)  # a slope and an intercept
 
 _CHOICES = 3  # of each term, that are fitted; the many unlikely ones below would outweigh those that a user acts on
 _PRIOR = 2.0  # holds the fit near UNCHANGED where there are few terms
-_RIGHT_EDGES = 30  # for each wrong one, as a weak prior
-_POWER = 0.7  # of minus a log-probability, whose long tail would otherwise make rare right edges look wrong
-_SURE = 30  # minus a log-probability, beyond which nothing is more surprising
+_RARITY = 30  # usual rows for each rare one, as a weak prior
 
 
 def _log_odds(log_p: np.ndarray) -> np.ndarray:
@@ -31,30 +29,24 @@ def fit_platt(log_p: np.ndarray, right: np.ndarray) -> np.ndarray:
     return minimize(cost, UNCHANGED, bounds=[(0.05, None), (None, None)]).x
 
 
-def chances_of_wrong_edges(edges: np.ndarray, decoys: np.ndarray) -> np.ndarray:
-    """From rows of (log-probability, likeness) for a taxonomy's edges, and for edges that are surely wrong.
+def chances_in_mixture(mixed: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """For each row of `mixed`, the chance that it is of the same kind as those that are `known`, and that is rare.
 
-    The edges are a mixture of right ones and of an unknown share that look like the decoys. Telling edges from decoys
-    fits that share together with the log-ratio of the two densities, which rises as either number falls.
+    Each column is evidence for that kind. Telling the two sets apart fits the share of the kind in `mixed` together
+    with the log-ratio of its density to that of the rest, which is linear in the evidence.
     """
-    if not len(decoys):
-        return np.full(len(edges), 1 / _RIGHT_EDGES)
-    log_p, likeness = np.concatenate([edges, decoys]).T
-    evidence = np.stack([(-log_p).clip(0, _SURE) ** _POWER, -likeness], 1)
+    if min(len(mixed), len(known)) == 0:
+        return np.zeros(len(mixed))
+    evidence = np.concatenate([mixed, known])
     evidence = (evidence - evidence.mean(0)) / (evidence.std(0) + 1e-6)
-    signs, offset = np.repeat([-1, 1], [len(edges), len(decoys)]), np.log(len(decoys) / len(edges))
+    signs, offset = np.repeat([-1, 1], [len(mixed), len(known)]), np.log(len(known) / len(mixed))
 
     def cost(fit: np.ndarray) -> float:
-        ratio, wrong, right = fit[1] + evidence @ fit[2:], log_expit(fit[0]), log_expit(-fit[0])
-        logits = offset + ratio - np.logaddexp(right, wrong + ratio)
-        return 0.02 * (fit[1:] ** 2).sum() - wrong - _RIGHT_EDGES * right - log_expit(signs * logits).sum()
+        ratio, rare, usual = fit[1] + evidence @ fit[2:], log_expit(fit[0]), log_expit(-fit[0])
+        logits = offset + ratio - np.logaddexp(usual, rare + ratio)
+        return 0.02 * (fit[1:] ** 2).sum() - rare - _RARITY * usual - log_expit(signs * logits).sum()
 
-    odds, intercept, *slopes = minimize(cost, [-3, 0, 2, 0], bounds=[(None, None)] * 2 + [(0.05, None), (0, None)]).x
-    return expit(odds + intercept + evidence[: len(edges)] @ slopes)
-
-
-def chances_of_second_parents(log_p: np.ndarray, are_parents: np.ndarray) -> np.ndarray:
-    """By how often such a candidate is a second parent in this taxonomy, which in a tree is never."""
-    if not are_parents.any():
-        return np.zeros(len(log_p))
-    return probabilities(log_p, fit_platt(log_p[:, None], are_parents[:, None]))
+    slopes = np.eye(evidence.shape[1])[0]  # the first column always counts, so that no two rows tie
+    bounds = [(None, None), (None, None), *((0.05 * slope, None) for slope in slopes)]
+    fit = minimize(cost, [-3, 0, *2 * slopes], bounds=bounds).x
+    return expit(fit[0] + fit[1] + evidence[: len(mixed)] @ fit[2:])

@@ -1,5 +1,6 @@
 """Auditing a taxonomy: each node is placed as if it were new, and the result is held against its edges."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from scipy.special import logsumexp
 from tqdm import tqdm
 
 from boxexp.hierarchy.edges import Edges, among
-from boxexp.tasks.placement.calibration import chances_of_second_parents, chances_of_wrong_edges
+from boxexp.tasks.placement.calibration import chances_in_mixture
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.scorer import IMPOSSIBLE, Ranking
 from boxexp.tasks.placement.splits import HeldOut
@@ -20,6 +21,11 @@ KINDS = ("suspect", "missing", "redundant", "duplicate")
 
 _FOLDS = 100  # so a node is placed with one in a hundred of the others missing too
 _DECOYS, _ENOUGH_DECOYS, _MOST_DECOYS = 2, 200, 8  # wrong parents to try: for a node, in all, and at most for a node
+_FEWEST_SECONDS = 10  # nodes with two parents, from which to learn what a second parent looks like
+_MOST_SURPRISE, _POWER = 30, 0.7  # for minus a log-probability, whose long tail would make rare right edges look wrong
+
+# A candidate is a parent, or a decoy that is surely none. Next to the likeliest parent, it is no parent or a second.
+_ROLES = ("parent", "decoy", "other", "second")
 
 
 class Finding(NamedTuple):
@@ -33,12 +39,11 @@ class Finding(NamedTuple):
 class _Trial(NamedTuple):
     """A node against one of its candidates."""
 
-    role: str  # the candidate is a "parent", a "decoy" that is surely none, or the likeliest "second" parent
+    role: str
     child: int
     candidate: int
     log_p: float  # among the candidates that are not the child's other parents
     rival: int = -1  # the likeliest that is no parent
-    is_parent: bool = False
 
 
 Row = tuple[str, int, int, float, int]  # a finding by node numbers
@@ -87,32 +92,33 @@ def _trials(index: Index, rank: Rank, nodes: Numbers) -> Iterator[_Trial]:
     for row in np.flatnonzero(seconds.any(1) & is_parent.any(1)):
         column = seconds[row].argmax()
         share = log_p[row, column] - every[row]
-        yield _Trial("second", nodes[row], candidates[row, column], share, is_parent=is_parent[row, column])
+        yield _Trial("second" if is_parent[row, column] else "other", nodes[row], candidates[row, column], share)
 
 
-def _evidence(trials: list[_Trial], branches: np.ndarray) -> np.ndarray:
-    """The log-probability of each, and the cosine between the child's branch and the rest of the candidate's."""
+def _doubts(trials: list[_Trial], branches: np.ndarray) -> np.ndarray:
+    """How surprising each is to the model, and how unlike the child's branch is to the rest of the candidate's."""
     rows = []
     for trial in trials:
         lower, upper = branches[trial.child], branches[trial.candidate]
-        rest = upper - lower if trial.role == "parent" else upper
-        rows.append((trial.log_p, lower @ rest / (np.linalg.norm(lower) * np.linalg.norm(rest) + 1e-9)))
-    return np.array(rows)
+        rest = upper - lower if trial.role in ("parent", "second") else upper
+        cosine = lower @ rest / (np.linalg.norm(lower) * np.linalg.norm(rest) + 1e-9)
+        rows.append((min(max(-trial.log_p, 0), _MOST_SURPRISE) ** _POWER, -cosine))
+    return np.array(rows).reshape(-1, 2)
 
 
 def _by_model(index: Index, rank: Rank) -> Iterator[Row]:
-    taxonomy = index.taxonomy
+    """A wrong edge looks like a decoy, and a missing parent like the second parents that other nodes have."""
+    taxonomy, trials = index.taxonomy, defaultdict[str, list[_Trial]](list)
     folds = tqdm(_folds(taxonomy.edges, len(taxonomy)), "Auditing", unit=" folds", leave=False, disable=None, delay=1)
-    trials = [trial for nodes in folds for trial in _trials(index, rank, nodes)]
-    parents, decoys, seconds = ([one for one in trials if one.role == role] for role in ("parent", "decoy", "second"))
+    for nodes in folds:
+        for trial in _trials(index, rank, nodes):
+            trials[trial.role].append(trial)
     branches = taxonomy.branch_sums((index.vectors[:, WHOLE] if index.vectors.ndim == 3 else index.vectors).numpy())
-    chances = chances_of_wrong_edges(_evidence(parents, branches), _evidence(decoys, branches))
-    for trial, chance in zip(parents, chances, strict=True):
+    parents, decoys, others, seconds = (_doubts(trials[role], branches) for role in _ROLES)
+    for trial, chance in zip(trials["parent"], chances_in_mixture(parents, decoys), strict=True):
         yield "suspect", trial.child, trial.candidate, chance, trial.rival
-    log_p, are_parents = np.array([one.log_p for one in seconds]), np.array([one.is_parent for one in seconds])
-    chances = chances_of_second_parents(log_p, are_parents)
-    for trial, chance in zip(seconds, chances, strict=True):
-        if chance and not trial.is_parent:
+    if len(seconds) >= _FEWEST_SECONDS:
+        for trial, chance in zip(trials["other"], chances_in_mixture(-others, -seconds), strict=True):
             yield "missing", trial.child, trial.candidate, chance, -1
 
 

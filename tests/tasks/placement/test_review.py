@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 import boxexp
-from boxexp.tasks.placement.calibration import chances_of_wrong_edges
+from boxexp.tasks.placement.calibration import chances_in_mixture
 from boxexp.tasks.placement.variants import Variants
 
 FORMAT_1 = Path(__file__).parent / "format_1"
@@ -115,8 +115,7 @@ def test_a_review_survives_a_spreadsheet_program(boxexp_says, place, tmp_path, s
 def test_the_audits_probabilities_find_the_share_of_wrong_edges(share):
     rng = np.random.default_rng(0)
     is_wrong = rng.random(4000) < share
-    edges, decoys = -(rng.normal(np.where(is_wrong, 3.5, 1.5), 0.5) ** 2), -(rng.normal(3.5, 0.5, 8000) ** 2)
-    chances = chances_of_wrong_edges(*(np.stack([log_p, rng.random(len(log_p))], 1) for log_p in (edges, decoys)))
+    chances = chances_in_mixture(rng.normal(4 * is_wrong)[:, None], rng.normal(4, 1, (8000, 1)))
     assert chances.mean() == pytest.approx(share, abs=0.015)
     assert ((chances >= 0.5) != is_wrong).mean() < 0.025
 
