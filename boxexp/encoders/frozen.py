@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import nn
 
-from boxexp.encoders.pooling import Recipe
+from boxexp.encoders.pooler import Recipe
 from boxexp.encoders.transformer import TransformerEncoder
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from boxexp.encoders.pooling import Pooler, Recipe, load_recipe
+from boxexp.encoders.pooler import Pooler, Recipe, load_recipe
 from boxexp.encoders.pretrained import load_pretrained, model_config, transformers
 from boxexp.encoders.sentences import SentenceEncoder
 from boxexp.errors import optional, require

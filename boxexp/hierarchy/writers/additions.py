@@ -102,9 +102,7 @@ class _Plan:
         listed = [name for name in alike if self._is_at(name, row.path)]
         if text in self.ids:
             if listed and self.ids[text] not in listed:
-                cause = (
-                    f"the parent is {text}, but the path is that of {listed[0]}, which a spreadsheet may have changed"
-                )
+                cause = f"the parent {text} may be {listed[0]}, whose path the row has, as a spreadsheet changed it"
                 raise UserError(f"{row.where}: {cause}. Write the parent's label in its place.")
             return self.ids[text]
         nodes = listed or self.by_label[_folded(text)] or sorted(alike)
@@ -185,9 +183,8 @@ def _check(before: Graph, after: Graph, plan: _Plan) -> None:
     for addition in plan.additions:
         node = numbers.get(addition.name)
         parents = set() if node is None else {after.names[one] for one in version.parents(node)}
-        is_right = (
-            parents == {*plan.parents[addition.name]} and version.labels[numbers[addition.name]] == addition.label
-        )
+        is_right = parents == {*plan.parents[addition.name]}
+        is_right = is_right and version.labels[numbers[addition.name]] == addition.label
         require(is_right, f"{shown(addition.label)} would not be read back as it was accepted.")
     added, removed, renamed, moved = differences(before, after)
     new = {addition.name for addition in plan.additions if addition.is_new}

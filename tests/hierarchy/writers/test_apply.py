@@ -119,7 +119,7 @@ def test_a_term_may_have_two_parents_and_a_node_may_gain_one(apply, write):
 
 def test_ids_that_a_spreadsheet_took_for_numbers_are_recovered_or_refused(apply, write):
     codes = write("codes.csv", "id,name,parent\n1,food,\n1.1,bread,1\n1.10,tea,1\n")
-    assert "the path is that of 1.10" in apply(codes, ("chai", "1.1", "accept", "", "food > tea")).error
+    assert "the parent 1.1 may be 1.10" in apply(codes, ("chai", "1.1", "accept", "", "food > tea")).error
     assert apply(write("food.csv", TABLE), ("chai", "7", "accept", "", "food > tea")).data.endswith(b"chai,,007,\r\n")
 
 
