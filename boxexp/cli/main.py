@@ -26,7 +26,10 @@ COMMANDS = {
     "inspect": "show how a hierarchy file is read",
     "query": "ask a model for a node's relatives, or whether pairs hold",
     "place": "rank the parents of new terms in a taxonomy",
-    "audit": "list a taxonomy's suspect, missing and redundant edges",
+    "apply": "add the accepted terms of a review to a taxonomy",
+    "audit": "list what is likely wrong in a taxonomy",
+    "diff": "list the nodes that changed between two versions of a hierarchy",
+    "convert": "write a hierarchy as a table, paths or SKOS",
     "export": "write a run's embeddings to a file",
     "plot": "draw a run's model or its learning curves, or a sweep's results",
     "evaluate": "judge a run against a hierarchy or labelled pairs",
@@ -78,6 +81,8 @@ def _dispatch(arguments: list[str]) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # with the default, collecting takes a second of Lightning's import, and frees nothing
+    if os.path.expanduser("~") == "~":  # noqa: PTH111 (a container's user may have no name, and nltk needs a home)
+        os.environ["HOME"] = "/"
     limit_spinning()
     show_messages()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that it is tidied up after, as Ctrl-C is

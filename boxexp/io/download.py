@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import logging
+import os
 from pathlib import Path
 
 import requests
@@ -30,8 +31,8 @@ def _matches(path: Path, checksum: str) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        found = git_blob_id(file.read()) if kind == "git" else hashlib.file_digest(file, kind or "sha256").hexdigest()
-    return found == digest
+        actual = git_blob_id(file.read()) if kind == "git" else hashlib.file_digest(file, kind or "sha256").hexdigest()
+    return actual == digest
 
 
 def _append_rest(session: requests.Session, url: str, part: Path) -> None:
@@ -41,7 +42,8 @@ def _append_rest(session: requests.Session, url: str, part: Path) -> None:
         if response.status_code == 416:  # there is no more
             return
         response.raise_for_status()
-        have *= response.status_code == 206  # or the server sends it all again
+        if response.status_code != 206:  # the server sends it all again
+            have = 0
         total = have + int(response.headers.get("Content-Length", 0))
         bar = tqdm(total=total, initial=have, unit="B", unit_scale=True, leave=False, disable=None)
         with bar, part.open("ab" if have else "wb") as file:
@@ -72,6 +74,13 @@ def _cause(error: OSError) -> str:
     return error.strerror or str(error)
 
 
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return str(os.getuid())
+
+
 def fetch(url: str, checksum: str, key: str = "data.path") -> Path:
     """The file at `url`, which appears in the cache whole or not at all. `key` is how a user can name a copy.
 
@@ -84,7 +93,7 @@ def fetch(url: str, checksum: str, key: str = "data.path") -> Path:
         with making(path := writable_cache() / usual.name):
             if not _matches(path, checksum):  # another process may have fetched it meanwhile
                 log.info(f"Downloading {url} to {path.parent}")
-                part = path.with_name(f".{path.name}.{getpass.getuser()}.part")  # another user's cannot be added to
+                part = path.with_name(f".{path.name}.{_user()}.part")  # another user's cannot be added to
                 resumed = part.exists()
                 _download(url, part)
                 if resumed and not _matches(part, checksum):  # what an earlier call left was of another file

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boxexp.errors import UserError
+from boxexp.io.text import Remark
 
 MAX_CELLS = 500_000_000
 LIST = "\x1f"  # between the items of a cell that is a list in JSON or Parquet
@@ -31,12 +32,13 @@ class Table:
     path: Path
     kind: str  # in words, as in "tab-separated text, utf-8"
     rows: Callable[[], Iterator[Row]]  # each call starts again; blank rows and comments are left out
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Remark] = field(default_factory=list)
     separator: str | None = None
     comments: list[Row] = field(default_factory=list)  # those above the first row, split into cells
     has_header: bool = False  # True where the format says so
     lists: Collection[int] = ()  # the columns whose cells are lists
     faults: list[Fault] = field(default_factory=list)
+    sheet: str | None = None  # its title, in a workbook
 
     def refuse_faults(self, columns: Collection[int], first_line: int) -> None:
         for line, column, message in self.faults:

@@ -1,4 +1,4 @@
-"""From a softmax over candidates to the chance that a candidate is a true parent (Platt scaling)."""
+"""From a softmax over candidates to the chance that a candidate is a true parent, or that an edge is wrong."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,6 +8,7 @@ UNCHANGED = (1.0, 0.0)  # a slope and an intercept
 
 _CHOICES = 3  # of each term, that are fitted; the many unlikely ones below would outweigh those that a user acts on
 _PRIOR = 2.0  # holds the fit near UNCHANGED where there are few terms
+_RARITY = 30  # usual rows for each rare one, as a weak prior
 
 
 def _log_odds(log_p: np.ndarray) -> np.ndarray:
@@ -26,3 +27,26 @@ def fit_platt(log_p: np.ndarray, right: np.ndarray) -> np.ndarray:
         return _PRIOR * ((platt - UNCHANGED) ** 2).sum() - log_expit(signs * (platt[0] * odds + platt[1])).sum()
 
     return minimize(cost, UNCHANGED, bounds=[(0.05, None), (None, None)]).x
+
+
+def chances_in_mixture(mixed: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """For each row of `mixed`, the chance that it is of the same kind as those that are `known`, and that is rare.
+
+    Each column is evidence for that kind. Telling the two sets apart fits the share of the kind in `mixed` together
+    with the log-ratio of its density to that of the rest, which is linear in the evidence.
+    """
+    if min(len(mixed), len(known)) == 0:
+        return np.zeros(len(mixed))
+    evidence = np.concatenate([mixed, known])
+    evidence = (evidence - evidence.mean(0)) / (evidence.std(0) + 1e-6)
+    signs, offset = np.repeat([-1, 1], [len(mixed), len(known)]), np.log(len(known) / len(mixed))
+
+    def cost(fit: np.ndarray) -> float:
+        ratio, rare, usual = fit[1] + evidence @ fit[2:], log_expit(fit[0]), log_expit(-fit[0])
+        logits = offset + ratio - np.logaddexp(usual, rare + ratio)
+        return 0.02 * (fit[1:] ** 2).sum() - rare - _RARITY * usual - log_expit(signs * logits).sum()
+
+    slopes = np.eye(evidence.shape[1])[0]  # the first column always counts, so that no two rows tie
+    bounds = [(None, None), (None, None), *((0.05 * slope, None) for slope in slopes)]
+    fit = minimize(cost, [-3, 0, *2 * slopes], bounds=bounds).x
+    return expit(fit[0] + fit[1] + evidence[: len(mixed)] @ fit[2:])

@@ -18,7 +18,8 @@ def read_levels(frame: Frame, levels: Sequence[int], options: ReaderOptions) -> 
     ids = frame.pick(None, IDS, *levels, label, definition)
     draft = frame.draft("levels", "each level holds the next", id=ids, label=label, definition=definition)
     draft.columns = {"levels": ", ".join(map(frame.describe, levels))} | draft.columns
-    other_names = OtherNames.find(frame, options, None, {*levels, label, definition, ids}) or None
+    draft.origin.levels = levels
+    other_names = OtherNames.find(draft, frame, options, None)
     blanks = _blanks(frame, levels, options)
     # People write a top level once, or in every row. Only in the first case does a blank mean "as above".
     top = next((depth for depth, level in enumerate(levels) if frame.columns[level]), 0)
@@ -26,11 +27,11 @@ def read_levels(frame: Frame, levels: Sequence[int], options: ReaderOptions) -> 
     carries = len(set(tops)) == len(tops)
     steps, empty = [""] * len(levels), []
     for line, cells in frame.whole_rows():
-        own = [cells[level] for level in levels]
-        first = next((depth for depth, step in enumerate(own) if step), 0)
-        if not blanks.isdisjoint(own):
-            own = ["" if step in blanks else step for step in own]
-        if not any(own):
+        filled = [cells[level] for level in levels]
+        first = next((depth for depth, step in enumerate(filled) if step), 0)
+        if not blanks.isdisjoint(filled):
+            filled = ["" if step in blanks else step for step in filled]
+        if not any(filled):
             empty.append(" ".join(cells).strip())
             continue
         if first > top and not carries and options.no_parent != "":
@@ -38,7 +39,7 @@ def read_levels(frame: Frame, levels: Sequence[int], options: ReaderOptions) -> 
                 f"{draft.source}, line {line}: {shown(cells[levels[first]])} has no level before it, though other "
                 f"rows repeat theirs. Fill them in. If it starts a tree of its own, pass {flags(no_parent='')}."
             )
-        steps = steps[:first] + own[first:] if carries else own
+        steps = steps[:first] + filled[first:] if carries else filled
         name = ""
         for step in filter(None, steps):
             name = draft.add_step(name, step, line)
