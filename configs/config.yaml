@@ -81,18 +81,21 @@ hydra:
       Run an experiment, or with -m a sweep of them.
 
       groups, as in volume=bessel:
-        experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_exact,
-                          wordnet_reachability, wordnet_order, wordnet_disk, wordnet_lorentz, wordnet_reconstruction,
-                          wordnet_placement, mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone
+        experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_uhbox,
+                          wordnet_exact, wordnet_reachability, wordnet_order, wordnet_disk, wordnet_lorentz,
+                          wordnet_reconstruction, wordnet_text, wordnet_placement, mnli_lstm, mnli_roberta,
+                          cub_protonet, cub_hyperbolic, cub_uhcone, cub_box
         task              graph, entailment, fewshot, placement
-        geometry          box, poincare, euclidean, order, disk, lorentz
+        geometry          box, tbox, poincare, euclidean, order, disk, lorentz
         parameterization  min_delta, corners, sigmoid, tanh
         intersection      hard, gumbel
         volume            soft, bessel, hard
         regularizer       none, volume, l2_side
         encoder           shallow, gnn, lstm, roberta, frozen, conv4
-        objective         containment, link, prototype, hcone, ghcone, uhcone, classifier, margin, softmax
+        objective         containment, link, prototype, hcone, ghcone, uhcone, classifier, margin, softmax,
+                          cross_entropy
         mining            none, nested
+        directions        none, auto, norms, peeling, degree, random
         optimizer         lazy_adam, adam, sgd
         metrics           none, auc
         callbacks         none, early_stopping, model_checkpoint

@@ -16,6 +16,7 @@ from boxexp.errors import UserError
 from boxexp.training.assembly import build_module, build_task
 
 PAGE = Path(__file__).parents[1] / "docs" / "components.md"
+PEELING = {"directions": {"sources": ["peeling"]}}
 SHORT = "threads=1", "trainer.enable_progress_bar=false", "trainer.max_epochs=4", "schedule.warmup_share=0"
 
 
@@ -54,6 +55,8 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds, few_terms):
         ),
     }
     frozen, terms = {"frozen": words["roberta"][:1]}, [word for word in few_terms if not word.startswith("encoder.")]
+    tree = f"data.path={Path(__file__).parent / 'released/0.1.0/data/tree.csv'}"
+    nodes |= {name: (*overrides, tree) for name, overrides in (words | frozen).items()}
     return {
         "graph with directions": (graph, nodes),
         "graph without directions": ((*graph, "data.hide_directions=true"), nodes),
@@ -86,6 +89,8 @@ def test_every_combination(data, plain_trainer):
                 swapped["geometry"] = swapped["geometry"] | {"dim": base["dim"]}
                 if learns(base | swapped, plain_trainer):
                     found[geometry].append(f"`{objective}`")
+                elif "without" in kind and learns(base | swapped | PEELING, plain_trainer):
+                    found[geometry].append(f"`{objective}`†")
             assert any(found.values()) == (encoder in encoders)
             if encoder in encoders:
                 lines.append([kind, f"`{encoder}`", *(", ".join(names) or "none" for names in found.values())])

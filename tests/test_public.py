@@ -20,7 +20,7 @@ NAMES = {
     "boxexp": "build embed load train",
     "boxexp.config": "instantiate",
     "boxexp.geometries": """Boxes ConeSlack Disks Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare
-        Points Lorentz NegativeEnergy Order in_numpy""",
+        Points Lorentz NegativeEnergy Order TBoxContainment TBoxes in_numpy""",
     "boxexp.metrics": "AUC Accuracy F1 Metric Predictions",
     "boxexp.tasks": "BaseModule NetworkModel SavedModel Task TaskDataModule TaskModule",
     "boxexp.embeddings": "GraphModel",
@@ -36,13 +36,14 @@ NAMES = {
     "boxexp.encoders": """Conv4Encoder GraphEncoder ImageEncoder LSTMEncoder NodeEncoder SentenceEncoder ShallowEncoder
         TransformerEncoder FrozenEncoder""",
     "boxexp.objectives": """Classifier Containment GHCone HCone Items Link Margin Softmax Objective Pairs Prototype
-        UHCone""",
+        UHCone CrossEntropy""",
 }
 READER = """format encoding header child parent path separator cycles undirected
     levels code relation no-parent parent-separator label definition synonyms language sheet"""
 FLAGS = {
     "resume": "accelerator data precision trust",
     "reproduce": "budget out data jobs config-dir plan",
+    "tune": "budget out data jobs config-dir",
     "embed": f"out dim seed {READER}",
     "inspect": f"json {READER}",
     "query": "pairs parents children siblings common ancestors descendants both nearest top threshold trust",
@@ -59,7 +60,7 @@ FLAGS = {
 }
 EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhcone wordnet_exact wordnet_reachability
     mnli_lstm mnli_roberta cub_protonet cub_hyperbolic cub_uhcone wordnet_order wordnet_disk wordnet_lorentz
-    wordnet_reconstruction wordnet_placement"""
+    wordnet_reconstruction wordnet_placement wordnet_uhbox wordnet_text cub_box"""
 
 
 @pytest.mark.parametrize("name", NAMES)

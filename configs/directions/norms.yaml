@@ -11,12 +11,12 @@ link_model:  # that model's run has these settings in place of this run's
     scale: 0.1
   objective:
     _target_: boxexp.objectives.Link
-    radius: 2.0
+    radius: 0.0
     temperature: 1.0
     negative_weight: 1.0
   optimizer:
     _target_: boxexp.training.LazyAdam
-    lr: 0.01
+    lr: 0.04
     betas: [0.9, 0.99]
   data:
     batch_size: 30000

@@ -1,6 +1,6 @@
 # @package _global_
-# An image is a Gumbel box, a class has the mean corners of its examples, and a query goes to the class with the
-# largest P(class | query). The network and the episodes are those of cub_protonet.
+# An image is a Gumbel box, a class has the mean parameters of its examples, and a query goes to the class with
+# the largest P(class | query). The network and the episodes are those of cub_protonet.
 defaults:
   - cub_protonet
   - override /geometry: box

@@ -18,6 +18,7 @@ rows:
   - name: "Recipe: hyperbolic"
     block: recipe
     overrides: [encoder=shallow, link.radius=2, objective=link]
+    tuned: false
   - name: "Recipe: UHCone"
     block: recipe
     overrides: [encoder=shallow, link.radius=2, objective=uhcone, objective.level=norm]

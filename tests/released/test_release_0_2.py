@@ -1,4 +1,4 @@
-"""The formats of releases 0.2.0 and 0.3.0, which made the files in those folders: never regenerate them."""
+"""The formats of releases 0.2.0 to 0.4.0, which made the files in those folders: never regenerate them."""
 
 import json
 import shutil
@@ -39,7 +39,7 @@ def answers(name, folder):
     return model.score(["n9", "n1", "n80", "n40"], ["n1", "n9", "n2", "n4"])
 
 
-@pytest.mark.parametrize("run", sorted(STORED.glob("0.[23].0/[fs]*ed/*")), ids=lambda run: "-".join(run.parts[-3:]))
+@pytest.mark.parametrize("run", sorted(STORED.glob("0.[234].0/[fs]*ed/*")), ids=lambda run: "-".join(run.parts[-3:]))
 def test_a_run_opens_with_the_same_scores_and_the_better_threshold(run):
     expected, model = json.loads((run / "answers.json").read_text()), boxexp.load(run)
     assert answers(run.name, run) == pytest.approx(expected["answers"], abs=1e-5)
@@ -83,3 +83,11 @@ def test_a_stopped_run_resumes_after_the_run_that_it_started_from_is_gone(boxexp
 def test_stored_synonyms_and_labels_find_their_node(name):
     model = boxexp.load(STORED / "0.3.0/finished/synonyms")
     assert [match.name for match in model.ancestors(name)] == [match.name for match in model.ancestors("n40")] != []
+
+
+@pytest.mark.parametrize("name", ["learned", "tbox", "uhbox"])
+def test_a_stopped_run_of_release_0_4_resumes(boxexp_says, tmp_path, name):
+    run = shutil.copytree(STORED / "0.4.0/stopped" / name, tmp_path / "run")
+    assert boxexp_says("resume", run, "--data", STORED / "0.1.0/data/tree.csv").error is None
+    ours, theirs = read_result(run), read_result(STORED / "0.4.0/finished" / name)
+    assert ours["metrics"]["train/loss"] == pytest.approx(theirs["metrics"]["train/loss"], rel=1e-2)

@@ -20,8 +20,8 @@ from boxexp.io.text import read_bytes
 from boxexp.runs.descriptions import describe, name_of
 from boxexp.runs.networks import NetworkModel, rebuild_all
 from boxexp.runs.storage import Arrays, Description
-from boxexp.tasks.fewshot.boxes import BoxPrototypes
 from boxexp.tasks.fewshot.pixels import Pixels, centred, decode, shrunk
+from boxexp.tasks.fewshot.regions import RegionPrototypes
 
 Picture = str | PathLike[str] | Image.Image | Pixels
 Label = TypeVar("Label", bound=Hashable)
@@ -52,7 +52,7 @@ class ImageModel(NetworkModel):
     @classmethod
     def from_state(cls, description: Description, arrays: Arrays, trust: bool) -> Self:
         parts = [description["encoder"], description["geometry"]]
-        encoder, geometry = rebuild_all(parts, trust, [Conv4Encoder, BoxPrototypes])
+        encoder, geometry = rebuild_all(parts, trust, [Conv4Encoder, RegionPrototypes])
         return cls(encoder, geometry, description["size"], description["stored_size"]).with_weights(arrays)
 
     def embed(self, images: Picture | Iterable[Picture]) -> NDArray[np.float32]:

@@ -7,13 +7,13 @@ from boxexp.config.instantiation import instantiate, target
 from boxexp.config.settings import Config
 from boxexp.encoders import Conv4Encoder, ImageEncoder
 from boxexp.errors import require
-from boxexp.geometries import Boxes, Poincare
-from boxexp.geometries.scores import box_score
+from boxexp.geometries import Boxes, Poincare, Points
+from boxexp.geometries.scores import score_of
 from boxexp.objectives import Prototype
 from boxexp.runs.folder import write_episodes
-from boxexp.tasks.fewshot.boxes import BoxPrototypes
 from boxexp.tasks.fewshot.datamodule import FewShotDataModule
 from boxexp.tasks.fewshot.module import FewShotModule, require_undirected
+from boxexp.tasks.fewshot.regions import RegionPrototypes
 from boxexp.training.base_task import Task
 from boxexp.training.machine import reuse_freed_memory
 
@@ -30,11 +30,10 @@ class FewShotTask(Task):
         require(issubclass(target(config, "encoder"), ImageEncoder), "Images need encoder=conv4.")
         require("_target_" not in config["regularizer"], "Images have no regulariser. Use regularizer=none.")
         geometry = instantiate(config, "geometry")
-        if isinstance(geometry, Boxes):
-            require(geometry.width == 2 * geometry.dim, "A class is the mean of its corners. Use geometry=box.")
-            require(target(config, "objective") is Prototype, "Boxes of images need objective=prototype.")
-            score = box_score(geometry, instantiate(config, "intersection"), instantiate(config, "volume"))
-            geometry = BoxPrototypes(geometry.dim, geometry, score)
+        if not isinstance(geometry, Points):
+            require(target(config, "objective") is Prototype, f"geometry={geometry.name} needs objective=prototype.")
+            parts = [instantiate(config, key) for key in ("intersection", "volume") if isinstance(geometry, Boxes)]
+            geometry = RegionPrototypes(geometry.dim, geometry, score_of(geometry, *parts))
         prototype, objective = (instantiate(config, key, geometry=geometry) for key in ("prototype", "objective"))
         prototype, cone = (objective, None) if isinstance(objective, Prototype) else (prototype, objective)
         require_undirected(cone)  # before any download

@@ -13,6 +13,7 @@ from boxexp.hierarchy import wordnet
 from boxexp.hierarchy.edges import Edges
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
+from boxexp.tasks.graph.node_texts import node_texts
 from boxexp.tasks.graph.own_split import own_split
 from boxexp.tasks.graph.sampler import Batches, PairSampler
 from boxexp.tasks.graph.split_files import read_split
@@ -26,7 +27,6 @@ from boxexp.tasks.graph.splits import (
     node_split,
     without_directions,
 )
-from boxexp.tasks.graph.text import node_texts
 from boxexp.training.base_datamodule import TaskDataModule
 
 _PAIRS_A_BATCH = 1 << 17  # in validation and test

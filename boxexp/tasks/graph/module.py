@@ -31,10 +31,10 @@ from boxexp.tasks.graph.engines.choice import ENGINES, choose_engine, counts_bat
 from boxexp.tasks.graph.engines.fused import FusedEngine, set_kernel_threads
 from boxexp.tasks.graph.mining import Mining
 from boxexp.tasks.graph.network import GraphNetwork
+from boxexp.tasks.graph.node_texts import TextNodes, text_baselines
 from boxexp.tasks.graph.sampler import Batch, Batches
 from boxexp.tasks.graph.splits import ALL_EDGES, WHOLE, Examples, Split
 from boxexp.tasks.graph.starts import Initializer, inherit_learned, inherited, initial_vectors
-from boxexp.tasks.graph.text import TextNodes, text_baselines
 from boxexp.training.pair_module import TaskModule
 
 log = logging.getLogger(__name__)

@@ -44,7 +44,7 @@ def _rescaled(config: Config, given: list[str], has_sgd: bool) -> dict[str, floa
     unit, origin, speed = (getattr(boxes, name, usual) for name, usual in (("unit", 1), ("origin", 0), ("speed", 1)))
     if (unit, origin, speed) == (1, 0, 1):
         return {}
-    changes = {key: (unit, 0) for key in _TEMPERATURES} | {"optimizer.lr": ((unit / speed) ** (1 + has_sgd), 0)}
+    changes = dict.fromkeys(_TEMPERATURES, (unit, 0)) | {"optimizer.lr": ((unit / speed) ** (1 + has_sgd), 0)}
     if not any(is_under(key, "initializer") for key in given):
         changes |= {f"initializer.{name}": (unit, origin) for name in ("minimum", "maximum")}
         changes |= {f"initializer.{name}": (unit, 0) for name in ("delta_min", "delta_max")}

@@ -31,9 +31,9 @@ from boxexp.tasks.graph.engines.choice import ENGINES
 from boxexp.tasks.graph.engines.fused import set_kernel_threads
 from boxexp.tasks.graph.evaluation import evaluate, recovered_provenance
 from boxexp.tasks.graph.module import GraphModule
+from boxexp.tasks.graph.node_texts import TextNodes
 from boxexp.tasks.graph.solvers import exact_model
 from boxexp.tasks.graph.swaps import suit_swapped_parts
-from boxexp.tasks.graph.text import TextNodes
 from boxexp.training.assembly import build_regularizer
 from boxexp.training.base_task import Task
 from boxexp.training.run import run

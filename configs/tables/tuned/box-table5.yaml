@@ -1,4 +1,4 @@
-# Chosen on validation data by scripts/tune_table.py.
+# Chosen on validation data.
 - when: [regularizer=none, data.closure_percent=0]
   budgets: [laptop, paper]
   overrides: [optimizer.lr=0.03, objective.negative_weight=0.08]

@@ -1,4 +1,4 @@
-# Chosen on validation data by scripts/tune_table.py.
+# Chosen on validation data.
 - when: [experiment=wordnet_box_best, data.closure_percent=0]
   budgets: [laptop, paper]
   overrides: [optimizer.lr=0.44, regularizer.weight=0.016]

@@ -1,4 +1,4 @@
-# Chosen on validation data by scripts/tune_table.py.
+# Chosen on validation data.
 - when: [geometry=euclidean, objective=link, dim=2]
   budgets: [laptop, paper]
   overrides: [link.radius=2, link.temperature=4, link.negative_weight=10]

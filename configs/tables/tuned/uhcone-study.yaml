@@ -1,4 +1,4 @@
-# Chosen on validation data by scripts/tune_table.py.
+# Chosen on validation data.
 - when: [encoder=shallow, link.radius=2, objective=uhcone, objective.level=norm, dim=2]
   budgets: [laptop, paper]
   overrides: [objective.weight=0.5]

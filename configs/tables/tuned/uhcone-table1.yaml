@@ -1,4 +1,4 @@
-# Chosen on validation data by scripts/tune_table.py.
+# Chosen on validation data.
 - when: [encoder=shallow, geometry=euclidean, objective=link, data.subtree=mammal, dim=2]
   budgets: [laptop, paper]
   overrides: [link.radius=-2, optimizer.lr=0.04, link.negative_weight=0.5]
