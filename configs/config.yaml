@@ -30,7 +30,7 @@ seed: 0  # decides the initial weights and every batch
 dim: 5  # the geometry's dimensions; a box has 2 * dim parameters
 engine: auto  # how a graph is trained: auto, autograd, hybrid or fused
 threads: null  # how many CPU threads to use; null uses every core
-rate_per_pair: false  # if true, optimizer.lr is multiplied by the pairs in a graph's batch, which suits SGD
+rate_per_pair: false  # for SGD on a graph: if true, the gradient is summed over a batch's pairs and clipped at 5
 start_from: null  # a run folder whose embeddings to start from, matched by name; or exact, to start from exact boxes
 monitor: auto  # the validation metric that chooses the best epoch, such as val/auc; auto uses the task's own
 testing: end  # when to score the test data: at the end, never (for tuning), or always (to draw a graph's test curves)

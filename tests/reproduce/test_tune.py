@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from boxexp.reproduce.spec import TABLES, read_table, table_file
+from boxexp.reproduce.spec import read_table, table_file
 from boxexp.reproduce.tuning import DEFAULT_TRIALS, searches, trials_of
 
 TABLE = {

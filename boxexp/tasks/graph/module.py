@@ -41,6 +41,8 @@ log = logging.getLogger(__name__)
 
 _BATCHES_A_STEP = 1000  # a step of Lightning costs about as much as a fused batch
 
+_MOST_GRADIENT = 5.0  # of one number, summed over a batch's pairs
+
 
 class GraphModule(TaskModule):
     """Trains embeddings of a graph's nodes. `split` is that of a `GraphDataModule`.
@@ -126,6 +128,11 @@ class GraphModule(TaskModule):
         for group in optimizer.param_groups:
             group["lr"] *= self.rate_factor
         return optimizer
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        """At a rate for each pair, the sum of a hub's many pairs would throw it far away."""
+        if self.rate_factor > 1:
+            self.configure_gradient_clipping(optimizer, _MOST_GRADIENT / self.rate_factor, "value")
 
     def use_directions(self, directions: Directions) -> None:
         self.directions, self.edges = directions, directions.edges

@@ -12,7 +12,7 @@ from boxexp.config.settings import Config, is_under, set_key
 from boxexp.geometries import Boxes
 
 _TEMPERATURES = ("volume.volume_temperature", "intersection.intersection_temperature")
-_SGD = {"rate_per_pair": True, "optimizer.lr": 0.02}
+_SGD = {"rate_per_pair": True, "optimizer.lr": 0.04}
 _SOFTMAX = {"objective.anchor": 0.0, "objective.temperature": 0.3}
 
 
