@@ -147,6 +147,13 @@ def _drop_leftovers(raw: Config, choices: dict[str, str], given: list[str], file
             if not (takes(target(raw, group), name) or name == "lazy" or f"{group}.{name}" in given):
                 del node[name]
 
+    for group in (key.removesuffix("._target_") for key in given if key.endswith("._target_")):
+        if group in choices and "_target_" in raw.get(group, ()):  # the file's keys may be for its own class alone
+            kind, usual = target(raw, group), files.read(f"{group}/{choices[group]}")
+            for name in [name for name in usual if name in raw[group] and f"{group}.{name}" not in given]:
+                if not (takes(kind, name) or name in ("lazy", "_target_", "_partial_")):
+                    del raw[group][name]
+
     if "objective" in swapped and not getattr(target(raw, "objective"), "needs_warmup", False):
         drop_warmup(raw, given)
 

@@ -29,16 +29,39 @@ _TARGETS = {
 FORMER_TARGETS = {"boxexp.box.BoxTensor"}  # which built-in yamls named, so a stored config needs no trust for them
 _TASKS = {"entailment": "entailment.EntailmentTask", "episodes": "fewshot.FewShotTask"}  # by the key that implied each
 _DRAW_A_SPLIT = tuple(f"{name}DataModule" for name in ("Graph", "Entailment", "FewShot", "Placement"))
-_TRANSFORMERS = ("boxexp.encoders.FrozenEncoder", "boxexp.encoders.TransformerEncoder")
+_NEWER_KEYS: dict[str, Config] = {
+    "boxexp.encoders.FrozenEncoder": {"pooling": "mean"},
+    "boxexp.encoders.TransformerEncoder": {"pooling": "mean"},
+    "boxexp.box.SoftVolume": {"learn_temperature": False},
+    "boxexp.box.BesselApproxVolume": {"learn_temperature": False},
+    "boxexp.box.GumbelIntersection": {"learn_temperature": False},
+    "boxexp.geometries.Poincare": {"learn_curvature": False},
+    "boxexp.tasks.graph.GraphDataModule": {"hold_out": "edges", "glosses": False},
+}
 _NO_WARMUP = ("objectives.Link", "objectives.Prototype", "geometries.Boxes", "geometries.Order", "geometries.Disks")
 
 
 def migrate_config(config: Config, version: int) -> Config:
     if version <= 2:
         config = _config_from_format_2(_with_todays_keys(config))
-    if version <= 3 and config.get("encoder", {}).get("_target_") in _TRANSFORMERS:
-        config["encoder"].setdefault("pooling", "mean")
+    if version <= 3:
+        config = _config_from_format_3(config)
     return without(config, "own_inputs")
+
+
+def _config_from_format_3(config: Config) -> Config:
+    """Each newer key gets the value at which it changes nothing."""
+    config = {"rate_per_pair": False} | config
+    objective = config.get("objective", {})
+    if objective.get("_target_") in ("boxexp.objectives.Margin", "boxexp.objectives.Softmax"):
+        config["objective"] = {key: config.get(key) for key in ("intersection", "volume")} | objective
+    return _with_newer_keys(config)
+
+
+def _with_newer_keys(node: Any) -> Any:
+    if not isinstance(node, dict):
+        return node
+    return _NEWER_KEYS.get(node.get("_target_", ""), {}) | {key: _with_newer_keys(value) for key, value in node.items()}
 
 
 def _with_todays_keys(config: Config) -> Config:

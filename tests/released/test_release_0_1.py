@@ -104,10 +104,7 @@ def test_the_winner_of_a_search_composes_as_its_trial_did(overlay):
     trial = flattened(migrate_config(yaml.safe_load(Path(f"own/winner_{overlay}_trial.yaml").read_text()), 1))
     winner = flattened(config_for([f"experiment=winner_{overlay}"], Path("own/configs")))
     differing = {key for key in trial | winner if trial.get(key) != winner.get(key) and "choices." not in key}
-    conditions = (
-        "published",
-        "swapped",
-    )  # they change no result
+    conditions = "published", "swapped"  # they change no result
     conditions += ("data.cycles", "data.split_seed")  # whose defaults have changed
     assert {key for key in differing if not key.startswith(conditions)} == {"seed", "threads", "testing"}
 

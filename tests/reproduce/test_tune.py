@@ -27,6 +27,7 @@ def table(tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_rows_get_one_budget_and_no_test_data_and_reproduce_takes_the_winners(boxexp_says, table, tmp_path):
     path, trials = table(), tmp_path / "trials"
     assert boxexp_says("tune", path, "--out", trials, "--jobs", 1).error is None

@@ -13,22 +13,23 @@ from boxexp.geometries import Boxes
 
 _TEMPERATURES = ("volume.volume_temperature", "intersection.intersection_temperature")
 _SGD = {"rate_per_pair": True, "optimizer.lr": 0.04}
+_TEXT = {"optimizer.lr": 3e-3}  # a network's, where a table of vectors bears far more
 _SOFTMAX = {"objective.anchor": 0.0, "objective.temperature": 0.3}
 
 
 def suit_swapped_parts(config: Config, given: list[str]) -> None:
-    kind = target(config, "geometry")
-    if not (isinstance(kind, type) and issubclass(kind, Boxes)):
-        return
-
-    def is_swapped(group: str, name: str) -> bool:
-        return group in given and str(config[group].get("_target_")).endswith(f".{name}")
+    def is_swapped(group: str, *names: str) -> bool:
+        return group in given and str(config[group].get("_target_")).rpartition(".")[2] in names
 
     def suggest(settings: dict[str, Any]) -> None:
         for key, value in settings.items():
             if key not in given:
                 set_key(config, key, value)
 
+    if is_swapped("encoder", "LSTMEncoder", "FrozenEncoder", "TransformerEncoder"):
+        suggest(_TEXT)
+    if not (isinstance(kind := target(config, "geometry"), type) and issubclass(kind, Boxes)):
+        return
     has_sgd = is_swapped("optimizer", "SGD")
     if has_sgd and "optimizer.lr" not in given:
         suggest(_SGD)

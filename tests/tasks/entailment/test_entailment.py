@@ -121,7 +121,7 @@ def test_a_long_sentence_is_cut_and_an_unreadable_one_refused(train, boxexp_says
         ("entailment.denominator=both", "'premise' or 'hypothesis'"),
         ("encoder.vectors=missing.txt", "no file missing.txt"),
         ("encoder=roberta encoder.name=/no/such/folder", "cannot load"),
-        ("experiment=wordnet_box encoder=lstm", "encoder=shallow or encoder=gnn"),
+        ("experiment=wordnet_box encoder=conv4", "an encoder of nodes or of text"),
     ],
 )
 def test_what_makes_no_sense_is_refused(boxexp_says, pairs_file, mammals_file, tmp_path, swap, words):

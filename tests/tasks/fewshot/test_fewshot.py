@@ -42,6 +42,17 @@ def test_each_variant_learns(train, few_birds, swap):
     assert Image.open(run.folder / "norms.png").width > 1000
 
 
+@pytest.mark.slow
+def test_boxes_learn_as_prototypes_and_classify_after_loading(train, few_birds):
+    run = train(*few_birds, "experiment=cub_box")
+    assert run.metrics["test/accuracy"] - run.metrics["test/accuracy_ci95"] > 0.5  # chance is a third
+    model, images = boxexp.load(run.folder), np.random.default_rng(0).integers(256, size=(2, 32, 32, 3), dtype=np.uint8)
+    boxes = model.geometry.regions(model.embed(images))
+    assert (boxes.sides > 0).all()
+    inside = model.geometry.score(boxes[0], boxes)
+    assert model.classify(images[0], dict(enumerate(images))) == inside.argmax()
+
+
 def test_a_moved_model_classifies_the_test_episodes_as_the_run_did(train, build, few_birds, birds, tmp_path):
     run, split = train(*few_birds, UHCONE), build(*few_birds, UHCONE)[1].split
     model, stored = boxexp.load(shutil.copytree(run.folder, tmp_path / "moved")), run.folder / "episodes.json"
@@ -123,7 +134,7 @@ def test_commands_for_names_point_to_python(train, few_birds, boxexp_says, tmp_p
 @pytest.mark.parametrize(
     ("swap", "words"),
     [
-        ("geometry=box", "prototypes need distances"),
+        ("geometry=box", "needs objective=prototype"),
         ("geometry=euclidean", "cones need geometry=poincare"),
         ("objective=link", "Link is not for images"),
         ("objective.level=degree", "no degree"),
