@@ -36,7 +36,7 @@ def learns(settings, plain_trainer):
     watch = LambdaCallback(on_train_epoch_start=note, on_train_end=note)
     plain_trainer(max_epochs=4, limit_val_batches=0, callbacks=[watch]).fit(module, data)
     assert all(map(math.isfinite, losses))
-    assert losses[-1] < losses[0], settings["choices"]
+    assert losses[-1] < losses[0], [settings[part]["_target_"] for part in ("encoder", "geometry", "objective")]
     return True
 
 
@@ -55,8 +55,8 @@ def data(mammals_file, pairs_file, tiny_transformer, few_birds, few_terms):
         ),
     }
     frozen, terms = {"frozen": words["roberta"][:1]}, [word for word in few_terms if not word.startswith("encoder.")]
-    tree = f"data.path={Path(__file__).parent / 'released/0.1.0/data/tree.csv'}"
-    nodes |= {name: (*overrides, tree) for name, overrides in (words | frozen).items()}
+    tree = next(word for word in few_terms if word.startswith("data.path=")), "data.negatives=16"
+    nodes |= {name: (*overrides, *tree) for name, overrides in (words | frozen).items()}
     return {
         "graph with directions": (graph, nodes),
         "graph without directions": ((*graph, "data.hide_directions=true"), nodes),
