@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from boxexp.arrays import Array, Learned, clip
-from boxexp.box import BesselApproxVolume, BoxTensor, HardVolume
+from boxexp.box import BesselApproxVolume, BoxTensor, GumbelIntersection, HardVolume
 from boxexp.errors import require
 from boxexp.geometries.boxes import Boxes
 from boxexp.geometries.geometry import Geometry, Regions
@@ -26,7 +26,7 @@ class LogContainment:
     volume: Callable[[BoxTensor], Array]
 
     def __post_init__(self) -> None:
-        beta = getattr(self.intersection, "intersection_temperature", None)
+        beta = isinstance(self.intersection, GumbelIntersection) and self.intersection.intersection_temperature
         if isinstance(beta, Learned) and isinstance(self.volume, BesselApproxVolume):  # which must follow it
             vars(self)["volume"] = replace(self.volume, intersection_temperature=beta)  # type: ignore[arg-type]
 
