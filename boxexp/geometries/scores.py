@@ -28,7 +28,7 @@ class LogContainment:
     def __post_init__(self) -> None:
         beta = isinstance(self.intersection, GumbelIntersection) and self.intersection.intersection_temperature
         if isinstance(beta, Learned) and isinstance(self.volume, BesselApproxVolume):  # which must follow it
-            vars(self)["volume"] = replace(self.volume, intersection_temperature=beta)  # type: ignore[arg-type]
+            vars(self)["volume"] = replace(self.volume, intersection_temperature=beta)
 
     def __call__(self, child: BoxTensor, parent: BoxTensor) -> Array:
         log_p = self.volume(self.intersection(child, parent)) - self.volume(child)
