@@ -1,6 +1,7 @@
 """The `boxexp` command."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -81,6 +82,7 @@ def _dispatch(arguments: list[str]) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # with the default, collecting takes a second of Lightning's import, and frees nothing
+    atexit.register(gc.freeze)  # and the last collection another
     if os.path.expanduser("~") == "~":  # noqa: PTH111 (a container's user may have no name, and nltk needs a home)
         os.environ["HOME"] = "/"
     limit_spinning()
