@@ -55,13 +55,9 @@ def _config_from_format_3(config: Config) -> Config:
     objective = config.get("objective", {})
     if objective.get("_target_") in ("boxexp.objectives.Margin", "boxexp.objectives.Softmax"):
         config["objective"] = {key: config.get(key) for key in ("intersection", "volume")} | objective
-    return _with_newer_keys(config)
-
-
-def _with_newer_keys(node: Any) -> Any:
-    if not isinstance(node, dict):
-        return node
-    return _NEWER_KEYS.get(node.get("_target_", ""), {}) | {key: _with_newer_keys(value) for key, value in node.items()}
+    for node in components(config):
+        node.update(_NEWER_KEYS.get(node["_target_"], {}) | node)
+    return config
 
 
 def _with_todays_keys(config: Config) -> Config:
