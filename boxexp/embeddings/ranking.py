@@ -9,7 +9,7 @@ import numpy as np
 from boxexp.embeddings.model import Calibration, GraphModel
 from boxexp.embeddings.relatives import Relatives, best_of_each
 from boxexp.embeddings.rivals import MOST_RIVALS_KEPT, Ranks, rank
-from boxexp.embeddings.scoring import listing_scores, score_pairs
+from boxexp.embeddings.scoring import listing_scores, score_pairs, search_of
 from boxexp.hierarchy.closure import transitive_closure, transitive_reduction
 from boxexp.hierarchy.edges import Adjacency, Edges, among, to_keys
 from boxexp.hierarchy.graph import Graph
@@ -83,7 +83,7 @@ class Ranking:
         calibrate: bool = True,
         threshold: float | None = None,
     ) -> None:
-        self.model, self.truth = model, truth
+        self.model, self.truth, self._search = model, truth, search_of(model)
         self.sample = truth.order if every else truth.order[: truth.sample_size]
         choosing = truth.order[: truth.sample_size if calibrate else 0 : 2]
         self.reporting = self.sample[~np.isin(self.sample, choosing)]
@@ -98,9 +98,9 @@ class Ranking:
             threshold, first = self._choose_threshold(choosing)
             if halved:  # those children need no second look
                 ranked, rest = [first], np.setdiff1d(rest, choosing)
-        ranked.append(last := rank(model, truth.ancestors, rest, np.array([threshold])))
+        ranked.append(last := rank(model, self._search, truth.ancestors, rest, np.array([threshold])))
         self.threshold, self.false = threshold, np.zeros(truth.nodes, np.int64)
-        self.false[rest], self._rivals = last.false[:, 0], last.rivals
+        self.false[rest], self._rivals = last.false, last.rivals
         pairs, ranks, listed = (np.concatenate(field) for field in [*zip(*ranked, strict=True)][:3])
         order = np.argsort(to_keys(pairs))
         self.pairs, self.ranks, self.listed = pairs[order], ranks[order], listed[order]
@@ -122,9 +122,9 @@ class Ranking:
         tried = np.searchsorted(steps, scores[(_LEVELS * (len(scores) - 1)).astype(int)]).clip(max=len(steps) - 1)
         tied = steps[tried][counts[tried] > 1]  # as at log P = 0, where rivals crowd in just below
         cuts = np.unique(np.append(below[tried], tied - 1e-7 * (1 + np.abs(tied))))
-        ranks = rank(self.model, self.truth.ancestors, children, cuts)
+        ranks = rank(self.model, self._search, self.truth.ancestors, children, cuts)
         hits = len(scores) - np.searchsorted(scores, cuts)
-        return float(cuts[np.argmax(f1_of_counts(hits, ranks.false.sum(0), len(scores)))]), ranks
+        return float(cuts[np.argmax(f1_of_counts(hits, ranks.totals, len(scores)))]), ranks
 
     def part(self, name: str) -> "PartRanking":
         if name not in self._parts:

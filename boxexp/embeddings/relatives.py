@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from boxexp.embeddings.search import full_scan
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.edges import Edges
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 MOST_BY_KERNEL, MOST_BY_NUMPY = 100_000_000_000, 1_000_000_000
 MOST_LISTED = 4_000_000  # (descendant, ancestor) pairs
 _FEW_NUMBERS = 20_000_000  # too few to repay compiling the kernel
-_SCORES_AT_ONCE = 1 << 22
 MOST_NUMBERS = 2_000_000_000  # pairs times dim that one question may score, which takes a minute or two
 _FEW_BOXES = 1_000  # among more exact boxes than this, a k-d tree repays the time to load it
 _PAIRS_AT_ONCE = 1 << 18
@@ -48,24 +48,22 @@ def listed_pairs(model: "GraphModel", children: "Rows") -> Edges:
 
 def _likely_pairs(model: "GraphModel", children: "Rows") -> Iterator[tuple[int, np.ndarray]]:
     """Batches of pairs that include all that the model lists, each with how many children are done."""
-    nodes, threshold = len(model.names), model.threshold
+    nodes = len(model.names)
     numbers = len(children) * nodes * model.geometry.dim
-    kernel = None
+    by_kernel = None
     if numbers > _FEW_NUMBERS:
-        from boxexp.embeddings.kernel_scores import kernel_scorer  # Numba is slow to import
+        from boxexp.embeddings.kernel_search import kernel_search  # Numba is slow to import
 
-        kernel = kernel_scorer(model)
-    score, error = kernel or (lambda some: model.score_rows(some[:, None], np.arange(nodes)), 1e-9)
-    limit = MOST_BY_KERNEL if kernel else MOST_BY_NUMPY
+        by_kernel = kernel_search(model)
+    search = by_kernel or full_scan(lambda some: model.score_rows(some[:, None], np.arange(nodes)), nodes)
+    limit = MOST_BY_KERNEL if by_kernel else MOST_BY_NUMPY
     if numbers > limit:
         raise TooLarge
     if numbers > limit / 10:
-        logging.getLogger(__name__).info(f"Scoring {len(children) * nodes:,} pairs, which may take a minute.")
-    children, size = np.random.default_rng(0).permutation(children), max(1, _SCORES_AT_ONCE // nodes)
-    for start in range(0, len(children), size):
-        some = children[start : start + size]
-        child, parent = np.divmod(np.flatnonzero(score(some) >= threshold - error * (1 + abs(threshold))), nodes)
-        yield start + len(some), np.stack([some[child], parent], 1)
+        logging.getLogger(__name__).info(f"Searching {len(children) * nodes:,} pairs, which may take a minute.")
+    children = np.random.default_rng(0).permutation(children)
+    for hits in search.find(children, np.full(len(children), model.threshold - search.slack(model.threshold))):
+        yield hits.children.stop, np.stack([hits.for_each(children), hits.parents], 1)
 
 
 def best_of_each(children: np.ndarray, merits: np.ndarray) -> "Rows":

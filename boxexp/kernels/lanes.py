@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
@@ -22,6 +22,7 @@ intrinsic: Any = extending.intrinsic  # Numba's annotations miss that the first 
 
 _INDEX = ir.IntType(32)
 _INTEGERS = ir.VectorType(_INDEX, LANES)
+_FLUSH_INPUTS_AND_RESULTS = 0x8040  # bits of x86's MXCSR register
 
 
 class _Vector(types.Type):
@@ -162,6 +163,36 @@ def prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
         builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
 
     return types.void(array, types.intp, types.intp), generate
+
+
+def _control_register(builder: Any, instruction: str, value: Any) -> Any:
+    """Runs stmxcsr or ldmxcsr on a word that holds `value`, and gives that word. Only x86 has them, or needs them."""
+    word = cgutils.alloca_once_value(builder, value)
+    if binding.get_process_triple().startswith("x86"):
+        address = builder.bitcast(word, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.sse.{instruction}"), [address])
+    return builder.load(word)
+
+
+@intrinsic
+def flush_subnormals(_: Any) -> Any:
+    """This thread clamps subnormal numbers, which are slow, to zero. Give the result to `restore_arithmetic`."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        before = _control_register(builder, "stmxcsr", _INDEX(0))
+        _control_register(builder, "ldmxcsr", builder.or_(before, _INDEX(_FLUSH_INPUTS_AND_RESULTS)))
+        return before
+
+    return types.int32(), generate
+
+
+@intrinsic
+def restore_arithmetic(_: Any, before: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        _control_register(builder, "ldmxcsr", values[0])
+
+    return types.void(types.int32), generate
 
 
 @intrinsic

@@ -20,6 +20,19 @@ _PAIRS_AT_ONCE = 1 << 22
 _LEAF = 16  # a leaf has from this many points to twice as many
 
 
+def tree_order(points: NDArray[np.floating], levels: int) -> NDArray[np.int64]:
+    """Halves the points `levels` times, each cell along its widest axis. Rows of NaN go last."""
+    order = np.arange(len(points))
+    for level in range(levels):
+        cells = order.reshape(1 << level, -1)
+        sample = points[cells[:, :: cells.shape[1] // 8]]
+        with np.errstate(invalid="ignore", over="ignore"):
+            widest = np.argmax(np.fmax.reduce(sample, 1) - np.fmin.reduce(sample, 1), axis=1)
+        halves = np.argpartition(points[cells, widest[:, None]], cells.shape[1] // 2)
+        order = np.take_along_axis(cells, halves, axis=1).ravel()
+    return order
+
+
 class BoxTree(NamedTuple):
     """Cell 1 has all the points, and cell `i` is halved into cells `2i` and `2i + 1`."""
 
@@ -37,14 +50,7 @@ class BoxTree(NamedTuple):
         points[:count, :dim], points[:count, dim:] = z, Z
         points[:, :dim] *= -1
 
-        boxes = np.arange(size)
-        for level in range(levels):
-            cells = boxes.reshape(1 << level, -1)
-            sample = points[cells[:, :: cells.shape[1] // 8]]
-            with np.errstate(invalid="ignore", over="ignore"):
-                widest = np.argmax(np.fmax.reduce(sample, 1) - np.fmin.reduce(sample, 1), axis=1)
-            halves = np.argpartition(points[cells, widest[:, None]], cells.shape[1] // 2)
-            boxes = np.take_along_axis(cells, halves, axis=1).ravel()
+        boxes = tree_order(points, levels)
         points = points[boxes]
 
         least, most = np.zeros((2, 2 * leaves, 2 * dim), points.dtype)

@@ -9,10 +9,13 @@ import pytest
 import boxexp
 from boxexp import box, geometries
 from boxexp.embeddings import GraphModel, ranking
-from boxexp.embeddings.kernel_scores import _features
+from boxexp.embeddings import kernel_search as by_kernel
 from boxexp.embeddings.ranking import METRICS, Ranking
-from boxexp.embeddings.scoring import row_scorer
-from boxexp.hierarchy.edges import among
+from boxexp.embeddings.rivals import rank
+from boxexp.embeddings.scoring import search_of
+from boxexp.embeddings.search import full_scan
+from boxexp.geometries.tboxes import TBoxContainment
+from boxexp.hierarchy.edges import Adjacency, among
 from boxexp.hierarchy.graph import Graph
 from boxexp.hyperbolic import EntailmentCones
 from boxexp.runs.folder import read_history
@@ -24,7 +27,7 @@ EDGES = [(child, (child - 1) // 2) for child in range(1, NODES)] + [
     (child, child // 9) for child in range(50, NODES, 7)
 ]
 SPLIT = closure_split(Graph([f"n{node}" for node in range(NODES)], np.array(EDGES, np.int32)), 10, seed=0)
-BOXES, BALL = geometries.Boxes(5), geometries.Poincare(3, curvature=2.0)
+BOXES, BALL, FLAT = geometries.Boxes(5), geometries.Poincare(3, curvature=2.0), geometries.Euclidean(2)
 MODELS = {
     "soft boxes": (BOXES, geometries.LogContainment(box.HardIntersection(), box.SoftVolume(volume_temperature=0.3))),
     "gumbel boxes": (
@@ -33,22 +36,25 @@ MODELS = {
     ),
     "hard boxes": (BOXES, geometries.LogContainment(box.HardIntersection(), box.HardVolume())),
     "cones": (BALL, geometries.ConeSlack(EntailmentCones(BALL.ball, 0.5))),
-    "no kernel": (BALL, geometries.FermiDirac(BALL)),
+    "t-boxes": (geometries.TBoxes(5), TBoxContainment()),
+    "links": (BALL, geometries.FermiDirac(BALL, 1.0, 0.8)),
+    "flat links": (FLAT, geometries.FermiDirac(FLAT)),
+    "no kernel": (BALL, geometries.scores.Nearness(BALL)),
 } | {
     space.name: (space, geometries.NegativeEnergy(space))
     for space in (geometries.Order(3), geometries.Disks(2), geometries.Lorentz(3), BALL)
 }
 
 
-def drawn(kind):
+def drawn(kind, nodes=NODES):
     """Coordinates are on a coarse grid and some nodes coincide, so there are many ties."""
     (geometry, score), rng = MODELS[kind], np.random.default_rng(0)
-    vectors = rng.integers(-3, 4, (NODES, geometry.width)) / 2
+    vectors = rng.integers(-3, 4, (nodes, geometry.width)) / 2
     if geometry is BOXES:
-        sizes = rng.choice([0.05, 1, 4], (NODES, 1))
+        sizes = rng.choice([0.05, 1, 4], (nodes, 1))
         vectors = np.hstack([vectors[:, :5] - sizes, vectors[:, :5] + sizes])
     vectors[::10] = vectors[1]
-    return GraphModel.of(SPLIT.graph.names, geometry, geometry(vectors), score, 0.0)
+    return GraphModel.of([f"n{node}" for node in range(nodes)], geometry, geometry(vectors), score, 0.0)
 
 
 def plain(model, masked, held_out):
@@ -73,10 +79,28 @@ def plain(model, masked, held_out):
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_fast_scores_are_within_their_stated_error(kind):
     model = drawn(kind)
-    (rows, error), exact = row_scorer(model), model.score_rows(*np.indices((NODES, NODES)))
-    assert (_features(model) is None) == (kind == "no kernel")
-    assert (np.abs(rows(np.arange(NODES)) - exact) <= error * (1 + np.abs(exact))).all()
-    assert error < 0.01
+    search, exact = search_of(model), model.score_rows(*np.indices((NODES, NODES)))
+    [hits] = search.find(np.arange(NODES), np.full(NODES, -np.inf))
+    exact = exact[hits.for_each(np.arange(NODES)), hits.parents]
+    assert (by_kernel.kernel_search(model) is None) == (kind == "no kernel")
+    assert (np.sort(hits.parents.reshape(NODES, NODES)) == np.arange(NODES)).all()
+    assert (np.abs(hits.scores - exact) <= search.slack(exact)).all()
+    assert search.error < 0.01
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_a_search_that_skips_tiles_gives_the_ranks_and_lists_of_a_full_scan(kind, monkeypatch):
+    """Three levels of tiles. A child's ancestors are among the nodes that score best, as in a trained model."""
+    monkeypatch.setattr(by_kernel, "HITS_AT_ONCE", 300)
+    model, nodes, children = drawn(kind, 1001), np.arange(1001), np.arange(0, 1001, 25)
+    scores = model.score_rows(children[:, None], nodes)
+    pairs = np.stack([children.repeat(3), np.argsort(-scores)[:, [2, 9, 40]].ravel()], 1).astype(np.int32)
+    ancestors, threshold = Adjacency.of(pairs[pairs[:, 0] != pairs[:, 1]], 1001), np.quantile(scores, [0.9]) - 1e-9
+    searches = search_of(model), full_scan(lambda some: scores[some // 25], 1001)
+    found, expected = (rank(model, search, ancestors, children, threshold) for search in searches)
+    assert (found.ranks.tolist(), found.false.tolist()) == (expected.ranks.tolist(), expected.false.tolist())
+    assert sorted(found.rivals.tolist()) == sorted(expected.rivals.tolist())
+    assert expected.false.any()
 
 
 @pytest.mark.parametrize("kind", ["soft boxes", "gumbel boxes", "hard boxes", "order"])
@@ -157,8 +181,8 @@ def test_sibling_negatives_are_ten_false_parents_with_the_siblings_first():
 def test_a_large_graph_is_sampled_alike_for_every_model_and_all_scores_the_rest(monkeypatch):
     monkeypatch.setattr(ranking, "SAMPLED_PAIRS", 0)
     monkeypatch.setattr(ranking, "FEWEST_SAMPLED", 40)
-    rank = partial(Ranking, drawn("order"), ground_truth(SPLIT))
-    some, every = rank(), rank(every=True, threshold=-0.1)
+    ranked = partial(Ranking, drawn("order"), ground_truth(SPLIT))
+    some, every = ranked(), ranked(every=True, threshold=-0.1)
     assert (len(some.sample), len(some.reporting), len(every.sample), len(every.reporting)) == (
         40,
         20,
