@@ -11,11 +11,24 @@ from boxexp.embeddings.model import GraphModel
 from boxexp.embeddings.search import HITS_AT_ONCE, Hits, Search
 from boxexp.geometries.lorentz import time_of
 from boxexp.geometries.tboxes import TBoxContainment
+from boxexp.hierarchy.edges import Edges
 from boxexp.hyperbolic.ball import room
 from boxexp.hyperbolic.cones import NEAR_ORIGIN
 from boxexp.kernels.lanes import LANES
 from boxexp.kernels.nesting import tree_order
-from boxexp.kernels.search import BALL, CONES, DISKS, HARD_BOXES, ORDER, SOFT_BOXES, T_BOXES, Formula, Tree, search
+from boxexp.kernels.search import (
+    BALL,
+    CONES,
+    DISKS,
+    HARD_BOXES,
+    ORDER,
+    SOFT_BOXES,
+    T_BOXES,
+    Formula,
+    Tree,
+    score_sorted_pairs,
+    search,
+)
 from boxexp.kernels.tiles import Floats, aligned_zeros, padded
 
 _SOFT = (box.SoftVolume, box.BesselApproxVolume)
@@ -108,11 +121,11 @@ def _find(tree: Tree, formula: Formula, children: np.ndarray, floors: np.ndarray
         done += count
 
 
-def kernel_search(model: GraphModel) -> Search | None:
-    """None if the kernel lacks the model's score."""
+def _inputs(model: GraphModel) -> tuple[Formula, Floats, float] | None:
+    """The formula, a row of features for each node, and the error. None if the kernel lacks the model's score."""
     if not (inputs := _features(model)):
         return None
-    formula, features = inputs[0], np.column_stack(inputs[1]).astype(np.float32)
+    formula, features = inputs[0], np.ascontiguousarray(np.column_stack(inputs[1]), np.float32)
     # Corners and points far from the origin have fewer digits left for their differences.
     reach = 1.0 if formula.kind == HARD_BOXES else float(np.abs(features).max()) * max(formula.scale, 1)
     error = 1e-4 + 1e-6 * reach
@@ -120,4 +133,20 @@ def kernel_search(model: GraphModel) -> Search | None:
         formula = formula._replace(temperature=float(score.temperature), link_radius=float(score.radius))
         # An error of e (1 + d) in the distance is one of 2 e (d + d²) / temperature here, and 2 d is at most 1 + d².
         error *= 1.1 * max(3, (1 + 3 * abs(score.radius)) / score.temperature)
+    return formula, features, error
+
+
+def kernel_search(model: GraphModel) -> Search | None:
+    if not (inputs := _inputs(model)):
+        return None
+    formula, features, error = inputs
     return Search(partial(_find, _tree(features, formula), formula), error)
+
+
+def likely_listed(model: GraphModel, pairs: Edges) -> Edges:
+    """Those of these sorted pairs that the kernel cannot put below the model's threshold."""
+    if not (inputs := _inputs(model)):
+        return pairs
+    (formula, features, error), scores = inputs, np.empty(len(pairs))
+    score_sorted_pairs(features, formula, pairs, scores)
+    return pairs[~(scores < model.threshold - error * (1 + abs(model.threshold)))]

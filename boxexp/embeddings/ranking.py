@@ -19,6 +19,7 @@ from boxexp.metrics.metric import FRACTION
 
 SAMPLED_PAIRS, FEWEST_SAMPLED = 165_000_000, 200  # children times nodes; and children
 QUICK_PAIRS = 16_000_000  # enough to choose a threshold, but not to report on
+UNTRAINED_SAMPLE = 32  # children; no threshold gives random regions good lists
 _SIBLINGS, _FEWEST_A_HALF = 10, 20
 _LEVELS = np.linspace(0.03, 1, 300) ** 2  # the shares of the ancestors that the thresholds on trial leave out
 _SCORE_WEIGHTS = (0, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
@@ -65,14 +66,17 @@ class GroundTruth:
 
     @property
     def sample_size(self) -> int:
-        return min(self.nodes, max(FEWEST_SAMPLED, (QUICK_PAIRS if self.quick else SAMPLED_PAIRS) // self.nodes))
+        return self.children_for(QUICK_PAIRS if self.quick else SAMPLED_PAIRS)
+
+    def children_for(self, pairs: int) -> int:
+        return min(self.nodes, max(FEWEST_SAMPLED, pairs // self.nodes))
 
 
 class Ranking:
     """The ranks of a fixed sample of children, or of `every` one.
 
     If `calibrate`, half of the sample chooses the threshold, and is left out of the F1 of the lists.
-    With `threshold` that has been done before.
+    With `threshold` that has been done before. `sample_size` replaces the truth's own.
     """
 
     def __init__(
@@ -82,10 +86,12 @@ class Ranking:
         every: bool = False,
         calibrate: bool = True,
         threshold: float | None = None,
+        sample_size: int | None = None,
     ) -> None:
         self.model, self.truth, self._search = model, truth, search_of(model)
-        self.sample = truth.order if every else truth.order[: truth.sample_size]
-        choosing = truth.order[: truth.sample_size if calibrate else 0 : 2]
+        self._size = sample_size or truth.sample_size
+        self.sample = truth.order if every else truth.order[: self._size]
+        choosing = truth.order[: self._size if calibrate else 0 : 2]
         self.reporting = self.sample[~np.isin(self.sample, choosing)]
         counts = np.bincount(truth.views["val"].closure[:, 0], minlength=truth.nodes)
         halved = min(counts[choosing].sum(), counts[self.reporting].sum()) >= _FEWEST_A_HALF
@@ -109,13 +115,14 @@ class Ranking:
     def _with_held_out(self, view: View) -> np.ndarray:
         """The sampled children that have a held-out edge, and further ones if those are few."""
         order, has = self.truth.order, np.isin(self.truth.order, view.held_out[:, 0])
-        return order[has][: max(has[: len(self.sample)].sum(), self.truth.sample_size // 8)]
+        return order[has][: max(has[: len(self.sample)].sum(), self._size // 8)]
 
     def _choose_threshold(self, children: np.ndarray) -> tuple[float, Ranks]:
         """Tries cuts between the scores of the ancestors that validation knows, and close under those that tie."""
         closure = self.truth.views["val"].closure
         pairs = closure[np.isin(closure[:, 0], children)]
         scores = np.sort(listing_scores(self.model, pairs, score_pairs(self.model, pairs)))
+        scores = scores if len(scores) else np.zeros(1)  # a small sample may have only roots
         finite = scores[np.isfinite(scores)]
         steps, counts = np.unique(finite if len(finite) else np.zeros(1), return_counts=True)
         below = np.append(steps[0] - 1e-3 * (1 + abs(steps[0])), (steps[:-1] + steps[1:]) / 2)

@@ -26,6 +26,7 @@ MOST_LISTED = 4_000_000  # (descendant, ancestor) pairs
 _FEW_NUMBERS = 20_000_000  # too few to repay compiling the kernel
 MOST_NUMBERS = 2_000_000_000  # pairs times dim that one question may score, which takes a minute or two
 _FEW_BOXES = 1_000  # among more exact boxes than this, a k-d tree repays the time to load it
+_FEW_ABOVE = 100  # up to this many ancestors of a child, trying each two is quicker than a loop over the children
 _PAIRS_AT_ONCE = 1 << 18
 _INSTEAD = "Ask for its descendants or ancestors, or raise the threshold."
 
@@ -109,11 +110,20 @@ class Relatives:
 
     def candidates(self, listed: np.ndarray) -> np.ndarray:
         """From all the (child, ancestor) pairs that the model lists for some children, those with none between."""
-        listed = listed[np.argsort(listed[:, 0], kind="stable")]
-        listed = listed[self.model.depths[listed[:, 0]] > self.model.depths[listed[:, 1]]]
-        children, firsts = np.unique(listed[:, 0], return_index=True)
-        lowest = [self.lowest(above) for above in np.split(listed[:, 1], firsts)[1:]]
-        return np.stack([children.repeat([*map(len, lowest)]), np.concatenate([children[:0], *lowest])], 1)
+        depths = self.model.depths
+        listed = listed[depths[listed[:, 0]] > depths[listed[:, 1]]]
+        listed = listed[np.lexsort((listed[:, 1], -depths[listed[:, 1]], listed[:, 0]))]
+        _, firsts, counts = np.unique(listed[:, 0], return_index=True, return_counts=True)
+        above, is_covered, are_few = listed[:, 1], np.zeros(len(listed), bool), counts <= _FEW_ABOVE
+        for first, count in zip(firsts[~are_few], counts[~are_few], strict=True):
+            some = above[first : first + count]
+            is_covered[first : first + count] = ~np.isin(some, self.lowest(some))
+        # The short lists all at once. A node can be covered only by an earlier one, and mostly is by the one before.
+        earlier = (np.arange(len(listed)) - firsts.repeat(counts)) * are_few.repeat(counts)
+        for back in range(1, earlier.max(initial=0) + 1):
+            places = np.flatnonzero(~is_covered & (earlier >= back))
+            is_covered[places] = self.lies_below(above[places - back], above[places])
+        return listed[~is_covered]
 
     def edges_among(self, candidates: np.ndarray) -> np.ndarray:
         """The (child, candidate) pairs that the model's rule keeps."""

@@ -155,6 +155,13 @@ def _score(nodes: Floats, child: int, column: int, f: Formula) -> Lanes:
 
 
 @kernel
+def _score_tiles(features: Floats, child: int, first: int, tiles: Nodes, formula: Formula, values: Floats) -> None:
+    """Tile 0 starts at the column `first`."""
+    for i in range(len(tiles)):
+        store(values, i, 0, _score(features, child, first + LANES * tiles[i], formula))
+
+
+@kernel
 def search(
     tree: Tree, formula: Formula, children: Nodes, floors: Doubles, starts: Places, parents: Nodes, scores: Doubles
 ) -> int:
@@ -174,7 +181,7 @@ def search(
             opened, count = count, 0
             for i in range(opened):
                 tiles[i] = found[i]
-                store(values, i, 0, _score(features, child, firsts[level] + LANES * found[i], formula))
+            _score_tiles(features, child, firsts[level], tiles[:opened], formula, values)
             for i in range(opened):
                 for lane in range(min(LANES, sizes[level] - LANES * tiles[i])):
                     found[np.uint64(count)] = LANES * tiles[i] + lane
@@ -186,6 +193,26 @@ def search(
         done += 1
     restore_arithmetic(arithmetic)
     return done
+
+
+@kernel
+def score_sorted_pairs(rows: Floats, formula: Formula, pairs: Nodes, scores: Doubles) -> None:
+    """`rows` has the features of each node. The parents of a child are copied to a tile, and the child beside it."""
+    tile, values = np.zeros((rows.shape[1], LANES + 1), np.float32), np.empty((1, LANES), np.float32)
+    only, first, arithmetic = np.zeros(1, np.int32), 0, flush_subnormals()
+    while first < len(pairs):
+        child, count = pairs[first, 0], 0
+        while count < min(LANES, len(pairs) - first) and pairs[first + count, 0] == child:
+            for k in range(len(tile)):
+                tile[k, count] = rows[pairs[first + count, 1], k]
+            count += 1
+        for k in range(len(tile)):
+            tile[k, LANES] = rows[child, k]
+        _score_tiles(tile, LANES, 0, only, formula, values)
+        for lane in range(count):
+            scores[first + lane] = values[0, lane]
+        first += count
+    restore_arithmetic(arithmetic)
 
 
 @kernel

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from boxexp.embeddings.kernel_search import likely_listed
 from boxexp.embeddings.model import GraphModel
-from boxexp.embeddings.ranking import METRICS, GroundTruth, Ranking, View
+from boxexp.embeddings.ranking import METRICS, QUICK_PAIRS, UNTRAINED_SAMPLE, GroundTruth, Ranking, View
 from boxexp.embeddings.scoring import listing_scores, score_pairs
 from boxexp.hierarchy.closure import transitive_closure
-from boxexp.hierarchy.edges import Edges, among, both_ways, distinct
+from boxexp.hierarchy.edges import Edges, among, both_ways, distinct, from_keys, to_keys
 from boxexp.hierarchy.graph import Graph
 from boxexp.metrics import AUC, F1, Metric, Predictions
 from boxexp.metrics.classification import Share, f1_of_counts
@@ -78,7 +79,8 @@ def all_pairs_f1(model: GraphModel, split: Split) -> float:
         others = rng.integers(nodes, size=(ALL_PAIRS_BUDGET, 2), dtype=np.int32)
     else:
         true, others = closure, np.indices((nodes, nodes), np.int32).reshape(2, -1).T
-    held = others[listing_scores(model, others, score_pairs(model, others)) >= model.threshold]
+    likely = likely_listed(model, from_keys(np.sort(to_keys(others))))
+    held = likely[listing_scores(model, likely, score_pairs(model, likely)) >= model.threshold]
     false = ((held[:, 0] != held[:, 1]) & ~among(held, closure)).sum() * nodes**2 / len(others)
     hits = (listing_scores(model, true, score_pairs(model, true)) >= model.threshold).mean() * len(closure)
     return float(f1_of_counts(hits, false, len(closure)))
@@ -130,16 +132,13 @@ class Rankings:
             return ground_truth(self._split)
         return replace(GroundTruth.whole(Graph(self._split.graph.names, self._inferred)), quick=True)
 
-    @cached_property
-    def _quick_truth(self) -> GroundTruth:
-        return replace(self.truth, quick=True)
-
-    def of(self, model: GraphModel, quick: bool = False) -> Ranking:
+    def of(self, model: GraphModel, quick: bool = False, trained: bool = True) -> Ranking:
         """A `quick` one is enough to choose a threshold, but not to report on."""
         if self._latest and _have_same_numbers(self._latest.model, model):
             return self._latest
         if quick and self._split.directed:
-            return Ranking(model, self._quick_truth)
+            size = self.truth.children_for(QUICK_PAIRS) if trained else UNTRAINED_SAMPLE
+            return Ranking(model, self.truth, sample_size=size)
         has_directions = self._split.directed or self._inferred is not None
         truth = self.truth if has_directions else ground_truth_of_links(self._split, model.depths)
         self._latest = Ranking(model, truth)

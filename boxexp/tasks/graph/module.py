@@ -257,7 +257,8 @@ class GraphModule(TaskModule):
     def _calibrated(self, model: GraphModel) -> GraphModel:
         state = self._trainer.state if self._trainer else None
         is_fitting = state is not None and state.fn == "fit" and not state.finished
-        return replace(self.rankings.of(model, quick=is_fitting).calibrated, provenance=self._provenance)
+        ranking = self.rankings.of(model, quick=is_fitting, trained=bool(self.batches_done or self.starts_trained))
+        return replace(ranking.calibrated, provenance=self._provenance)
 
     @cached_property
     def _provenance(self) -> Provenance | None:
