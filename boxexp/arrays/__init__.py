@@ -89,6 +89,11 @@ class Learned:
     def __float__(self) -> float:
         return float(self.value().detach())
 
+    def add_gradient(self, slope: float) -> None:
+        """What autograd would, from a loss with that slope in the value."""
+        gradient = self.parameter.new_tensor(slope * self._PACE * float(self))
+        self.parameter.grad = gradient if self.parameter.grad is None else self.parameter.grad + gradient
+
     def start_at(self, value: float) -> None:
         self.parameter.data.fill_(math.log(value) / self._PACE)
 
