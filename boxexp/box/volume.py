@@ -8,7 +8,7 @@ from boxexp.arrays import Array, clip, current, learn, log_of_number, log_softpl
 from boxexp.box.tensors import BoxTensor
 from boxexp.errors import require
 
-_SHORTEST_SIDE = 1e-13
+SHORTEST_SIDE = 1e-13
 
 
 def _soft_volume(sides: Array, temperature: float, log_scale: bool) -> Array:
@@ -37,7 +37,7 @@ class HardVolume(_Volume):
         sides = box.sides
         xp = namespace(sides)
         if self.log_scale:
-            return xp.sum(xp.log(clip(sides, _SHORTEST_SIDE, None)), -1)
+            return xp.sum(xp.log(clip(sides, SHORTEST_SIDE, None)), -1)
         return xp.prod(clip(sides, 0, None), -1)
 
 

@@ -10,7 +10,7 @@ from boxexp.box import BoxTensor
 from boxexp.errors import require
 from boxexp.geometries.boxes import Boxes
 
-_REACH = 2.0  # a node's temperatures stay within e to this power of those that it starts with
+REACH = 2.0  # a node's temperatures stay within e to this power of those that it starts with
 
 
 class TBox(BoxTensor):
@@ -64,12 +64,12 @@ class TBoxes(Boxes):
 
     def __call__(self, vectors: Array) -> TBox:
         xp = namespace(vectors)
-        factors = xp.exp(_REACH * xp.tanh(vectors[..., -2:]))
+        factors = xp.exp(REACH * xp.tanh(vectors[..., -2:]))
         temperatures = xp.stack([start * factors[..., place] for place, start in enumerate(self._start)], -1)
         return _tbox(*super().__call__(vectors[..., :-2]).zZ, temperatures)
 
     def invert(self, regions: BoxTensor) -> Array:
-        exponents = np.log(self.arrays(regions)["temperatures"] / self._start) / _REACH
+        exponents = np.log(self.arrays(regions)["temperatures"] / self._start) / REACH
         return np.concatenate([super().invert(regions), np.arctanh(exponents.clip(-0.999999, 0.999999))], -1)
 
     def arrays(self, regions: BoxTensor) -> dict[str, Array]:

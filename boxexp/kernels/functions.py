@@ -22,7 +22,7 @@ from boxexp.kernels.lanes import (
 
 _LOG_2, _ROOT_2 = math.log(2), math.sqrt(2)
 _LOG_2_HIGH = 0.693359375  # so few bits that its multiples are exact
-_EXP_LIMIT = 60.0  # leaves room to multiply without subnormal numbers, which are slow
+_EXP_LIMIT = 60.0  # leaves room to multiply without overflow
 
 
 def _fit(function: Callable[[Any], Any], low: float, high: float, degree: int) -> tuple[np.float32, ...]:
@@ -89,6 +89,14 @@ def softplus(x: Lanes) -> tuple[Lanes, Lanes]:
     tail = exp(-absolute(x))
     value = multiply_add(tail, _polynomial(_LOG1P_OVER_X, tail), maximum(0, x))
     return value, where(x < 0, tail, 1) / (1 + tail)
+
+
+@inline
+def sigmoids(x: Lanes) -> tuple[Lanes, Lanes]:
+    """sigmoid(x) and sigmoid(-x), which sum to 1."""
+    tail = exp(-absolute(x))
+    larger = 1 / (1 + tail)
+    return where(x < 0, tail * larger, larger), where(x < 0, larger, tail * larger)
 
 
 @inline

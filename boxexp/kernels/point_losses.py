@@ -12,7 +12,19 @@ from numba import prange
 
 from boxexp.kernels.functions import angle_of, exp_and_expm1, log1p, softplus
 from boxexp.kernels.jit import inline, kernel
-from boxexp.kernels.lanes import LANES, Lanes, load, maximum, minimum, spread, sqrt, store, where
+from boxexp.kernels.lanes import (
+    LANES,
+    Lanes,
+    flush_subnormals,
+    load,
+    maximum,
+    minimum,
+    restore_arithmetic,
+    spread,
+    sqrt,
+    store,
+    where,
+)
 from boxexp.kernels.tiles import TILE, Floats, Nodes, gather, new_tile, scatter, share
 
 _TINY = 1e-12
@@ -177,6 +189,7 @@ def _pair_losses(
     children, parents, pairs, acts = ends[0], ends[1], ends.shape[1], np.ones((1, TILE), np.float32)
     link = Link(weight * link.weight, link.radius, link.temperature, link.negative_weight)
     cone = Cone(weight * cone.weight, cone.K, cone.margin, cone.negative_weight, cone.level_margin)
+    arithmetic = flush_subnormals()
     for first in share(pairs, part, parts):
         for i in range(first, first + TILE if cone.level_margin >= 0 else first):
             child, parent = children[i], parents[i]
@@ -194,6 +207,7 @@ def _pair_losses(
             store(losses, 0, first + column, loss)
         scatter(y, gradients, first)
         scatter(x, gradients, pairs + first)
+    restore_arithmetic(arithmetic)
 
 
 @kernel(parallel=True)

@@ -11,11 +11,19 @@ from numba import prange
 from numpy.typing import NDArray
 
 from boxexp.kernels.jit import inline, kernel
-from boxexp.kernels.lanes import BLOCK, absolute, load_block, multiply_add, prefetch, sqrt, store, where
+from boxexp.kernels.lanes import (
+    BLOCK,
+    flush_subnormals,
+    load_block,
+    multiply_add,
+    prefetch,
+    restore_arithmetic,
+    sqrt,
+    store,
+)
 from boxexp.kernels.tiles import TILE, Floats, Nodes, aligned_zeros, padded
 
 _AHEAD = 16  # how many rows early to ask the cache
-_FORGOTTEN = 1e-30  # a moment below this becomes 0, before it decays into slow subnormal numbers
 
 
 class Touched(NamedTuple):
@@ -48,56 +56,61 @@ def _owner(node: int, parts: int) -> int:
 
 @kernel
 def _collect(
-    ends: Nodes, labels: Floats, gradients: Floats, marks: Nodes, step: int, every_row: bool,
+    ends: Nodes, labels: Floats, gradients: Floats, factors: Floats, marks: Nodes, step: int, every_row: bool,
     touched: Touched, part: int,
 ) -> None:  # fmt: skip
     rows, waited, sums, parts = touched.rows[part], touched.waited[part], touched.sums[part], len(touched.counts)
     # The loops over ends have no branch that depends on them: it would be mispredicted half the time.
     pairs, nodes = ends.shape[1], ends.ravel()
-    mine, found = np.zeros(2 * pairs + 1 + _AHEAD, np.uint32), 0
+    mine, found = np.empty(2 * pairs + 1 + _AHEAD, np.uint32), 0
     for end in range(2):
         for pair in range(pairs):
-            mine[found] = end * pairs + pair
+            mine[np.uint64(found)] = end * pairs + pair
             found += (_owner(ends[end, pair], parts) == part) & (labels[0, pair] != 0)
+    mine[found:][:_AHEAD] = 0
 
     count = 0
     for row in range(len(marks) if every_row else 0):
         if _owner(row, parts) == part:
             rows[count], waited[0, count], marks[row, 0], marks[row, 1] = row, 1, step, count
             count += 1
-    slots = np.empty(found, np.int32)
+    slots = np.empty(found, np.uint32)
     for i in range(found):
-        prefetch(marks, nodes[mine[i + _AHEAD]], 0)
-        node = np.uint32(nodes[mine[i]])
+        prefetch(marks, nodes[mine[np.uint64(i + _AHEAD)]], 0)
+        node, free = np.uint32(nodes[mine[i]]), np.uint64(count)
         last, slot = marks[node, 0], marks[node, 1]
         new = int(last != step)
-        rows[count], waited[0, count] = node, step - last
-        slots[i] = slot + new * (count - slot)
-        marks[node, 0], marks[node, 1] = step, slots[i]
+        rows[free], waited[0, free] = node, step - last
+        slots[i] = slot = slot + new * (count - slot)
+        marks[node, 0], marks[node, 1] = step, slot
         count += new
 
     sums.reshape(-1)[: count * sums.shape[1]] = 0
+    arithmetic = flush_subnormals()
     for i in range(found):
-        end, slot = mine[i], slots[i]
+        end, slot, factor = mine[i], slots[i], factors[0, mine[i]]
+        prefetch(gradients, mine[np.uint64(i + _AHEAD)], 0)
         for k in range(0, sums.shape[1], BLOCK):
-            prefetch(gradients, mine[i + _AHEAD], k)
-            store(sums, slot, k, load_block(sums, slot, k) + load_block(gradients, end, k))
+            store(sums, slot, k, load_block(sums, slot, k) + factor * load_block(gradients, end, k))
+    restore_arithmetic(arithmetic)
     touched.counts[part] = count
 
 
 @kernel(parallel=True)
 def collect(
-    ends: Nodes, labels: Floats, gradients: Floats, marks: Nodes, step: int, every_row: bool, touched: Touched
-) -> None:
-    """Sums the gradients of the pairs' ends by row. `marks[node]` is (its last step, its place then)."""
+    ends: Nodes, labels: Floats, gradients: Floats, factors: Floats, marks: Nodes, step: int, every_row: bool,
+    touched: Touched,
+) -> None:  # fmt: skip
+    """Sums by row the gradient of each end times its factor. `marks[node]` is (its last step, its place then)."""
     counts, rows, waited, sums = touched  # Numba cannot carry a tuple of arrays into a parallel loop
     for part in prange(len(counts)):
-        _collect(ends, labels, gradients, marks, step, every_row, Touched(counts, rows, waited, sums), np.int64(part))
+        own = Touched(counts, rows, waited, sums)
+        _collect(ends, labels, gradients, factors, marks, step, every_row, own, np.int64(part))
 
 
 @kernel
 def _adam(table: Floats, moments: Floats, rows: Nodes, count: int, sums: Floats, s: Adam) -> None:
-    stride = table.shape[1]
+    stride, arithmetic = table.shape[1], flush_subnormals()
     for i in range(count):
         row, ahead = rows[i], rows[min(i + _AHEAD, count - 1)]
         for k in range(0, stride, BLOCK):
@@ -107,9 +120,10 @@ def _adam(table: Floats, moments: Floats, rows: Nodes, count: int, sums: Floats,
             gradient = load_block(sums, i, k)
             mean = multiply_add(s.beta1, load_block(moments, row, k), (1 - s.beta1) * gradient)
             square = multiply_add(s.beta2, load_block(moments, row, stride + k), (1 - s.beta2) * gradient * gradient)
-            store(moments, row, k, where(absolute(mean) < _FORGOTTEN, 0, mean))
-            store(moments, row, stride + k, where(square < _FORGOTTEN, 0, square))
+            store(moments, row, k, mean)
+            store(moments, row, stride + k, square)
             store(table, row, k, load_block(table, row, k) - s.rate * mean / (sqrt(square) + s.eps))
+    restore_arithmetic(arithmetic)
 
 
 @kernel(parallel=True)

@@ -1,5 +1,7 @@
 """Drawing negatives. Each draw is a hash of its place in the epoch, so threads cannot change it."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import prange
 from numpy.typing import NDArray
@@ -10,9 +12,24 @@ from boxexp.kernels.tiles import Floats, Nodes
 
 POSITIVE, NEGATIVE, VOID = 1.0, -1.0, 0.0  # a void pair takes no part in the loss
 _TRIES = 16
-_CHUNK, _AHEAD = 256, 8  # positives for a thread at a time, and how many early to ask the cache
+_CHUNK = 256  # positives for a thread at a time
 
 Keys = NDArray[np.int64]
+
+
+class Known(NamedTuple):
+    """The edges that no negative may be."""
+
+    table: Keys  # (1, places): a hash table of their keys; 0, which would be a self-loop, marks a free place
+    sieve: Keys  # a bit for each, among about twenty; it stays in the cache, and clears most draws
+
+
+class Draws(NamedTuple):
+    first: int  # the place of the batch's positives in their epoch
+    negatives: int
+    parents_only: int  # if 1, no child is replaced
+    key: int
+    nodes: int
 
 
 @inline
@@ -25,79 +42,91 @@ def _random_node(key: int, counter: int, nodes: int) -> int:
 
 
 @inline
-def _pair(positives: Nodes, i: int, j: int, node: int) -> int:
-    """The key of a positive's `j`th negative, whose parent or child, in turn, is `node`."""
-    child, parent = (positives[i, 0], node) if j & 1 else (node, positives[i, 1])
-    return (np.int64(child) << 32) | parent  # type: ignore[return-value]
+def _key(ends: Nodes, place: int) -> int:
+    return np.int64(ends[0, place]) << 32 | ends[1, place]
 
 
 @inline
-def _home(known: Keys, pair: int) -> int:
-    return _random_node(0, pair, known.shape[1])
+def _home(table: Keys, pair: int) -> int:
+    return _random_node(0, pair, table.shape[1])
 
 
 @inline
-def _place(known: Keys, pair: int) -> int:
+def _place(table: Keys, pair: int) -> int:
     """Where the pair is in the hash table, or else the free place where it would go."""
-    place = _home(known, pair)
-    while known[0, place] != pair and known[0, place] != 0:
-        place = place + 1 if place + 1 < known.shape[1] else 0
+    place = _home(table, pair)
+    while table[0, place] != pair and table[0, place] != 0:
+        place = place + 1 if place + 1 < table.shape[1] else 0
     return place
 
 
+@inline
+def _bit(sieve: Keys, pair: int) -> tuple[int, int]:
+    """Its word of the sieve, and the mask of its bit there."""
+    place = _random_node(1, pair, 64 * len(sieve))
+    return np.uint64(place >> 6), 1 << (place & 63)  # type: ignore[return-value]
+
+
 @kernel
-def _insert(known: Keys, pairs: Keys) -> None:
+def _insert(known: Known, pairs: Keys) -> None:
     for pair in pairs:
-        known[0, _place(known, pair)] = pair
+        word, mask = _bit(known.sieve, pair)
+        known.table[0, _place(known.table, pair)] = pair
+        known.sieve[word] |= mask
 
 
-def hash_table(pairs: Keys) -> Keys:
-    """The keys of some edges, in shape (1, places). 0, which would be a self-loop, marks a free place."""
-    known = np.zeros((1, 3 * len(pairs) + 1), np.int64)  # NumPy asks for huge pages, and Numba does not
+def known_edges(pairs: Keys) -> Known:
+    # NumPy asks for huge pages, and Numba does not.
+    known = Known(np.zeros((1, 3 * len(pairs) + 1), np.int64), np.zeros(min(len(pairs) // 3 + 1, 1 << 26), np.int64))
     _insert(known, pairs)
     return known
 
 
+@inline
+def _draw(positives: Nodes, i: int, j: int, attempt: int, s: Draws) -> tuple[int, int]:
+    """A positive's `j`th negative, which replaces its parent or its child, in turn."""
+    node = _random_node(s.key, ((s.first + i) * (1 + s.negatives) + j) * _TRIES + attempt, s.nodes)
+    keeps_child = (i * s.negatives + j | s.parents_only) & 1
+    child, parent = positives[np.uint64(i), 0], positives[np.uint64(i), 1]
+    return (child if keeps_child else node), (node if keeps_child else parent)
+
+
 @kernel
-def _corrupt(
-    positives: Nodes,
-    first: int,
-    negatives: int,
-    parents_only: int,
-    key: int,
-    nodes: int,
-    known: Keys,
-    ends: Nodes,
-    labels: Floats,
-    start: int,
-) -> None:
-    width = 1 + negatives
+def _corrupt(positives: Nodes, s: Draws, known: Known, ends: Nodes, labels: Floats, start: int) -> None:
+    """It draws in rounds, with no branch on a draw, so that the waits for memory overlap."""
+    (table, sieve), width = known, 1 + s.negatives
+    waiting, count = np.empty((min(_CHUNK, len(positives)) * width, 2), np.int32), 0  # (positive, its negative)
     for i in range(start, min(start + _CHUNK, len(positives))):
         ends[0, i * width], ends[1, i * width], labels[0, i * width] = positives[i, 0], positives[i, 1], POSITIVE
-        soon = min(i + _AHEAD, len(positives) - 1)
         for j in range(1, width):
-            node = _random_node(key, ((first + soon) * width + j) * _TRIES, nodes)
-            prefetch(known, 0, _home(known, _pair(positives, soon, soon * negatives + j | parents_only, node)))
-            pair, label = 0, VOID
-            for attempt in range(_TRIES):
-                node = _random_node(key, ((first + i) * width + j) * _TRIES + attempt, nodes)
-                pair = _pair(positives, i, i * negatives + j | parents_only, node)
-                if pair >> 32 != pair & 0xFFFFFFFF and known[0, _place(known, pair)] == 0:
-                    label = NEGATIVE
-                    break
-            place = np.uint64(i * width + j)
-            ends[0, place], ends[1, place], labels[0, place] = pair >> 32, pair & 0xFFFFFFFF, label
+            waiting[count, 0], waiting[count, 1] = i, j
+            count += 1
+    for attempt in range(_TRIES):
+        drawn, count = count, 0
+        for row in range(drawn):
+            i, j = waiting[row, 0], waiting[row, 1]
+            place, (child, parent) = np.uint64(i * width + j), _draw(positives, i, j, attempt, s)
+            ends[0, place], ends[1, place], labels[0, place] = child, parent, NEGATIVE
+            word, mask = _bit(sieve, child << 32 | parent)
+            waiting[np.uint64(count), 0], waiting[np.uint64(count), 1] = i, j
+            count += (sieve[word] & mask != 0) | (child == parent)
+        doubted, count = count, 0
+        for row in range(doubted):
+            prefetch(table, 0, _home(table, _key(ends, waiting[row, 0] * width + waiting[row, 1])))
+        for row in range(doubted):
+            i, j = waiting[row, 0], waiting[row, 1]
+            place = i * width + j
+            if ends[0, place] == ends[1, place] or table[0, _place(table, _key(ends, place))] != 0:
+                labels[0, place], waiting[count, 0], waiting[count, 1] = VOID, i, j
+                count += 1
 
 
 @kernel(parallel=True)
-def corrupt(
-    positives: Nodes, first: int, negatives: int, parents_only: int, key: int, nodes: int, known: Keys,
-    ends: Nodes, labels: Floats,
-) -> None:  # fmt: skip
+def corrupt(positives: Nodes, draws: Draws, known: Known, ends: Nodes, labels: Floats) -> None:
     """Writes each positive, then its negatives, to `ends` (2, pairs) and `labels` (1, pairs).
 
-    A draw that is a self-loop, or in the hash table `known`, is made again; after 16 tries the pair
-    is void. `first` is the place of these positives in their epoch. If `parents_only` is 1, no child is replaced.
+    A draw that is a self-loop, or is `known`, is made again; after 16 tries the pair is void.
     """
+    table, sieve = known  # Numba cannot carry a tuple of arrays into a parallel loop
     for chunk in prange((len(positives) + _CHUNK - 1) // _CHUNK):
-        _corrupt(positives, first, negatives, parents_only, key, nodes, known, ends, labels, np.int64(chunk) * _CHUNK)
+        _corrupt(positives, draws, Known(table, sieve), ends, labels, np.int64(chunk) * _CHUNK)

@@ -7,7 +7,7 @@ import numpy as np
 
 from boxexp.errors import require
 from boxexp.hierarchy.edges import Edges, to_keys
-from boxexp.kernels.sampling import NEGATIVE, corrupt, hash_table
+from boxexp.kernels.sampling import NEGATIVE, Draws, corrupt, known_edges
 from boxexp.kernels.tiles import TILE, Floats, Nodes, padded
 
 MAX_PAIRS_A_BATCH = 20_000_000
@@ -42,7 +42,7 @@ class PairSampler:
         require(batch_size > 0, f"data.batch_size must be positive, not {batch_size}.")
         require(negatives >= 0, f"data.negatives cannot be negative, as {negatives} is.")
         self.edges, self.nodes, self.negatives, self.seed = np.ascontiguousarray(edges), nodes, negatives, seed
-        self._known = hash_table(to_keys(edges if filter_negatives else edges[:0]))
+        self._known = known_edges(to_keys(edges if filter_negatives else edges[:0]))
         self.batches = max(-(-len(edges) // batch_size), min(min_batches, len(edges)))
         self.most_pairs = self._pairs(-(-len(edges) // self.batches))
         too_many = f"A batch may hold {MAX_PAIRS_A_BATCH:,} pairs. Lower data.batch_size or data.negatives."
@@ -77,8 +77,8 @@ class PairSampler:
         pairs = self._pairs(stop - first)
         batch = Batch(np.empty((2, pairs), np.int32), np.empty((1, pairs), np.float32))
         batch.ends[:, -TILE:] = batch.labels[:, -TILE:] = 0  # the padding
-        drawing = self.negatives, self._parents_only, self._key, self.nodes, self._known
-        corrupt(self._shuffled[first:stop], first, *drawing, *batch)
+        draws = Draws(first, self.negatives, self._parents_only, int(self._key), self.nodes)
+        corrupt(self._shuffled[first:stop], draws, self._known, *batch)
         if len(self.mined) and self.negatives:
             some = slice(*np.searchsorted(self._mined_at, [first, stop]))
             places = (self._mined_at[some] - first) * (1 + self.negatives) + 1

@@ -11,12 +11,14 @@ from torch.testing import assert_close
 
 import boxexp
 from boxexp.box import SoftVolume
+from boxexp.geometries.learned import learned_numbers
 from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
 from boxexp.objectives import UHCone
 from boxexp.runs.folder import read_history
 from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.hybrid import HybridEngine
+from boxexp.tasks.graph.engines.settings import missing_formula
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
 BEST = "experiment=wordnet_box_best"
@@ -40,6 +42,19 @@ MODELS = [
     f"{LINK} encoder=gnn encoder.hops=1 objective=link optimizer=adam",
     f"{BOX} encoder=gnn encoder.hops=4",
 ]
+LEARNED = f"{BOX} intersection=gumbel volume=bessel intersection.learn_temperature=true volume.learn_temperature=true"
+OTHER_BOXES = [
+    f"{BOX} parameterization=sigmoid objective=softmax objective.temperature=0.5",
+    f"{BOX} geometry=tbox objective.early_pull=0.1 objective.stiffness=2",
+    LEARNED,
+    f"{BOX} parameterization=tanh intersection=gumbel objective=cross_entropy objective.negative_weight=0.3",
+    f"{BOX} parameterization=corners objective=margin objective.negative_weight=2 regularizer=l2_side",
+    f"{BOX} parameterization=corners parameterization._target_=boxexp.box.BoxTensor regularizer.threshold=1",
+    f"{BOX} volume=hard objective=softmax regularizer=l2_side regularizer.log_scale=true regularizer.reduction=sum",
+    f"{BOX} geometry=tbox dim=4 parameterization=sigmoid objective=softmax objective.floor=0.1 objective.anchor=0.2",
+    f"{BOX} intersection=gumbel intersection.learn_temperature=true objective=margin",
+    f"{BOX} volume._target_=boxexp.box.Volume",
+]
 
 
 @pytest.fixture
@@ -48,6 +63,7 @@ def task_of(build, mammals_file):
 
     def make(model, kind=FusedEngine):
         module, data = build(f"data.path={mammals_file}", "data.min_batches=1", *model.split())
+        module.register_learned()
         network, engine = module.network, kind(module.network, module.build_optimizer())
         network.objective.progress = 0.3
         if isinstance(network.objective, UHCone):
@@ -77,6 +93,9 @@ def assert_parity(task, vectors, tolerance=2e-5):
     assert task.engine.loss(task.batch(0, 0), 7) == pytest.approx(expected.item(), rel=1e-5)
     assert gradient.any()
     assert_close(fused_gradient(task).double(), gradient, rtol=tolerance, atol=tolerance * gradient.abs().max().item())
+    learned = (learned_numbers(network.objective.score).values() for network in (task.network, reference))
+    for found, wanted in zip(*learned, strict=True):
+        assert found.grad.item() == pytest.approx(wanted.grad.item(), rel=tolerance)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -87,10 +106,33 @@ def test_loss_and_gradient_agree_to_float32_accuracy(task_of, model):
     assert_parity(task, vectors * (0.3 if BOX in model else vectors.shape[1] ** -0.5), tolerance)
 
 
-WITHOUT_KERNELS = [
-    f"{BOX} parameterization=sigmoid",
-    f"{BOX} regularizer=l2_side regularizer.lazy=false",
-    f"{BOX} volume._target_=boxexp.box.Volume",
+@pytest.mark.parametrize("model", OTHER_BOXES)
+def test_every_kind_of_box_has_the_loss_and_gradient_of_autograd(task_of, model):
+    task = task_of(model)
+    batch, drawn = task.batch(0, 0), torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
+    batch.labels[0, 1] = 0  # a void pair within the batch
+    task.batch = lambda *_: batch
+    drawn[:, 5:] += 4 * ("volume=hard" in model)  # most of its boxes overlap, and float32 leaves no side near 0
+    assert missing_formula(task.network) is None
+    assert_parity(task, 0.3 * drawn, 1e-3 if "volume=hard" in model else 5e-5)
+
+
+def test_no_subnormal_number_arises_and_the_callers_arithmetic_is_left_alone(task_of):
+    """At this temperature, and with sides far below the bend of the softplus, the slopes multiply to under 1e-38."""
+    task = task_of(f"{BEST} intersection.intersection_temperature=0.004 parameterization.beta=10")
+    task.vectors.copy_(2 * torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0)))
+    tiny = np.finfo(np.float32).tiny
+    for step in range(3):
+        task.engine.step(task.batch(step, 0), step + 1)
+        for numbers in map(np.abs, [task.engine._gradients, task.engine.touched.sums, task.engine._moments]):
+            assert tiny <= numbers[numbers > 0].min() < 1e-28
+    assert tiny / 4 > 0
+
+
+IN_TORCH = [
+    "experiment=wordnet_disk",
+    f"{BOX} parameterization=sigmoid regularizer=l2_side regularizer.lazy=false",
+    f"{BOX} geometry=tbox",
     f"{LINK} objective=ghcone",
     "experiment=wordnet_order",
     "experiment=wordnet_disk objective=softmax",
@@ -100,7 +142,7 @@ WITHOUT_KERNELS = [
 ]
 
 
-@pytest.mark.parametrize("model", [*WITHOUT_KERNELS, MODELS[10]])
+@pytest.mark.parametrize("model", [*IN_TORCH, MODELS[10]])
 def test_the_hybrid_engine_has_the_loss_and_gradient_of_autograd(task_of, model):
     task = task_of(model, HybridEngine)
     batch, drawn = task.batch(0, 0), torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
@@ -109,7 +151,7 @@ def test_the_hybrid_engine_has_the_loss_and_gradient_of_autograd(task_of, model)
     assert_parity(task, 0.3 * drawn, 1e-4)
 
 
-@pytest.mark.parametrize("model", [WITHOUT_KERNELS[0], WITHOUT_KERNELS[3], WITHOUT_KERNELS[6]])
+@pytest.mark.parametrize("model", [IN_TORCH[0], IN_TORCH[3], IN_TORCH[6]])
 @pytest.mark.slow
 def test_a_few_epochs_give_the_same_model_on_the_hybrid_engine(train, mammals_file, model):
     short = (
@@ -145,7 +187,7 @@ def test_they_agree_on_awkward_boxes(task_of, model, spread):
     assert_parity(task, vectors, tolerance=1e-3)  # float32 has a step of 1e-4 at 2,000
 
 
-@pytest.mark.parametrize("model", [MODELS[0], MODELS[1], MODELS[4], MODELS[10], MODELS[13], MODELS[15]])
+@pytest.mark.parametrize("model", [MODELS[0], MODELS[1], MODELS[4], MODELS[10], MODELS[13], MODELS[15], LEARNED])
 def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, model):
     short = (
         *model.split(),
@@ -163,7 +205,7 @@ def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, m
     assert gaps.max() < 3e-5  # of any coordinate, where each has moved by about 0.03
 
 
-@pytest.mark.parametrize("model", [MODELS[1], MODELS[9], MODELS[15]])
+@pytest.mark.parametrize("model", [MODELS[1], MODELS[9], MODELS[15], *OTHER_BOXES[:3]])
 def test_the_thread_count_does_not_change_a_bit(task_of, model):
     def trained(threads):
         task = task_of(f"{model} threads={threads} data.min_batches=25")

@@ -8,9 +8,9 @@ from pytorch_lightning.callbacks import GradientAccumulationScheduler, Timer
 from pytorch_lightning.utilities.model_helpers import is_overridden
 
 from boxexp.errors import require
-from boxexp.geometries import LogContainment
-from boxexp.tasks.graph.engines.fused import FusedEngine, box_parts, missing_kernel
+from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.hybrid import HybridEngine
+from boxexp.tasks.graph.engines.settings import missing_formula, missing_kernel
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.training.callbacks import EpochBar, RunCheckpoint
 from boxexp.training.optimizers import LazyAdam
@@ -34,14 +34,6 @@ def choose_engine(wanted: str, network: GraphNetwork, trainer: Any) -> FusedEngi
         return None
     kind = HybridEngine if wanted == "hybrid" or no_formula else FusedEngine
     return kind(network, trainer.optimizers[0])
-
-
-def missing_formula(network: GraphNetwork) -> str | None:
-    """Why the loss must be computed in torch, if it must."""
-    parts = [*box_parts(network), *network.terms(False), *network.terms(True)]
-    if isinstance(network.score, LogContainment):
-        parts += [network.score.intersection, network.score.volume]
-    return missing_kernel([*parts, network.regularizer] if network.regularizer else parts)
 
 
 def unsupported_reason(network: GraphNetwork, trainer: Any) -> str | None:

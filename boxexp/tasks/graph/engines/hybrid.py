@@ -3,7 +3,8 @@
 import numpy as np
 import torch
 
-from boxexp.tasks.graph.engines.fused import FusedEngine, missing_kernel
+from boxexp.tasks.graph.engines.fused import FusedEngine
+from boxexp.tasks.graph.engines.settings import missing_kernel
 from boxexp.tasks.graph.sampler import Batch
 
 
@@ -46,10 +47,3 @@ class HybridEngine(FusedEngine):
             sums[:count, :width] += np.asarray(vectors.grad)
             total += loss.item()
         return total
-
-    def step(self, batch: Batch, step: int) -> float:
-        loss = super().step(batch, step)
-        if len(self._optimizer.param_groups[0]["params"]) > 1:  # a component has learned numbers of its own
-            self._optimizer.step()
-            self._optimizer.zero_grad()
-        return loss

@@ -1,0 +1,94 @@
+"""The losses of a batch's scores, with their slopes. `boxexp.objectives` is the specification."""
+
+import math
+from typing import NamedTuple
+
+from boxexp.kernels.functions import exp_and_expm1, log, softplus
+from boxexp.kernels.jit import inline, kernel
+from boxexp.kernels.lanes import (
+    LANES,
+    Lanes,
+    absolute,
+    flush_subnormals,
+    load,
+    maximum,
+    restore_arithmetic,
+    store,
+    where,
+)
+from boxexp.kernels.tiles import Floats
+
+CONTAINMENT, MARGIN, CROSS_ENTROPY, SOFTMAX = range(4)
+
+
+class Loss(NamedTuple):
+    """Each kind reads the settings that its objective has."""
+
+    kind: int
+    negative_weight: float = 1.0
+    negative_cap: float = 0.0
+    stiffness: float = 0.0
+    parent_pull: float = 1.0
+    margin: float = 0.0
+    radius: float = 0.0
+    temperature: float = 1.0
+    floor: float = -math.inf
+    anchor: float = math.inf
+
+
+@inline
+def _pair_loss(score: Lanes, label: Lanes, s: Loss) -> tuple[Lanes, Lanes]:
+    """The loss, and its slope in the score."""
+    holds, weight = label > 0, where(label > 0, 1, s.negative_weight)
+    if s.kind == MARGIN:
+        shortfall = where(holds, -score, s.margin + score)
+        return weight * maximum(0, shortfall), where(shortfall > 0, -label * weight, 0)
+    if s.kind == CROSS_ENTROPY:
+        loss, slope = softplus(-label * (s.radius + score) * (1 / s.temperature))
+        return weight * loss, -label * weight * slope * (1 / s.temperature)
+    p, p_minus_1 = exp_and_expm1(score)
+    room = s.negative_cap - p_minus_1
+    loss = where(holds, score * (s.stiffness / 2 * score - 1), -log(room * (1 / (1 + s.negative_cap))))
+    return weight * loss, where(holds, s.stiffness * score - 1, weight * p / room)
+
+
+@inline
+def _softmax(scores: Floats, labels: Floats, s: Loss, edge: int, stop: int, slopes: Floats) -> float:
+    """The loss of an edge and the negatives after it."""
+    own = min(scores[0, edge], -s.floor)
+    largest = max(own, -s.anchor)
+    for pair in range(edge + 1, stop):
+        largest = max(largest, scores[0, pair] if labels[0, pair] else largest)
+    total = math.exp((-s.anchor - largest) / s.temperature) if s.anchor < math.inf else 0.0
+    for pair in range(edge, stop):
+        score = own if pair == edge else scores[0, pair]
+        term = math.exp((score - largest) / s.temperature) if labels[0, pair] else 0.0
+        slopes[0, pair], total = term, total + term
+    for pair in range(edge, stop):
+        slopes[0, pair] = (slopes[0, pair] / total - (pair == edge)) / s.temperature
+    if scores[0, edge] > -s.floor:
+        slopes[0, edge] = 0
+    return math.log(total) + (largest - own) / s.temperature
+
+
+@kernel
+def score_losses(
+    scores: Floats, labels: Floats, s: Loss, weight: float, unit: float, losses: Floats, slopes: Floats
+) -> None:
+    """Writes `weight` times each pair's loss, and that one's slope over `unit`, for all the children, then parents."""
+    pairs, edge, arithmetic = labels.shape[1], 0, flush_subnormals()
+    for stop in range(1, pairs + 1 if s.kind == SOFTMAX else 0):
+        losses[0, stop - 1] = 0
+        if stop == pairs or labels[0, stop] > 0:
+            losses[0, edge], edge = _softmax(scores, labels, s, edge, stop, slopes), stop
+    for first in range(0, pairs, LANES):
+        label = load(labels, 0, first)
+        if s.kind == SOFTMAX:
+            loss, slope = load(losses, 0, first), load(slopes, 0, first)
+        else:
+            loss, slope = _pair_loss(load(scores, 0, first), label, s)
+        slope = slope * absolute(label) * (weight / unit)
+        store(losses, 0, first, weight * (loss * absolute(label)))
+        store(slopes, 0, first, slope)
+        store(slopes, 0, pairs + first, slope * where(label > 0, s.parent_pull, 1))
+    restore_arithmetic(arithmetic)
