@@ -58,6 +58,16 @@ def gather(table: Floats, nodes: Nodes, first: int, tile: Floats) -> None:
 
 
 @kernel
+def gather_all(table: Floats, nodes: Nodes, columns: Floats) -> None:
+    """columns = table[nodes].T, for whole tiles of nodes."""
+    for first in range(0, len(nodes), 8):
+        for k in range(0, len(columns), 8):
+            transpose_eight(table, _eight(nodes, first), k, columns, k, first)
+        for row in _eight(nodes, min(first + TILE, len(nodes) - 8)):
+            prefetch(table, row, 0)
+
+
+@kernel
 def scatter(tile: Floats, table: Floats, first: int) -> None:
     """table[first : first + TILE] = tile.T"""
     for column in range(0, TILE, 8):

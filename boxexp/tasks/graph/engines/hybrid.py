@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from boxexp.kernels.tiles import gather_all
 from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.settings import missing_kernel
 from boxexp.tasks.graph.sampler import Batch
@@ -21,19 +22,26 @@ class HybridEngine(FusedEngine):
         if self._has_kernel:
             return super().pair_loss(batch)
         network, width = self._network, self._network.geometry.width
-        real = np.flatnonzero(batch.labels[0] != 0)
-        ends, holds = batch.ends.take(real, 1), torch.from_numpy(batch.labels[0, real] > 0)
+        real, pairs = np.flatnonzero(batch.labels[0] != 0), batch.labels.shape[1]
+        count, ends = len(real), batch.ends
+        places: slice | np.ndarray = slice(count)
+        if real[-1] >= count:  # void pairs lie among them, and not only after them
+            ends, places = ends.take(np.resize(real, pairs), 1), real
         # The vectors are laid out parameter by parameter, so that torch's loops run along the pairs.
-        sides = [
-            torch.from_numpy(self._table.take(nodes, 0)).T[:width].contiguous().T.requires_grad_() for nodes in ends
-        ]
+        sides = []
+        for nodes in ends:
+            gather_all(self._table, nodes, columns := np.empty((self._stride, pairs), np.float32))
+            sides.append(torch.from_numpy(columns[:width, :count].T).requires_grad_())
+        holds, items = torch.from_numpy(batch.labels[0, places] > 0), torch.from_numpy(ends[:, :count]).long()
         child, parent = map(network.geometry, sides)
-        loss = network.pair_loss(child, parent, holds, torch.from_numpy(ends).long(), self._warming_up)
-        loss.backward()
-        pairs = batch.labels.shape[1]
-        places = slice(len(real)) if real[-1] < len(real) else torch.from_numpy(real)
-        for gradients, side in zip(torch.from_numpy(self._gradients[: 2 * pairs]).chunk(2), sides, strict=True):
-            gradients[places, :width] = 0 if side.grad is None else side.grad
+        loss = network.pair_loss(child, parent, holds, items, self._warming_up)
+        # `backward` would first copy each side's gradient into that layout.
+        learned = [weight for weight in self._optimizer.param_groups[0]["params"] if weight.requires_grad]
+        slopes = torch.autograd.grad(loss, [*sides, *learned], allow_unused=True)
+        for gradients, slope in zip(torch.from_numpy(self._gradients[: 2 * pairs]).chunk(2), slopes, strict=False):
+            gradients[places, :width] = 0 if slope is None else slope
+        for weight, slope in zip(learned, slopes[2:], strict=True):
+            weight.grad = None if slope is None else slope.clone()
         return loss.item()
 
     def penalty_loss(self) -> float:
