@@ -76,26 +76,21 @@ class Learned:
     """A positive setting, such as a temperature, that training changes. A formula reads it through `current`."""
 
     # Every pair shares it, so at the rate that suits one node's row it would jump about.
-    _PACE = 0.05
+    PACE = 0.05
 
     def __init__(self, start: float) -> None:
         import torch
 
-        self.parameter = torch.nn.Parameter(torch.tensor(math.log(start) / self._PACE))
+        self.parameter = torch.nn.Parameter(torch.tensor(math.log(start) / self.PACE))
 
     def value(self) -> Array:
-        return (self._PACE * floating(self.parameter)).exp()
+        return (self.PACE * floating(self.parameter)).exp()
 
     def __float__(self) -> float:
         return float(self.value().detach())
 
-    def add_gradient(self, slope: float) -> None:
-        """What autograd would, from a loss with that slope in the value."""
-        gradient = self.parameter.new_tensor(slope * self._PACE * float(self))
-        self.parameter.grad = gradient if self.parameter.grad is None else self.parameter.grad + gradient
-
     def start_at(self, value: float) -> None:
-        self.parameter.data.fill_(math.log(value) / self._PACE)
+        self.parameter.data.fill_(math.log(value) / self.PACE)
 
 
 def current(setting: Any) -> Any:
