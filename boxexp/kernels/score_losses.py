@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from boxexp.kernels.functions import exp_and_expm1, log, softplus
+import numpy as np
+
+from boxexp.kernels.functions import exp, exp_and_expm1, log, softplus
 from boxexp.kernels.jit import inline, kernel
 from boxexp.kernels.lanes import (
     LANES,
@@ -52,23 +54,33 @@ def _pair_loss(score: Lanes, label: Lanes, s: Loss) -> tuple[Lanes, Lanes]:
     return weight * loss, where(holds, s.stiffness * score - 1, weight * p / room)
 
 
-@inline
-def _softmax(scores: Floats, labels: Floats, s: Loss, edge: int, stop: int, slopes: Floats) -> float:
-    """The loss of an edge and the negatives after it."""
-    own = min(scores[0, edge], -s.floor)
-    largest = max(own, -s.anchor)
-    for pair in range(edge + 1, stop):
-        largest = max(largest, scores[0, pair] if labels[0, pair] else largest)
-    total = math.exp((-s.anchor - largest) / s.temperature) if s.anchor < math.inf else 0.0
-    for pair in range(edge, stop):
-        score = own if pair == edge else scores[0, pair]
-        term = math.exp((score - largest) / s.temperature) if labels[0, pair] else 0.0
-        slopes[0, pair], total = term, total + term
-    for pair in range(edge, stop):
-        slopes[0, pair] = (slopes[0, pair] / total - (pair == edge)) / s.temperature
-    if scores[0, edge] > -s.floor:
-        slopes[0, edge] = 0
-    return math.log(total) + (largest - own) / s.temperature
+@kernel
+def _softmax(scores: Floats, labels: Floats, s: Loss, losses: Floats, slopes: Floats) -> None:
+    """Of each edge and the negatives after it. The loss is at the edge. `slopes` holds the terms meanwhile."""
+    pairs, cold = labels.shape[1], 1 / s.temperature
+    firsts = np.append(np.flatnonzero(labels[0] > 0), pairs)
+    terms, totals = slopes[0], np.ones((1, pairs), np.float32)
+    for group in range(len(firsts) - 1):
+        edge, stop = np.uint64(firsts[group]), np.uint64(firsts[group + 1])
+        own = largest = min(scores[0, edge], -s.floor)
+        for pair in range(edge + np.uint64(1), stop):
+            largest = max(largest, scores[0, pair] if labels[0, pair] else own)
+        largest = max(largest, -s.anchor)
+        for pair in range(edge, stop):
+            terms[pair], losses[0, pair] = (scores[0, pair] - largest) * cold, 0
+        terms[edge], losses[0, edge] = (own - largest) * cold, (largest - own) * cold
+        totals[0, edge] = math.exp((-s.anchor - largest) * cold) if s.anchor < math.inf else 0
+    for first in range(0, pairs, LANES):
+        store(slopes, 0, first, exp(load(slopes, 0, first)) * absolute(load(labels, 0, first)))
+    for group in range(len(firsts) - 1):
+        edge, stop = np.uint64(firsts[group]), np.uint64(firsts[group + 1])
+        for pair in range(edge, stop):
+            totals[0, edge] += terms[pair]
+        for pair in range(edge, stop):
+            terms[pair] *= cold / totals[0, edge]
+        terms[edge] = 0 if scores[0, edge] > -s.floor else terms[edge] - cold
+    for first in range(0, pairs, LANES):
+        store(losses, 0, first, load(losses, 0, first) + log(load(totals, 0, first)))
 
 
 @kernel
@@ -76,11 +88,10 @@ def score_losses(
     scores: Floats, labels: Floats, s: Loss, weight: float, unit: float, losses: Floats, slopes: Floats
 ) -> None:
     """Writes `weight` times each pair's loss, and that one's slope over `unit`, for all the children, then parents."""
-    pairs, edge, arithmetic = labels.shape[1], 0, flush_subnormals()
-    for stop in range(1, pairs + 1 if s.kind == SOFTMAX else 0):
-        losses[0, stop - 1] = 0
-        if stop == pairs or labels[0, stop] > 0:
-            losses[0, edge], edge = _softmax(scores, labels, s, edge, stop, slopes), stop
+    pairs = labels.shape[1]
+    if s.kind == SOFTMAX:
+        _softmax(scores, labels, s, losses, slopes)
+    arithmetic = flush_subnormals()
     for first in range(0, pairs, LANES):
         label = load(labels, 0, first)
         if s.kind == SOFTMAX:

@@ -11,7 +11,7 @@ from torch.testing import assert_close
 
 import boxexp
 from boxexp.box import SoftVolume
-from boxexp.geometries.learned import learned_numbers
+from boxexp.geometries.learned import learned_settings
 from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
 from boxexp.objectives import UHCone
@@ -93,9 +93,10 @@ def assert_parity(task, vectors, tolerance=2e-5):
     assert task.engine.loss(task.batch(0, 0), 7) == pytest.approx(expected.item(), rel=1e-5)
     assert gradient.any()
     assert_close(fused_gradient(task).double(), gradient, rtol=tolerance, atol=tolerance * gradient.abs().max().item())
-    learned = (learned_numbers(network.objective.score).values() for network in (task.network, reference))
-    for found, wanted in zip(*learned, strict=True):
-        assert found.grad.item() == pytest.approx(wanted.grad.item(), rel=tolerance)
+    wanted = learned_settings(reference.score)
+    for path, learned in learned_settings(task.network.score).items():
+        slope = task.engine.temperatures[learned][1].sums.sum()
+        assert slope == pytest.approx(wanted[path].parameter.grad.item(), rel=tolerance)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -124,7 +125,7 @@ def test_no_subnormal_number_arises_and_the_callers_arithmetic_is_left_alone(tas
     tiny = np.finfo(np.float32).tiny
     for step in range(3):
         task.engine.step(task.batch(step, 0), step + 1)
-        for numbers in map(np.abs, [task.engine._gradients, task.engine.touched.sums, task.engine._moments]):
+        for numbers in map(np.abs, [task.engine._gradients, task.engine.touched.sums, task.engine._rows.moments]):
             assert tiny <= numbers[numbers > 0].min() < 1e-28
     assert tiny / 4 > 0
 

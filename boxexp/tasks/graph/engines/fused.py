@@ -1,5 +1,7 @@
 """The fused engine: `GraphNetwork.loss`, its gradient and Adam's step, in compiled kernels on the CPU."""
 
+from typing import Any
+
 import numba
 import numpy as np
 import torch
@@ -7,6 +9,7 @@ import torch
 from boxexp.arrays import Learned
 from boxexp.encoders import GraphEncoder
 from boxexp.geometries import Boxes
+from boxexp.geometries.learned import learned_settings
 from boxexp.kernels import box_penalties, point_losses, rows
 from boxexp.kernels.box_scores import box_scores
 from boxexp.kernels.lanes import BLOCK
@@ -14,10 +17,11 @@ from boxexp.kernels.score_losses import SOFTMAX, score_losses
 from boxexp.kernels.tiles import aligned_zeros, padded
 from boxexp.objectives import UHCone
 from boxexp.tasks.graph.engines import settings
+from boxexp.tasks.graph.engines.adoption import AdoptedParameter
 from boxexp.tasks.graph.engines.propagation import Propagation
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.tasks.graph.sampler import Batch
-from boxexp.training.optimizers import MOMENTS, LazyAdam, corrected
+from boxexp.training.optimizers import LazyAdam
 
 
 def set_kernel_threads(count: int) -> int:
@@ -42,26 +46,28 @@ class FusedEngine:
         self._stride, self._most_pairs = padded(network.geometry.width, BLOCK), 0
 
     def adopt_state(self) -> None:
-        """Moves those tensors into the padded arrays that the kernels need, and leaves views in their place."""
-        network, stride = self._network, self._stride
-        self._weights, self._moments = aligned_zeros(network.nodes, stride), aligned_zeros(network.nodes, 2 * stride)
-        encoder = network.encoder
+        """Moves those tensors into the padded arrays that the kernels need."""
+        network, encoder, stride = self._network, self._network.encoder, self._stride
+        self._rows = AdoptedParameter(next(encoder.parameters()), self._optimizer)
         self._propagation = Propagation(encoder, stride, self._parts) if isinstance(encoder, GraphEncoder) else None
-        self._table = self._propagation.vectors if self._propagation else self._weights  # what the losses read
+        self._table = self._propagation.vectors if self._propagation else self._rows.weights  # what the losses read
         self._marks = np.zeros((network.nodes, 2), np.int32)
-        table, width = next(network.encoder.parameters()), network.geometry.width
-        table.data = torch.from_numpy(self._weights)[:, :width].copy_(table.data)
         network.last_paid = torch.from_numpy(self._marks)[:, 0].copy_(network.last_paid)
-        self._state = self._optimizer.state[table]
-        self._state.setdefault("step", 0 if isinstance(self._optimizer, LazyAdam) else torch.tensor(0.0))
-        for key, half in zip(MOMENTS[type(self._optimizer)], torch.from_numpy(self._moments).chunk(2, 1), strict=True):
-            self._state[key] = half[:, :width].copy_(self._state.get(key, 0))
+        self.temperatures: dict[Learned, tuple[AdoptedParameter, rows.Touched]] = {}
+        for learned in self._learned_temperatures():
+            gradient = rows.Touched.empty(1, 1, BLOCK)
+            gradient.counts[0] = 1
+            self.temperatures[learned] = AdoptedParameter(learned.parameter, self._optimizer), gradient
+
+    def _learned_temperatures(self) -> set[Learned]:
+        return {one for one in learned_settings(self._network.score).values() if one.parameter.requires_grad}
 
     def read_settings(self, warming_up: bool) -> None:
         """Those of the objective, which may change from epoch to epoch."""
         network, objective = self._network, self._network.objective
         if isinstance(network.geometry, Boxes):
             self._parameterization, self._loss = settings.parameterization(network), settings.score_loss(objective)
+            self._given_temperatures: list[Any] = settings.temperatures(network)
             return
         self._terms = settings.point_terms(network, warming_up)
         has_levels = isinstance(objective, UHCone) and not warming_up
@@ -75,7 +81,7 @@ class FusedEngine:
             room = len(self._table) if self._every_row else min(len(self._table), 2 * pairs)
             self.touched, self._most_pairs = rows.Touched.empty(self._parts, room + 1, self._stride), pairs
         if self._propagation:
-            self._propagation.forward(self._weights)
+            self._propagation.forward(self._rows.weights)
             if (offset := self._network.offset) is not None:
                 self._table[:, : offset.shape[1]] += offset.numpy()
         loss = self.pair_loss(batch)
@@ -94,17 +100,21 @@ class FusedEngine:
         return float(self._losses[0, : batch.labels.shape[1]].sum())
 
     def _box_loss(self, batch: Batch) -> None:
-        score, loss, pairs = settings.box_score(self._network), self._loss, batch.labels.shape[1]
+        values = {learned: float(learned) for learned in self.temperatures}
+        score = settings.box_score(
+            self._network, [values.get(one, one) for one in self._given_temperatures], bool(values)
+        )
+        loss, pairs = self._loss, batch.labels.shape[1]
         results = self._scores, self._gradients, self._parts
         box_scores(self._table, *batch, self._parameterization, score, loss.parent_pull, *results)
         counted = batch.labels > 0 if loss.kind == SOFTMAX else batch.labels != 0
         weight = self._network.objective.weight / np.count_nonzero(counted)
         score_losses(self._scores, batch.labels, loss, weight, score.volume_temperature, self._losses, self._factors)
-        if score.learns and not score.reach:
+        if self.temperatures:
             slopes = np.einsum("ij,j", self._scores[1:, :pairs], self._factors[0, :pairs]) * [1, 1, 2 * np.euler_gamma]
-            for temperature, slope in zip(settings.temperatures(self._network), slopes.tolist(), strict=True):
-                if isinstance(temperature, Learned):
-                    temperature.add_gradient(slope)
+            for learned, (_, gradient) in self.temperatures.items():
+                slope = slopes[[one is learned for one in self._given_temperatures]].sum()
+                gradient.sums[0, 0, 0] = slope * Learned.PACE * values[learned]
 
     def penalty_loss(self) -> float:
         """Adds its gradient to `touched`."""
@@ -112,11 +122,8 @@ class FusedEngine:
 
     def step(self, batch: Batch, step: int) -> float:
         """Trains on a batch, at the optimiser's present learning rate. Gives its loss."""
-        loss, [adam] = self.loss(batch, step), self._optimizer.param_groups
-        self._state["step"] += 1
-        rate, eps = corrected(adam["lr"], adam["betas"], adam["eps"], int(self._state["step"]))
-        rows.adam(self._weights, self._moments, self.gradient, rows.Adam(*settings.floats(rate, *adam["betas"], eps)))
-        if len(adam["params"]) > 1:  # a component has learned numbers of its own
-            self._optimizer.step()
-            self._optimizer.zero_grad()
+        loss = self.loss(batch, step)
+        self._rows.step(self.gradient)
+        for parameter, gradient in self.temperatures.values():
+            parameter.step(gradient)
         return loss

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from boxexp.arrays import Learned
 from boxexp.kernels.tiles import gather_all
 from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.settings import missing_kernel
@@ -11,6 +12,9 @@ from boxexp.tasks.graph.sampler import Batch
 
 class HybridEngine(FusedEngine):
     name = "hybrid"
+
+    def _learned_temperatures(self) -> set[Learned]:
+        return set()  # the optimiser itself steps them
 
     def read_settings(self, warming_up: bool) -> None:
         network, self._warming_up = self._network, warming_up
@@ -55,3 +59,10 @@ class HybridEngine(FusedEngine):
             sums[:count, :width] += np.asarray(vectors.grad)
             total += loss.item()
         return total
+
+    def step(self, batch: Batch, step: int) -> float:
+        loss = super().step(batch, step)
+        if len(self._optimizer.param_groups[0]["params"]) > 1:  # a component has learned numbers of its own
+            self._optimizer.step()
+            self._optimizer.zero_grad()
+        return loss

@@ -67,7 +67,7 @@ def _geometry_parts(network: GraphNetwork) -> list[Any]:
     return [geometry, geometry.parameterization(np.zeros((2, 1)))] if isinstance(geometry, Boxes) else [geometry]
 
 
-def floats(*numbers: Any) -> list[float]:
+def _floats(*numbers: Any) -> list[float]:
     """A whole number in a config would make Numba compile a second kernel."""
     return [float(number) for number in numbers]
 
@@ -87,14 +87,11 @@ def temperatures(network: GraphNetwork) -> list[float | Learned]:
     return [getattr(part, name, 0) for part, name in names]
 
 
-def box_score(network: GraphNetwork) -> BoxScore:
-    """With any learned temperature as it is now."""
-    given = temperatures(network)
-    beta, temperature, shrinking = floats(*given)
+def box_score(network: GraphNetwork, present_temperatures: list[float], learns: bool) -> BoxScore:
+    beta, temperature, shrinking = _floats(*present_temperatures)
     reach = REACH if isinstance(network.objective.score, TBoxContainment) else 0.0
-    learns = bool(reach) or any(isinstance(one, Learned) for one in given)
     shortest_side = 0.0 if temperature else SHORTEST_SIDE
-    return BoxScore(beta, temperature or 1.0, 2 * np.euler_gamma * shrinking, shortest_side, reach, learns)
+    return BoxScore(beta, temperature or 1.0, 2 * np.euler_gamma * shrinking, shortest_side, reach, learns or reach > 0)
 
 
 def score_loss(objective: Any) -> score_losses.Loss:
@@ -109,12 +106,12 @@ def point_terms(network: GraphNetwork, warming_up: bool) -> tuple[Any, ...]:
     for term in network.terms(warming_up):
         if isinstance(term, objectives.Link):
             numbers = term.weight, term.score.radius, term.score.temperature, term.negative_weight
-            link = point_losses.Link(*floats(*numbers))
+            link = point_losses.Link(*_floats(*numbers))
         else:
             assert isinstance(term, objectives.HCone | objectives.UHCone)
             loss, level_margin = term.loss, term.loss.level_margin if isinstance(term, objectives.UHCone) else -1
             cone = point_losses.Cone(
-                *floats(term.weight, loss.cones.K, loss.margin, loss.negative_weight, level_margin)
+                *_floats(term.weight, loss.cones.K, loss.margin, loss.negative_weight, level_margin)
             )
     if isinstance(geometry, Poincare):
         return point_losses.Space(geometry.dim, math.sqrt(geometry.curvature), 1 - geometry.margin), link, cone
@@ -139,4 +136,4 @@ def penalty(network: GraphNetwork) -> tuple[boxes.Parameterization, box_penaltie
         LOG_VOLUME_CEILING,
         regularizer.threshold,
     )
-    return parameterization(network), box_penalties.Penalty(box_penalties.VOLUME, weight, *floats(*numbers))
+    return parameterization(network), box_penalties.Penalty(box_penalties.VOLUME, weight, *_floats(*numbers))
