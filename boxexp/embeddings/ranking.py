@@ -13,6 +13,7 @@ from boxexp.embeddings.scoring import listing_scores, score_pairs, search_of
 from boxexp.hierarchy.closure import transitive_closure, transitive_reduction
 from boxexp.hierarchy.edges import Adjacency, Edges, among, to_keys
 from boxexp.hierarchy.graph import Graph
+from boxexp.kernels.siblings import draw_siblings
 from boxexp.metrics import F1, Metric, Predictions
 from boxexp.metrics.classification import best_threshold, f1_of_counts
 from boxexp.metrics.metric import FRACTION
@@ -134,11 +135,13 @@ class Ranking:
         return float(cuts[np.argmax(f1_of_counts(hits, ranks.totals, len(scores)))]), ranks
 
     def part(self, name: str) -> "PartRanking":
+        if self.truth.views[name] is self.truth.views["val"]:  # as when nothing is held out
+            name = "val"
         if name not in self._parts:
             view, (child, _) = self.truth.views[name], self.pairs.T
             held = among(self.pairs, view.held_out) & np.isin(child, self.judged[name])
             siblings = _sibling_pairs(self.pairs[held], view, self.truth)
-            scores = score_pairs(self.model, self.pairs[held]), score_pairs(self.model, siblings)
+            scores = score_pairs(self.model, self.pairs[held]), _score_each_once(self.model, siblings)
             threshold = best_threshold(*scores) if name == "val" else self.part("val").siblings.threshold
             everyone = np.ones(self.truth.nodes, bool)
             self._parts[name] = PartRanking(
@@ -198,20 +201,19 @@ def _sibling_pairs(edges: Edges, view: View, truth: GroundTruth) -> Edges:
     """Ten false parents for each edge's child: its siblings, and then random nodes, as far as there are any."""
     direct = transitive_reduction(view.edges, truth.views["test"].closure, truth.nodes)
     parents, children = Adjacency.of(direct, truth.nodes), Adjacency.of(direct[:, ::-1], truth.nodes)
-    rng, (starts, ancestors), pairs = np.random.default_rng(0), truth.ancestors, [np.empty((0, 2), np.int32)]
-    for child in edges[:, 0].tolist():
-        related = {child, *ancestors[starts[child] : starts[child + 1]].tolist()}
-        enough, true_parents = (
-            _SIBLINGS + len(related),
-            parents.targets[parents.starts[child] : parents.starts[child + 1]],
-        )
-        families = (children.targets[children.starts[parent] : children.starts[parent + 1]] for parent in true_parents)
-        drawn = [family if len(family) <= enough else rng.choice(family, enough, replace=False) for family in families]
-        siblings = rng.permutation(np.concatenate([true_parents[:0], *drawn])).tolist()
-        others = rng.choice(truth.nodes, min(enough, truth.nodes), replace=False).tolist()
-        chosen = [node for node in dict.fromkeys(siblings + others) if node not in related][:_SIBLINGS]
-        pairs.append(np.array([(child, node) for node in chosen], np.int32).reshape(-1, 2))
-    return np.concatenate(pairs)
+    asked, drawn = np.ascontiguousarray(edges[:, 0]), np.full((len(edges), _SIBLINGS), -1, np.int32)
+    draw_siblings(np.random.default_rng(0), asked, parents, children, truth.ancestors, drawn)
+    return np.stack([asked.repeat((drawn >= 0).sum(1)), drawn[drawn >= 0]], 1)
+
+
+def _score_each_once(model: GraphModel, pairs: Edges) -> np.ndarray:
+    """A child has much the same siblings for each of its edges. `pairs` are child by child."""
+    keys = to_keys(pairs)
+    order = np.argsort(keys, kind="stable")  # which is quick on keys that are nearly sorted
+    is_first = np.diff(keys[order], prepend=-1) != 0
+    scores = np.empty(len(pairs))
+    scores[order] = score_pairs(model, pairs[order[is_first]])[np.cumsum(is_first) - 1]
+    return scores
 
 
 @dataclass(frozen=True)
