@@ -62,12 +62,11 @@ def _collect(
     rows, waited, sums, parts = touched.rows[part], touched.waited[part], touched.sums[part], len(touched.counts)
     # The loops over ends have no branch that depends on them: it would be mispredicted half the time.
     pairs, nodes = ends.shape[1], ends.ravel()
-    mine, found = np.empty(2 * pairs + 1 + _AHEAD, np.uint32), 0
+    mine, found = np.zeros(2 * pairs + 1 + _AHEAD, np.uint32), 0
     for end in range(2):
         for pair in range(pairs):
             mine[np.uint64(found)] = end * pairs + pair
             found += (_owner(ends[end, pair], parts) == part) & (labels[0, pair] != 0)
-    mine[found:][:_AHEAD] = 0
 
     count = 0
     for row in range(len(marks) if every_row else 0):

@@ -55,8 +55,8 @@ def _pair_loss(score: Lanes, label: Lanes, s: Loss) -> tuple[Lanes, Lanes]:
 
 
 @kernel
-def _softmax(scores: Floats, labels: Floats, s: Loss, losses: Floats, slopes: Floats) -> None:
-    """Of each edge and the negatives after it. The loss is at the edge. `slopes` holds the terms meanwhile."""
+def softmax(scores: Floats, labels: Floats, s: Loss, losses: Floats, slopes: Floats) -> None:
+    """Of each edge and the negatives after it. It leaves the loss at the edge, and the slopes, for `score_losses`."""
     pairs, cold = labels.shape[1], 1 / s.temperature
     firsts = np.append(np.flatnonzero(labels[0] > 0), pairs)
     terms, totals = slopes[0], np.ones((1, pairs), np.float32)
@@ -88,10 +88,7 @@ def score_losses(
     scores: Floats, labels: Floats, s: Loss, weight: float, unit: float, losses: Floats, slopes: Floats
 ) -> None:
     """Writes `weight` times each pair's loss, and that one's slope over `unit`, for all the children, then parents."""
-    pairs = labels.shape[1]
-    if s.kind == SOFTMAX:
-        _softmax(scores, labels, s, losses, slopes)
-    arithmetic = flush_subnormals()
+    pairs, arithmetic = labels.shape[1], flush_subnormals()
     for first in range(0, pairs, LANES):
         label = load(labels, 0, first)
         if s.kind == SOFTMAX:

@@ -22,7 +22,7 @@ from boxexp.runs.files import CONFIG, RESULT
 from boxexp.runs.folder import Damaged, Result, read_finished, stored_config
 from boxexp.runs.migration import FORMER_TARGETS
 from boxexp.training import ranks
-from boxexp.training.machine import limit_spinning
+from boxexp.training.machine import importing_lightning, limit_spinning
 
 if TYPE_CHECKING:
     from boxexp.training.base_module import BaseModule
@@ -75,7 +75,8 @@ def build(*overrides: str, config_dir: Folder | None = None) -> tuple["BaseModul
 
 def start(compose: Callable[[], Composed], folder: Path, started: float) -> Result:
     """A new run, unless a launcher is running its job again."""
-    from boxexp.training.run import run  # Lightning is slow to import, and a mistake may have been found by now
+    with importing_lightning():  # which is slow, and a mistake may have been found by now
+        from boxexp.training.run import run
 
     return run(compose, folder, "reuse" if ranks.is_restarted() else "refuse", started)
 

@@ -13,7 +13,7 @@ from boxexp.geometries.learned import learned_settings
 from boxexp.kernels import box_penalties, point_losses, rows
 from boxexp.kernels.box_scores import box_scores
 from boxexp.kernels.lanes import BLOCK
-from boxexp.kernels.score_losses import SOFTMAX, score_losses
+from boxexp.kernels.score_losses import SOFTMAX, score_losses, softmax
 from boxexp.kernels.tiles import aligned_zeros, padded
 from boxexp.objectives import UHCone
 from boxexp.tasks.graph.engines import settings
@@ -107,6 +107,8 @@ class FusedEngine:
         loss, pairs = self._loss, batch.labels.shape[1]
         results = self._scores, self._gradients, self._parts
         box_scores(self._table, *batch, self._parameterization, score, loss.parent_pull, *results)
+        if loss.kind == SOFTMAX:
+            softmax(self._scores, batch.labels, loss, self._losses, self._factors)
         counted = batch.labels > 0 if loss.kind == SOFTMAX else batch.labels != 0
         weight = self._network.objective.weight / np.count_nonzero(counted)
         score_losses(self._scores, batch.labels, loss, weight, score.volume_temperature, self._losses, self._factors)
