@@ -83,8 +83,8 @@ hydra:
       groups, as in volume=bessel:
         experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_uhbox,
                           wordnet_exact, wordnet_reachability, wordnet_order, wordnet_disk, wordnet_lorentz,
-                          wordnet_reconstruction, wordnet_text, wordnet_placement, mnli_lstm, mnli_roberta,
-                          cub_protonet, cub_hyperbolic, cub_uhcone, cub_box
+                          wordnet_lorentz_refined, wordnet_reconstruction, wordnet_text, wordnet_placement,
+                          mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone, cub_box
         task              graph, entailment, fewshot, placement
         geometry          box, tbox, poincare, euclidean, order, disk, lorentz
         parameterization  min_delta, corners, sigmoid, tanh
@@ -94,9 +94,9 @@ hydra:
         encoder           shallow, gnn, lstm, roberta, frozen, conv4
         objective         containment, link, prototype, hcone, ghcone, uhcone, classifier, margin, softmax,
                           cross_entropy
-        mining            none, nested
+        mining            none, nested, cousins
         directions        none, auto, norms, peeling, degree, random
-        optimizer         lazy_adam, adam, sgd
+        optimizer         lazy_adam, adam, sgd, lorentz
         metrics           none, auc
         callbacks         none, early_stopping, model_checkpoint
         logger            csv, wandb

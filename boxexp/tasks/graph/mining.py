@@ -6,6 +6,7 @@ import numpy as np
 
 from boxexp.box import BoxTensor
 from boxexp.errors import require
+from boxexp.geometries import Boxes, Geometry
 from boxexp.hierarchy.edges import Edges, from_keys, to_keys
 from boxexp.kernels.nesting import BoxTree
 
@@ -24,6 +25,10 @@ class Mining:
         require(self.every >= 1 and self.repeats > 0, "every must be at least 1, and repeats must be positive.")
         require(self.margin >= 0, f"margin cannot be negative, as {self.margin} is.")
 
+    def require_suited(self, geometry: Geometry) -> None:
+        fix = "so it needs geometry=box. Use mining=none."
+        require(isinstance(geometry, Boxes), f"Mining looks for nested boxes, {fix}")
+
     def is_due(self, epochs_done: int, epochs: int) -> bool:
         return self.start_share * epochs <= epochs_done != epochs and epochs_done % self.every == 0
 
@@ -31,6 +36,10 @@ class Mining:
         """`known` has the sorted keys of the pairs that are true."""
         count = len(boxes)
         pairs = BoxTree.of(*boxes.zZ).near_holders(self.margin, len(known) + _MOST_A_NODE * count, threads)
-        keys = np.sort(to_keys(pairs[pairs[:, 0] != pairs[:, 1]]))
-        keys = keys[np.append(known, -1)[np.searchsorted(known, keys)] != keys]
-        return from_keys(keys)
+        return unknown_pairs(pairs, known)
+
+
+def unknown_pairs(pairs: Edges, known: np.ndarray) -> Edges:
+    """Sorted, and without self-loops."""
+    keys = np.sort(to_keys(pairs[pairs[:, 0] != pairs[:, 1]]))
+    return from_keys(keys[np.append(known, -1)[np.searchsorted(known, keys)] != keys])

@@ -18,7 +18,6 @@ from boxexp.embeddings.provenance import LEARNED, STRUCTURE_AWARE, Provenance, p
 from boxexp.embeddings.scoring import one_thread
 from boxexp.encoders import NodeEncoder, ShallowEncoder
 from boxexp.errors import require
-from boxexp.geometries import Boxes
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.learned import snapshot
 from boxexp.hierarchy.closure import transitive_closure
@@ -104,8 +103,7 @@ class GraphModule(TaskModule):
             self.protocol = STRUCTURE_AWARE
 
         if mining:
-            fix = "so it needs geometry=box. Use mining=none."
-            require(isinstance(geometry, Boxes), f"Mining looks for nested boxes, {fix}")
+            mining.require_suited(geometry)
             require(not split.unseen, "Mining would train on the held-out nodes. Use mining=none.")
             if infers_directions or len(self._implied) > len(distinct(self.edges)):  # it walks the graph
                 self.protocol = STRUCTURE_AWARE

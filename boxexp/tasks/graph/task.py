@@ -17,9 +17,9 @@ from boxexp.config.settings import Config
 from boxexp.embeddings.model import GraphModel
 from boxexp.embeddings.provenance import STRUCTURE_AWARE, inexact_warning
 from boxexp.embeddings.ranking import METRICS
-from boxexp.encoders import NodeEncoder, SentenceEncoder
+from boxexp.encoders import NodeEncoder, SentenceEncoder, ShallowEncoder
 from boxexp.errors import require
-from boxexp.geometries import Geometry, Points
+from boxexp.geometries import Geometry, Lorentz, Points
 from boxexp.metrics import F1
 from boxexp.metrics.metric import MetricInfo
 from boxexp.runs.files import CHECKPOINT, DESCRIPTION
@@ -32,6 +32,7 @@ from boxexp.tasks.graph.engines.fused import set_kernel_threads
 from boxexp.tasks.graph.evaluation import evaluate, recovered_provenance
 from boxexp.tasks.graph.module import GraphModule
 from boxexp.tasks.graph.node_texts import TextNodes
+from boxexp.tasks.graph.refinement import LorentzRMSprop
 from boxexp.tasks.graph.solvers import exact_model
 from boxexp.tasks.graph.swaps import suit_swapped_parts
 from boxexp.training.assembly import build_regularizer
@@ -60,6 +61,12 @@ class GraphTask(Task):
                 with opened(str(OmegaConf.create(config).start_from)) as earlier:
                     config["dim"] = earlier.get("geometry", {}).get("dim", config["dim"])
         suit_swapped_parts(config, given)
+
+    def check(self, config: Config) -> None:
+        if target(config, "optimizer") is LorentzRMSprop:
+            fits = target(config, "geometry") is Lorentz and target(config, "encoder") is ShallowEncoder
+            require(fits, "optimizer=lorentz needs geometry=lorentz and encoder=shallow.")
+            require(config["start_from"], "optimizer=lorentz needs points to refine. Give start_from=RUN.")
 
     def module(self, config: Config, datamodule: GraphDataModule, **options: Any) -> GraphModule:
         require("solver" not in config, "This experiment trains nothing, so it has no module.")
