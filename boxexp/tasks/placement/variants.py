@@ -4,12 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from boxexp.hierarchy.plurals import PLURAL_ENDINGS
+
 _BETWEEN_WORDS = re.compile(r"[\s_,;:/()\[\]\u2010-\u2015\u00ad-]+")
-# The ending of a plural and of its singular, the likeliest first.
-_RULES = """s: ies:y ses:s xes:x zes:z zzes:z ches:ch shes:sh oes:o ies:i ves:f ves:fe ses:sis xes:xis ices:ex ices:ix
-    ae:a i:us a:um ata:a ena:enon ria:rion era:us ora:us eaux:eau
-    men:man children:child people:person feet:foot teeth:tooth geese:goose mice:mouse lice:louse oxen:ox"""
-_ENDINGS = [rule.split(":") for rule in _RULES.split()]
 
 
 def _words(name: str) -> list[str]:
@@ -19,7 +16,7 @@ def _words(name: str) -> list[str]:
 
 
 def _singulars(word: str) -> Iterator[str]:
-    for plural, singular in _ENDINGS if not word.endswith("ss") else ():
+    for plural, singular in PLURAL_ENDINGS if not word.endswith("ss") else ():
         if word.endswith(plural) and (len(word) > len(plural) + 1 or len(plural) > 2):
             yield word.removesuffix(plural) + singular
 
