@@ -55,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", type=Path, help="a run's folder, or a sweep's")
     add("--out", metavar="FILE", type=Path, help=f"{', '.join(_FORMATS)} (default: RUN/plot.png or curves.png)")
-    add("--under", metavar="NAME", help="draw only this node and what lies in it")
+    add("--under", metavar="NAME", help="draw only this node and its descendants")
     add("--view", help="nested, for the hierarchy alone; or dimensions counted from 0, as in 0 or 2,3")
     add("--curves", action="store_true", help="draw the loss and metrics by epoch")
     add(

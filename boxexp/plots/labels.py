@@ -25,15 +25,10 @@ class Label(NamedTuple):
     size: float
 
 
-def readable(text: str) -> str:
-    """A WordNet name loses its sense: `sea_cow.n.01` is `sea cow`."""
-    synset = re.fullmatch(r"(\S+)\.n\.\d\d", text)
-    return synset[1].replace("_", " ") if synset else text
-
-
 def plain(text: str) -> str:
-    """One short, readable line."""
-    text = readable(text)
+    """One short, readable line. A WordNet name loses its sense: `sea_cow.n.01` is `sea cow`."""
+    if synset := re.fullmatch(r"(\S+)\.[nvars]\.\d\d", text):
+        text = synset[1].replace("_", " ")
     line = "".join(character if character.isprintable() else " " for character in text[:_LONGEST])
     return line if len(text) <= _LONGEST else line[:-1] + "…"
 

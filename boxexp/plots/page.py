@@ -1,6 +1,7 @@
 """One page that needs no network. Its scripts, in `web`, only draw and look up: the answers are worked out here."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ from jinja2 import Environment, FileSystemLoader
 from boxexp.embeddings.provenance import inexact_warning, prediction_notice
 from boxexp.errors import UserError
 from boxexp.hierarchy.edges import Edges
+from boxexp.hierarchy.plurals import PLURAL_ENDINGS
 from boxexp.io.writing import write_text
 from boxexp.plots.colours import GREY, HUES
-from boxexp.plots.labels import readable
 from boxexp.plots.outline import Outline
 from boxexp.plots.scene import RADIUS, Scene, scene
 from boxexp.plots.views import drawing, node_count
@@ -51,29 +52,27 @@ def _notices(outline: Outline, run: Path) -> list[str]:
 
 
 def _names(outline: Outline) -> dict[str, Any]:
-    """A label that is the same as its name is left empty. Other names and definitions are by node number."""
-    index, rows = outline.model.index, outline.rows.tolist()
-    names, labels = [index.ids[row] for row in rows], [readable(index.shown(row)) for row in rows]
-    aliases = defaultdict(list)
-    for alias, name in (*index.aliases.items(), *index.codes.items()):
-        aliases[name].append(alias)
-    # A node that was merged into another brings its own label.
-    labelled, synonyms = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-    for alias, name in index.aliases.items():
-        labelled[name] += [index.labels[alias]] if alias in index.labels else []
-    for name, translations in index.translations.items():
-        labelled[index.aliases.get(name, name)] += translations.values()
-    for name, texts in index.synonyms.items():
-        synonyms[index.aliases.get(name, name)] += texts
+    """A node without a label has an empty one. Its other names and its definition are by its number."""
+    index = outline.model.index
+    names = [index.ids[row] for row in outline.rows.tolist()]
 
-    def by_node(texts: dict[str, list[str]]) -> dict[int, list[str]]:
-        return {node: list(dict.fromkeys(texts[name])) for node, name in enumerate(names) if texts.get(name)}
+    def by_node(texts: Iterable[tuple[str, Any]]) -> dict[int, list[Any]]:
+        """A node that was merged into another brings its own."""
+        by_name = defaultdict(list)
+        for name, text in texts:
+            by_name[index.aliases.get(name, name)].append(text)
+        return {node: list(dict.fromkeys(by_name[name])) for node, name in enumerate(names) if name in by_name}
 
+    merged = [(alias, index.labels.get(alias, alias)) for alias in index.aliases]
+    merged_codes = [(alias, alias) for alias in index.aliases if alias in index.labels]
+    synonyms = [(name, text) for name, texts in index.synonyms.items() for text in texts]
+    translations = [(name, pair) for name, labels in index.translations.items() for pair in labels.items()]
     return {
         "names": names,
-        "labels": ["" if label == name else label for name, label in zip(names, labels, strict=True)],
-        "aliases": by_node(aliases),
-        "otherLabels": by_node(labelled),
+        "labels": [index.labels.get(name, "") for name in names],
+        "codes": by_node([(name, code) for code, name in index.codes.items()] + merged_codes),
+        "merged": by_node(merged),
+        "translations": by_node(translations),
         "synonyms": by_node(synonyms),
         "definitions": {node: index.definitions[name] for node, name in enumerate(names) if name in index.definitions},
         "obsolete": index.obsolete,
@@ -130,6 +129,7 @@ def write_page(outline: Outline, view: str | None, run: Path, path: Path) -> str
         "flat": model.geometry.dim <= 2,
         "hues": HUES.split(),
         "grey": GREY,
+        "plurals": PLURAL_ENDINGS,
     }
     data |= _names(outline) | _relatives(outline) | ({} if kind == "nested" else _shapes(scene(outline, view)))
     templates = Environment(loader=FileSystemLoader(_WEB), autoescape=True, trim_blocks=True)

@@ -76,8 +76,8 @@ def scene(outline: Outline, view: str | None = None) -> Scene:
     frame, slots, cones, arcs, tops = WIDE, None, [], None, branches(outline.parents, outline.sizes, count)
 
     if kind == "nested":
-        name += " with each node under one parent"
-        name += "" if outline.complete else ", whose areas count only the nodes drawn"
+        name += ", with each node under one parent"
+        name += "" if outline.complete else ". Its areas count only the nodes drawn"
         shapes, slots = treemap(parents, sizes, texts, font_sizes, frame)
     elif kind == "intervals":
         shapes = slots = _icicle(points, levels)

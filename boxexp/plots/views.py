@@ -23,7 +23,7 @@ def _dimensions(view: str, dim: int) -> list[int]:
 
 def drawing(model: GraphModel, rows: Rows, view: str | None) -> Drawing:
     """`view` is `nested`, or one or two dimensions, as in `0,1`. A drawing of the kind `nested` has no coordinates."""
-    geometry, lead = model.geometry, "What"
+    geometry, lead = model.geometry, "A treemap"
     if view != "nested" and not (view is None and model.is_exact):
         dimensions = None if view is None else _dimensions(view, geometry.dim)
         if drawn := geometry.draw(model.precise(rows), dimensions):
@@ -31,8 +31,9 @@ def drawing(model: GraphModel, rows: Rows, view: str | None) -> Drawing:
             return drawn
         cannot = f"{type(geometry).__name__} cannot draw itself"
         require(not dimensions, f"{cannot}, so it has no dimensions to view. Leave out --view.")
-        lead = f"{cannot}, so this is what"
-    return Drawing("nested", np.empty((0, 2)), f"{lead} lies in what at dim {geometry.dim}, as a treemap")
+        lead = f"{cannot}, so this is a treemap"
+    subject = "hierarchy" if model.is_exact else "predicted hierarchy"
+    return Drawing("nested", np.empty((0, 2)), f"{lead} of the {subject}")
 
 
 def is_treemap(model: GraphModel, view: str | None) -> bool:

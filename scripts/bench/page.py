@@ -3,7 +3,7 @@
 python -m scripts.bench.page [CASE ...]
 
 A page is open once its first picture is on the screen. A search runs from the text going in to the matches being on
-the screen, and the first one also builds the index. Both are the median of five new tabs.
+the screen, and the first one also prepares the names. Both are the median of five new tabs.
 """
 
 import argparse

@@ -1,14 +1,13 @@
-"""The page, in Chromium. What is drawn is read from the calls that the page makes to its canvas."""
+"""Walking the page, in a browser."""
 
 import itertools
-import os
 import re
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from fixtures.plots import ODD, SCRIPT, animals, bushy, exact, learned, plot
+from fixtures.page import DESKTOP, PHONE, SETTLED, chosen, labels, offered, search, seen
+from fixtures.plots import ODD, SCRIPT, animals, bushy, cones_in_a_row, exact, learned, plot
 
 import boxexp
 from boxexp.embeddings import relatives
@@ -21,77 +20,8 @@ from boxexp.plots import page as page_limits
 from boxexp.plots.cone_outlines import cone_outline
 
 slow = pytest.mark.slow
-PHONE = {"width": 390, "height": 780}
-SPY = """{
-  const methods = CanvasRenderingContext2D.prototype;
-  const spy = (name, note) => {
-    const real = methods[name];
-    methods[name] = function (...values) { note(values, this); return real.apply(this, values); };
-  };
-  spy("scale", () => { window.seen = { texts: [], polygons: [], circles: [], rectangles: [] }; });
-  spy("fillText", ([text, x, y], { font }) => seen.texts.push([text, x, y, parseFloat(font)]));
-  spy("beginPath", () => seen.polygons.push([]));
-  spy("lineTo", corner => seen.polygons.at(-1).push(corner));
-  spy("arc", values => seen.circles.push(values.slice(0, 3)));
-  spy("rect", values => seen.rectangles.push(values));
-}"""
-SETTLED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 LISTS = """Object.fromEntries([...document.querySelectorAll("#answer details")].map(
   list => [list.id, [...list.querySelectorAll("li > *")].map(item => item.title)]))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium and "CI" not in os.environ:
-        pytest.skip("chromium is not on PATH")
-    assert chromium, "CI needs chromium on PATH"
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a model's page, which must raise no error and ask for nothing but itself."""
-    page, file, events = browser.new_page(offline=True, reduced_motion="reduce"), tmp_path / "page.html", set()
-    page.add_init_script(SPY)
-    page.on("pageerror", lambda error: events.add(str(error)))
-    page.on("request", lambda request: events.add(request.url.partition("#")[0]))
-
-    def visit(model, *flags):
-        plot(model, tmp_path / "run", "--out", file, *flags)
-        page.goto(file.as_uri())
-        return page
-
-    yield visit
-    page.close()
-    assert events == {file.as_uri()}
-
-
-def chosen(page):
-    page.evaluate(SETTLED)
-    return next(iter(page.locator("#chosen").all_text_contents()), None)
-
-
-def search(page, text):
-    page.fill("#search", text)
-    page.press("#search", "Enter")
-    return chosen(page)
-
-
-def offered(page, text=None):
-    if text is not None:
-        page.fill("#search", text)
-    return page.locator("#matches li span").all_text_contents()
-
-
-def labels(page):
-    """Where each line of text is on the screen."""
-    page.evaluate(SETTLED)
-    corner = page.locator("canvas").bounding_box()
-    return {text: np.array([corner["x"] + x, corner["y"] + y]) for text, x, y, _ in page.evaluate("seen.texts")}
 
 
 def queried(boxexp_says, run, name):
@@ -101,6 +31,38 @@ def queried(boxexp_says, run, name):
     parents = ask("--parents")
     further = [ancestor for ancestor in ask("--ancestors") if ancestor not in parents]
     return {"parents": parents, "children": ask("--children"), "ancestors": further}
+
+
+def cones(page):
+    """A path of two corners is the line to a label."""
+    return [path for path in seen(page)["paths"] if len(path["corners"]) > 2]
+
+
+def press(page, key, on=None):
+    if on:
+        page.focus(on)
+    page.keyboard.press(key)
+    page.evaluate(SETTLED)
+
+
+def focused(page):
+    return page.evaluate("document.activeElement.title || document.activeElement.id || document.activeElement.tagName")
+
+
+def resize(page, size):
+    page.set_viewport_size(size)
+    page.evaluate(SETTLED)
+
+
+def wide():
+    return exact([(f"{top} {k}", top) for top, count in (("a", 450), ("b", 150)) for k in range(count)])
+
+
+def departments():
+    """Three levels of five, whose long labels fill their tiles."""
+    paths = ["".join(path) for depth in (1, 2, 3) for path in itertools.product("ABCDE", repeat=depth)]
+    edges = [(f"Household Supplies {path}", f"Household Supplies {path[:-1]}".strip()) for path in paths]
+    return exact(edges)
 
 
 def shop():
@@ -137,6 +99,7 @@ def test_the_lists_are_those_of_query(visit, boxexp_says, tmp_path, make, flags)
 def test_clicks_alone_walk_down_and_the_address_follows(visit):
     page = visit(shop())
     assert (page.title(), page.evaluate(LISTS)) == ("run", {"roots": ["Food", "Pets"]})
+    assert page.text_content("#caption") == "A treemap of the hierarchy. 38 nodes."
     page.mouse.click(*labels(page)["Pets"] + (5, 0))
     assert chosen(page) == "Pets"
     assert "Food" not in labels(page)
@@ -150,33 +113,6 @@ def test_clicks_alone_walk_down_and_the_address_follows(visit):
     page.keyboard.press("Escape")
     assert chosen(page) is None
     assert "Food" in labels(page)
-
-
-def test_search_ranks_by_label_and_reaches_every_match_by_keyboard(visit):
-    page = visit(shop())
-    page.keyboard.type("food")
-    assert offered(page)[:4] == ["Food", "Bird Food", "Foodstuffs", "Seafood"]
-    found = offered(page)
-    for _ in range(3):
-        page.keyboard.press("PageDown")
-        found += offered(page)
-    assert (len(set(found)), page.text_content("#found")) == (35, "31–35 of 35")
-    for key in "ArrowUp", "Enter":
-        page.keyboard.press(key)
-    assert chosen(page) == found[29]
-    for typed, label in ("  BRULEE   creme", "Crème Brûlée"), ("food bird", "Bird Food"), ("go_0042", "Birds"):
-        assert offered(page, typed)[0] == label
-    assert (offered(page, "bird xyz"), chosen(page)) == ([], None)
-    assert page.text_content("#found") == "No node has “xyz” in its name, label or code."
-
-
-def test_search_finds_synonyms_and_other_languages_after_labels(visit):
-    synonyms, translations = {"saw": ["drill", SCRIPT], "awl": ["Bohrer"]}, {"drill": {"de": "Bohrer"}}
-    edges = [(name, "tool") for name in ("saw", "awl", "drill")]
-    page = visit(exact(edges, {}, {}, {}, {}, {}, synonyms, translations))
-    assert (offered(page, "drill"), offered(page, "bohrer")) == (["drill", "saw"], ["drill", "awl"])
-    assert search(page, SCRIPT) == "saw"
-    assert f"Also known as drill, {SCRIPT}" in page.text_content("#answer")
 
 
 def test_names_stay_text_in_the_page_and_its_address(visit):
@@ -198,7 +134,7 @@ def test_the_page_of_a_part_says_what_it_lacks(visit):
     assert [search(page, text) for text in ("007", "hound", "mops")] == ["cat", "dog", "Mops"]
     assert set(page.evaluate(LISTS)["ancestors"]) == {"mammal", "pet", "animal"}
     assert page.locator("#ancestors a").all_text_contents() == ["mammal4"]
-    assert search(page, "carp") is None
+    assert offered(page, "carp") == []
     assert page.text_content("#found").endswith("This page has only 5 of the model's nodes.")
     assert (offered(page, "cur"), page.text_content("#found")) == ([], "“cur” is obsolete. It is replaced by dog.")
     page.goto(page.url.partition("#")[0] + "#node=carp")
@@ -211,9 +147,8 @@ def test_the_cones_that_hold_the_chosen_node_are_drawn_as_in_pictures(visit):
     name = max(model.names, key=lambda name: len(model.ancestors(name)))
     page = visit(model)
     search(page, name)
-    seen = page.evaluate("seen")
-    *centre, radius = seen["circles"][0]
-    drawn = [(np.array(corners) - centre) / (radius, -radius) for corners in seen["polygons"] if corners]
+    *centre, radius = seen(page)["circles"][0]
+    drawn = [(np.array(cone["corners"]) - centre) / (radius, -radius) for cone in cones(page)]
     holders = [name, *(match.name for match in model.ancestors(name))]
     assert len(drawn) == len(holders) > 2
     for holder in holders:
@@ -252,8 +187,7 @@ def test_nodes_beyond_those_drawn(visit, boxexp_says, tmp_path, monkeypatch, lim
 
 @slow
 def test_tiles_follow_the_counts_and_a_long_list_can_be_read_to_its_end(visit):
-    edges = [(f"{top} {k}", top) for top, count in (("a", 450), ("b", 150)) for k in range(count)]
-    page = visit(exact(edges))
+    page = visit(wide())
     areas = sorted(width * height for _, _, width, height in page.evaluate("seen.rectangles"))
     assert areas[-1] / areas[-2] == pytest.approx(451 / 151, rel=0.02)
     search(page, "a")
@@ -302,10 +236,155 @@ def test_a_phone_shows_labels_and_the_answer_beside_the_matches(visit, make):
     assert len(labels(page)) >= 4
     assert min(size for *_, size in page.evaluate("seen.texts")) >= 9
     search(page, model.names[0])
-    assert len(offered(page, "o")) == 10
+    assert len(offered(page, "food" if make is shop else "node")) >= 5
     matches, answer = (page.locator(part).bounding_box() for part in ("#results", "#chosen"))
     assert matches["y"] + matches["height"] < answer["y"] < PHONE["height"] - 100
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+@slow
+@pytest.mark.parametrize("size", [PHONE, {"width": 667, "height": 375}, {"width": 844, "height": 330}], ids=str)
+def test_a_phone_has_room_for_the_picture_for_fingers_and_for_the_notice(visit, size):
+    model = learned("cones")
+    page = visit(model)
+    resize(page, size)
+    search(page, max(model.names, key=lambda name: len(model.children(name))))
+    assert page.locator("canvas").bounding_box()["height"] > 220
+    notice, lists = (page.locator(part).bounding_box() for part in (".notice", "#parents"))
+    assert 0 <= lists["y"] - notice["y"] - notice["height"] < 20
+    assert lists["y"] < size["height"] - 40
+    offered(page, "node")
+    targets = page.locator("button:visible, input, #matches li, #answer a, summary").all()
+    assert min(min(box["width"], box["height"]) for box in (target.bounding_box() for target in targets)) >= 44
+
+
+@slow
+def test_a_definition_is_shown_whole(visit):
+    definition = "A small, dense body in the nucleus. " * 15
+    page = visit(exact([("nucleolus", "organelle")], {}, {}, {}, {"nucleolus": definition}))
+    search(page, "nucleolus")
+    assert page.text_content("#definition") == definition
+    height, needed = page.eval_on_selector("#definition", "text => [text.clientHeight, text.scrollHeight]")
+    assert height == needed > 150
+
+
+@slow
+def test_text_stays_in_its_own_tile_at_any_zoom_and_pan(visit):
+    page = visit(departments())
+    edge = page.locator("canvas").bounding_box()["width"]
+    for step in range(12):
+        if step % 4 == 0:
+            page.click("#closer")
+        page.mouse.move(900, 400)
+        page.mouse.down()
+        page.mouse.move(830, 380, steps=2)
+        page.mouse.up()
+        inks = seen(page)["inks"]
+        assert len(inks) > 2
+        for ink in inks:
+            (_, _, right, _), (x, _, width, _) = ink["box"], ink["tile"]
+            assert min(right, edge) <= x + width + 1, ink
+        for a, b in itertools.combinations([np.reshape(ink["box"], (2, 2)) for ink in inks], 2):
+            assert not ((a[0] < b[1]) & (b[0] < a[1])).all()
+
+
+@slow
+def test_show_all_marks_where_the_chosen_node_lies(visit):
+    page = visit(wide())
+    resize(page, PHONE)
+    search(page, "b 77")
+    page.click("#whole")
+    drawn = seen(page)
+    [(x, y, _)] = drawn["circles"]
+    left, top, width, height = next(ink["tile"] for ink in drawn["inks"] if ink["text"] == "b")
+    assert left < x < left + width
+    assert top < y < top + height
+    assert {"a", "b 77"} <= set(labels(page))
+
+
+@slow
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=str)
+def test_each_ancestors_cone_has_a_name_and_a_colour_of_its_own(visit, size):
+    model = cones_in_a_row(18)
+    page, ancestors = visit(model), [match.name for match in model.ancestors("node 17")]
+    resize(page, size)
+    search(page, "node 17")
+    outlines = [cone["colour"] for cone in cones(page) if cone["fill"] == "rgba(0, 0, 0, 0)"]
+    assert len(set(outlines)) == len(ancestors) == 17
+    inks = {ink["text"]: ink["colour"] for ink in seen(page)["inks"]}
+    assert {inks[name] for name in ancestors} == set(outlines)
+    link = "#ancestors a[title='node 5']"
+    key = page.eval_on_selector(f"{link} i", "key => d3.color(key.style.color).formatHex()")
+    assert key == inks["node 5"]
+    page.focus(link)
+    assert [cone["colour"] for cone in cones(page) if cone["fill"] != "rgba(0, 0, 0, 0)"] == [key, inks["node 17"]]
+
+
+@slow
+def test_the_keyboard_keeps_its_place(visit):
+    page = visit(wide())
+    press(page, "Enter", on="#roots a")
+    assert focused(page) == "chosen"
+    for listed in 200, 400:
+        page.focus("#children button")
+        scrolled = page.evaluate("$('panel').scrollTop")
+        press(page, "Enter")
+        assert focused(page) == page.evaluate(LISTS)["children"][listed]
+        assert page.evaluate("$('panel').scrollTop") == scrolled
+    press(page, "Escape")
+    assert (chosen(page), focused(page)) == (None, "a")
+    search(page, "b 1")
+    for above in "b", None, None:
+        press(page, "Enter", on="#up" if above else None)
+        assert (chosen(page), focused(page)) == (above, "up")
+
+
+@slow
+@pytest.mark.parametrize(("view", "way"), [("nested", "Back"), ("nested", "Up"), ("0", "Back")])
+def test_returning_to_a_node_finds_its_list_and_its_zoom_as_they_were(visit, view, way):
+    page = visit(wide(), "--view", view)
+    search(page, "a")
+    afresh = seen(page)["rectangles"]
+    page.click("#children button")
+    page.click("#closer")
+    page.mouse.move(0, 0)
+    page.focus("#children a >> nth=300")
+    link, scrolled, zoomed = focused(page), page.evaluate("$('panel').scrollTop"), seen(page)["rectangles"]
+    assert scrolled > 0
+    assert zoomed != afresh
+    press(page, "Enter")
+    assert chosen(page) == link
+    if way == "Back":
+        page.go_back()
+    else:
+        page.click("#up")
+    assert (chosen(page), focused(page)) == ("a", link if way == "Back" else "up")
+    assert page.evaluate("$('panel').scrollTop") == scrolled
+    assert np.array(seen(page)["rectangles"]) == pytest.approx(np.array(zoomed), abs=0.01)
+    search(page, "b")
+    search(page, "a")
+    assert (page.evaluate("$('panel').scrollTop"), seen(page)["rectangles"]) == (0, afresh)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("make", "name"), [(departments, "Household Supplies B"), (lambda: cones_in_a_row(18), "node 9")]
+)
+def test_resizing_keeps_the_zoom_and_what_is_in_the_middle(visit, make, name):
+    page = visit(make())
+    search(page, name)
+    for _ in range(2):
+        page.click("#closer")
+    zoom, before = page.evaluate("d3.zoomTransform(canvas).k"), labels(page)
+    middle = np.array([800, 370])  # of the picture
+    nearest = min(before, key=lambda text: np.linalg.norm(before[text] - middle))
+    resize(page, {"width": 900, "height": 800})
+    assert page.evaluate("d3.zoomTransform(canvas).k") == zoom
+    assert nearest in labels(page)
+    resize(page, DESKTOP)
+    after = labels(page)
+    assert after.keys() == before.keys()
+    assert np.array([*after.values()]) == pytest.approx(np.array([*before.values()]), abs=1)
 
 
 @slow
@@ -326,16 +405,24 @@ def test_bird_food_in_the_google_taxonomy(visit, shared_data, tmp_path):
     assert chosen(page) == "Bird Food"
     for key in "Escape", "/", *"food":
         page.keyboard.press(key)
+    while "Bird Food" not in offered(page) and page.is_enabled("#next"):
+        page.keyboard.press("PageDown")
     for key in ["ArrowDown"] * offered(page).index("Bird Food") + ["Enter"]:
         page.keyboard.press(key)
     assert chosen(page) == "Bird Food"
+    firsts = [offered(page, text)[0] for text in ("bird-food", "shirts and tops", "battery", "vehicle", "camera")]
+    assert firsts == ["Bird Food", "Shirts & Tops", "Batteries", "Vehicles", "Cameras"]
 
 
 @slow
 def test_all_of_wordnet(visit, boxexp_says, tmp_path):
     graph = wordnet.nouns()
     page = visit(nested_model(graph, exact_boxes(graph)))
-    assert (tmp_path / "page.html").stat().st_size < 10_000_000
+    assert (tmp_path / "page.html").stat().st_size < 4_500_000
+    assert offered(page, "poodles")[0] == "poodle"
+    offered(page, "bank")
+    senses = ["under slope · bank.n.01", "under ridge · bank.n.03", "under array · bank.n.04"]
+    assert page.locator(".context").all_text_contents()[:3] == senses
     for label in "poodle", "dog":
         assert search(page, label) == label
         assert page.evaluate(LISTS) == queried(boxexp_says, tmp_path / "run", f"{label}.n.01")

@@ -44,6 +44,7 @@ function write({ lines, size }, x, y, { align = "center", colour = INK, halo = f
   const font = `${Math.floor(2 * size) / 2}px sans-serif`;  // the browser prepares a font anew for each size
   Object.assign(pen, { font, textAlign: align, textBaseline: "middle", fillStyle: colour });
   Object.assign(pen, { strokeStyle: "#fffd", lineWidth: 3, lineJoin: "round" });
+  pen.setLineDash([]);
   lines.forEach((line, k) => {
     const baseline = y + (k + 0.55 - lines.length / 2) * size * LEADING;
     if (halo) pen.strokeText(line, x, baseline);
@@ -65,15 +66,27 @@ const overlap = (a, b) => [Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(
 const tint = (colour, strength) => d3.interpolateRgb("white", colour)(strength);
 
 // How the chosen node and its relatives are drawn.
-const CHOSEN = { stroke: INK, fill: "#ffd84d77", width: 2.5 };
+const MARKER = "#ffd84d", CLEAR = "#0000";
+const CHOSEN = { stroke: INK, fill: `${MARKER}77`, width: 2.5 };
 const PARENT = { stroke: "#1c5fc4", fill: "#1c5fc414", width: 2 };
 const CHILD = { stroke: "#c2410c", fill: "#c2410c06", width: 1.2 };
 const FURTHER = { stroke: "#7a4fb5", fill: "#7a4fb50a", width: 1 };
 
-function paint(fill, stroke, width) {
+function paint(fill, stroke, width, dashes = []) {
+  pen.setLineDash(dashes);
   Object.assign(pen, { fillStyle: fill, strokeStyle: stroke, lineWidth: width });
   pen.fill();
   pen.stroke();
+}
+
+function traceCircle(x, y, radius) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+}
+
+function traceLine(corners) {
+  pen.beginPath();
+  for (const corner of corners) pen.lineTo(...corner);
 }
 
 function traceRectangle([left, top, right, bottom]) {

@@ -3,11 +3,23 @@
 const $ = id => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 
-const labelOf = node => data.labels[node] || data.names[node];
-const titleOf = node => data.labels[node] ? `${data.labels[node]} (${data.names[node]})` : data.names[node];
+const SYNSET = /^(\S+)(\.[nvars]\.\d\d)$/;  // a WordNet name: its word, and its sense
+
+const readable = text => text.replace(SYNSET, (_, word) => word.replaceAll("_", " "));
+const labelOf = node => readable(data.labels[node] || data.names[node]);
+const isLabelled = node => labelOf(node) !== data.names[node];
+const titleOf = node => isLabelled(node) ? `${labelOf(node)} (${data.names[node]})` : data.names[node];
 const addressOf = node => node === null ? "#" : `#${new URLSearchParams({ node: data.names[node] })}`;
+const clamped = (value, least, most) => Math.max(least, Math.min(value, most));
 const withCommas = d3.format(",");
 const counted = (number, noun) => `${withCommas(number)} ${noun}${number === 1 ? "" : "s"}`;
+const withLanguage = (text, language) => language ? `${text} (${language})` : text;
+const otherNamesOf = node => ({
+  codes: data.codes[node] ?? [],
+  merged: data.merged[node] ?? [],  // the labels of the nodes that were merged into it
+  translations: data.translations[node] ?? [],  // [language, label]
+  synonyms: data.synonyms[node] ?? [],
+});
 
 // The page of a part of a model also names the ancestors of that part, which cannot be chosen.
 const isKept = node => node < data.kept;
@@ -22,25 +34,19 @@ function unpacked({ lengths, nodes }) {
 
 const parentsOf = unpacked(data.parents), allChildrenOf = unpacked(data.children);
 const childrenOf = node => allChildrenOf(node).filter(isKept);
-const ancestorsOf = data.ancestors ? unpacked(data.ancestors) : followParents;
+const narrowestFirst = nodes => d3.sort(nodes, node => data.ancestorOrder[node]);
+const ancestorsOf = data.ancestors ? unpacked(data.ancestors) : node => narrowestFirst(followParents(node));
 const sizeOf = node => 1 + (data.descendants[node] ?? 0);
 const roots = d3.range(data.kept).filter(node => isKnown(node) && !parentsOf(node).some(isKept));
 
 function followParents(node) {
   const found = new Set(parentsOf(node));
   for (const ancestor of found) parentsOf(ancestor).forEach(parent => found.add(parent));
-  return d3.sort(found, ancestor => data.ancestorOrder[ancestor]);
+  return found;
 }
 
 function relativesOf(node) {
   if (data.symmetric) return { parents: [], children: [], further: ancestorsOf(node) };
   const parents = parentsOf(node), direct = new Set(parents);
   return { parents, children: childrenOf(node), further: ancestorsOf(node).filter(other => !direct.has(other)) };
-}
-
-// The address holds the choice, so that Back and links work. Choosing a node again brings it back into view.
-function choose(node) {
-  const isNew = (location.hash || "#") !== addressOf(node);
-  if (isNew) location.hash = addressOf(node);
-  else dispatchEvent(new Event("hashchange"));
 }

@@ -1,88 +1,69 @@
-// Finding nodes, and the list of matches under the search box.
+// The search box, and the list of matches under it.
 
-const MATCHES_A_PAGE = 10;
-const UNACCENTED = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", ı: "i" };  // NFKD leaves these
-
-const folded = text => text.normalize("NFKD").toLowerCase().replace(/\p{Mn}/gu, "")
-  .replace(/[ßæœøłđðı]/g, letter => UNACCENTED[letter]).replace(/[\s_:]+/g, " ").trim();
-const otherNamesOf = node => [data.names[node], ...data.aliases[node] ?? []];
-
-let searchIndex = null;  // made at the first search, so that the page opens sooner
-
-function matchesFor(typed) {
-  searchIndex ??= d3.range(data.kept).map(node => {
-    const label = folded(labelOf(node)), others = otherNamesOf(node).map(folded);
-    const [otherLabels, synonyms] = [data.otherLabels, data.synonyms].map(texts => (texts[node] ?? []).map(folded));
-    const all = [label, ...others, ...otherLabels, ...synonyms].join("\n");
-    return { node, label, others, otherLabels, synonyms, all };
-  });
-  const wanted = folded(typed), words = wanted ? wanted.split(" ") : [typed.trim()];
-  const patterns = end => words.map(word => {
-    const literal = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-    return new RegExp(`(?<![\\p{L}\\p{N}])${literal}${end}`, "u");
-  });
-  const wholeWords = patterns("(?![\\p{L}\\p{N}])"), wordStarts = patterns("");
-
-  // The first test that a node passes is its rank. A match on a path or an id comes after any match on a label.
-  const tests = [
-    ({ node }) => otherNamesOf(node).includes(typed.trim()),
-    ({ label, others }) => label === wanted || others.includes(wanted),
-    ({ otherLabels }) => otherLabels.includes(wanted),
-    ({ synonyms }) => synonyms.includes(wanted),
-    ({ label }) => wholeWords.every(pattern => pattern.test(label)),
-    ({ label }) => wordStarts.every(pattern => pattern.test(label)),
-    ({ label }) => words.every(word => label.includes(word)),
-    ({ label }) => words.some(word => label.includes(word)),
-    () => true,
-  ];
-  const hasAll = ({ node, all }) => words.every(word => (wanted ? all : titleOf(node)).includes(word));
-  return searchIndex.filter(hasAll)
-    .map(entry => ({ node: entry.node, rank: tests.findIndex(test => test(entry)), length: entry.label.length }))
-    .sort((a, b) => a.rank - b.rank || a.length - b.length)
-    .map(({ node }) => node);
-}
-
-function whyNoMatch(typed) {
-  const wanted = folded(typed), words = wanted.split(" ");
-  const obsolete = Object.entries(data.obsolete).find(([term]) => folded(term) === wanted);
-  if (obsolete) {
-    const [term, successors] = obsolete;
-    return `“${term}” is obsolete.${successors.length ? ` It is replaced by ${successors.join(" and ")}.` : ""}`;
-  }
-  const missing = words.find(word => !searchIndex.some(({ all }) => all.includes(word)));
-  const what = missing || words.length === 1 ? `“${missing ?? typed.trim()}”` : "all of those words";
-  const reason = `No node has ${what} in its name, label or code.`;
-  return data.whole ? reason : `${reason} This page has only ${withCommas(data.kept)} of the model's nodes.`;
-}
+const MOST_ON_A_PAGE = 10;
 
 let matches = [], active = 0;
+let first = 0, end = 0;  // the matches on the page are those from `first` up to `end`
+
+// A row has room only for the end of an IRI.
+const abbreviated = id => id.replace(/^\w+:\/\/\S*(?=[/#].)/, "…");
+
+// What tells a match from others with its label: its parent, and its id unless that is a path through the parent.
+function contextOf({ node, name }) {
+  const [parent] = data.symmetric ? ancestorsOf(node) : parentsOf(node), id = data.names[node], parts = [];
+  if (parent !== undefined) parts.push(`${data.exact ? "under" : "predicted under"} ${labelOf(parent)}`);
+  const isPath = id.startsWith(data.names[parent]) && id.endsWith(labelOf(node));
+  if (isLabelled(node) && !isPath && name.shown !== id) parts.push(abbreviated(id));
+  return parts.join(" · ");
+}
+
+function showRows() {
+  const rows = d3.select("#matches").html("").selectAll().data(matches.slice(first, end)).join("li")
+    .attr("role", "option").attr("id", ({ node }) => `match-${node}`).attr("title", ({ node }) => titleOf(node))
+    .attr("aria-selected", match => match === matches[active])
+    .on("click", (_, { node }) => accept(node));
+  rows.append("span").text(({ node }) => labelOf(node));
+  rows.filter(({ node, name }) => name.shown !== labelOf(node))
+    .append("small").attr("class", "matched").text(({ name }) => `matches ${abbreviated(name.shown)}`);
+  rows.append("small").attr("class", "context").text(contextOf);
+  d3.select("#search").attr("aria-activedescendant", matches.length ? `match-${matches[active].node}` : null);
+}
+
+// Shows as many matches as fit without scrolling, so that turning the page skips none. The page starts at `edge`, or
+// ends just before it if `isBackwards`.
+function showPage(edge, isBackwards = false) {
+  showResults(true);
+  for (let count = MOST_ON_A_PAGE; count > 0; count--) {
+    first = isBackwards ? Math.max(0, edge - count) : edge;
+    end = Math.min(first + count, matches.length);
+    showRows();
+    if ($("matches").scrollHeight <= $("matches").clientHeight) break;
+  }
+  const range = `${withCommas(first + 1)}–${withCommas(end)} of ${withCommas(matches.length)}`;
+  $("found").textContent = matches.length ? range : whyNoMatch($("search").value);
+  $("previous").hidden = $("next").hidden = end - first === matches.length;
+  $("previous").disabled = first === 0;
+  $("next").disabled = end === matches.length;
+}
+
+function activate(place) {
+  active = clamped(place, 0, matches.length - 1);
+  if (active < first) showPage(active + 1, true);
+  else showPage(first);
+  if (active >= end && matches.length) showPage(active);
+}
+
+const nextPage = () => activate(end);
+
+function previousPage() {
+  if (first > 0) showPage(first, true);
+  activate(first);
+}
 
 function showResults(open) {
   $("results").hidden = !open;
   $("search").ariaExpanded = open;
 }
-
-function showMatches(place) {
-  active = Math.max(0, Math.min(place, matches.length - 1));
-  const first = active - active % MATCHES_A_PAGE, page = matches.slice(first, first + MATCHES_A_PAGE);
-  const options = d3.select("#matches").html("").selectAll().data(page).join("li")
-    .attr("role", "option").attr("id", node => `match-${node}`).attr("title", titleOf)
-    .attr("aria-selected", node => node === matches[active])
-    .on("click", (_, node) => accept(node));
-  options.append("span").text(labelOf);
-  options.filter(node => data.labels[node]).append("small").text(node => data.names[node]);
-
-  const count = `${withCommas(first + 1)}–${withCommas(first + page.length)} of ${withCommas(matches.length)}`;
-  $("found").textContent = page.length ? count : whyNoMatch($("search").value);
-  $("previous").hidden = $("next").hidden = matches.length <= MATCHES_A_PAGE;
-  $("previous").disabled = first === 0;
-  $("next").disabled = first + page.length === matches.length;
-  showResults(true);
-  d3.select("#search").attr("aria-activedescendant", page.length ? `match-${matches[active]}` : null);
-  options.nodes()[active - first]?.scrollIntoView({ block: "nearest" });
-}
-
-const turnPage = by => showMatches(active - active % MATCHES_A_PAGE + by * MATCHES_A_PAGE);
 
 function accept(node) {
   showResults(false);
@@ -97,26 +78,29 @@ function clearSearch() {
 
 $("search").oninput = ({ target: { value } }) => {
   if (!value.trim()) return showResults(false);
-  matches = matchesFor(value);
-  showMatches(0);
-  if (!matches.length && location.hash) choose(null);
+  [matches, active] = [matchesFor(value), 0];
+  showPage(0);
 };
 $("search").onkeydown = event => {
   if (!$("search").value.trim() || event.isComposing) return;
-  const step = $("results").hidden ? 0 : 1;  // the first key only opens the list again
-  const action = {
-    ArrowDown: () => showMatches(active + step),
-    ArrowUp: () => showMatches(active - step),
-    PageDown: () => turnPage(step),
-    PageUp: () => turnPage(-step),
-    Enter: () => matches.length && accept(matches[active]),
-    Tab: () => showResults(false),
+  if (event.key === "Tab") return showResults(false);
+  const move = {
+    ArrowDown: () => activate(active + 1),
+    ArrowUp: () => activate(active - 1),
+    PageDown: nextPage,
+    PageUp: previousPage,
   }[event.key];
-  if (action && event.key !== "Tab") event.preventDefault();
-  action?.();
+  if (move) {
+    event.preventDefault();
+    if ($("results").hidden) activate(active);  // the first key only opens the list again
+    else move();
+  } else if (event.key === "Enter" && matches.length) {
+    accept(matches[active].node);
+  }
 };
-$("search").onclick = () => { if ($("search").value.trim()) showMatches(active); };
-$("previous").onclick = () => turnPage(-1);
-$("next").onclick = () => turnPage(1);
+$("search").onclick = () => { if ($("search").value.trim()) activate(active); };
+$("previous").onclick = previousPage;
+$("next").onclick = nextPage;
 $("results").onmousedown = event => event.preventDefault();  // the keys keep working after a click
 addEventListener("pointerdown", ({ target }) => { if (!target.closest("search")) showResults(false); });
+addEventListener("resize", () => { if (!$("results").hidden) activate(active); });
