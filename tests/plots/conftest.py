@@ -1,4 +1,7 @@
-"""The browser is Chromium, or the Firefox whose path is in PAGE_FIREFOX."""
+"""The browser is Chromium, or the Firefox whose path is in PAGE_FIREFOX.
+
+Playwright 1.58 drives Firefox 153. Playwright 1.66 sends it a command that it lacks.
+"""
 
 import os
 import shutil
@@ -18,7 +21,7 @@ def new_page():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        if firefox:  # Playwright cannot emulate a preference in it
+        if firefox:
             prefs = {"ui.prefersReducedMotion": 1}
             browser = playwright.firefox.launch(
                 channel="moz-firefox", executable_path=firefox, firefox_user_prefs=prefs
@@ -45,7 +48,7 @@ def visiting(new_page):
 
         yield visit
         page.close()
-        assert events <= {file.as_uri()}
+        assert events <= {file.as_uri()}  # Firefox reports no request for a file
 
     return visiting
 

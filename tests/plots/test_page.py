@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from fixtures.page import DESKTOP, PHONE, SETTLED, chosen, labels, offered, search, seen
+from fixtures.page import DESKTOP, PHONE, SETTLED, chosen, labels, offered, open_address, search, seen
 from fixtures.plots import ODD, SCRIPT, animals, bushy, cones_in_a_row, exact, learned, plot
 
 import boxexp
@@ -137,7 +137,7 @@ def test_the_page_of_a_part_says_what_it_lacks(visit):
     assert offered(page, "carp") == []
     assert page.text_content("#found").endswith("This page has only 5 of the model's nodes.")
     assert (offered(page, "cur"), page.text_content("#found")) == ([], "“cur” is obsolete. It is replaced by dog.")
-    page.goto(page.url.partition("#")[0] + "#node=carp")
+    assert open_address(page, "carp") is None
     assert "carp" in page.text_content("#unknown")
 
 

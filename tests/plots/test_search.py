@@ -1,7 +1,7 @@
 """The page's search, in a browser. The tests share one page, which has names of every kind."""
 
 import pytest
-from fixtures.page import DESKTOP, PHONE, chosen, offered, search
+from fixtures.page import DESKTOP, PHONE, chosen, offered, open_address, search
 from fixtures.plots import SCRIPT, exact
 
 slow = pytest.mark.slow
@@ -58,11 +58,6 @@ def page(shared_page):
 
 def notes(page, kind):
     return page.locator(f"#matches .{kind}").all_text_contents()
-
-
-def open_address(page, name):
-    page.goto(f"{page.url.partition('#')[0]}#node={name}")
-    return chosen(page)
 
 
 def test_ordinary_typing_finds_the_node_first(page):
