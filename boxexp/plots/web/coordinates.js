@@ -1,7 +1,7 @@
 // The model's own coordinates: points, cones, boxes or intervals. Python lays them out on a sheet whose y runs up.
 
 const PIXELS_A_LABEL = 11_000, NARROWEST_COLUMN = 110;
-const MOST_LED = 80;  // labels that may stand away from their points, at the end of a line
+const MOST_LED = 80, LONGEST_LEAD = 400;  // labels that may stand away from their points, and how far
 
 // A cone or a box lies in those of all its ancestors, and in one colour they would be a wash. So each is an outline
 // in a colour of its own, which its label and its link have too.
@@ -212,13 +212,13 @@ class Coordinates {
   // A label stands beside its point, or a box's corner. That of an ancestor goes further if it must, with a line back.
   drawLabels(roles, ink) {
     const most = 10 + size[0] * size[1] / PIXELS_A_LABEL, texts = [];
-    const led = this.visible.filter(([node]) => roles.get(node)?.isLed).slice(0, MOST_LED);
-    const dots = led.map(([, [x, y]]) => [x - 2, y - 2, x + 2, y + 2]);  // no label may hide these
+    const led = new Map(this.visible.filter(([node]) => roles.get(node)?.isLed).slice(0, MOST_LED));
+    const dots = [...led.values()].map(([x, y]) => [x - 2, y - 2, x + 2, y + 2]);  // no label may hide these
     for (const [node, box] of this.visible) {
       const role = roles.get(node), colour = role?.stroke ?? ink;
       if (this.labels.length >= most && !role) break;
       const label = { lines: [shortLabelOf(node)], size: role && !role.isChild ? 13 : 12 };
-      const [x, y] = overlap(box, viewport()), reach = texts.length < led.length && role?.isLed ? Math.max(...size) : 0;
+      const [x, y] = overlap(box, viewport()), reach = led.has(node) ? LONGEST_LEAD : 0;
       const rooms = roomsAround(x, y, label.size * widthOf(label.lines[0]) + 4, label.size * LEADING, reach);
       const room = this.firstFree(rooms, dots);
       if (!room) continue;
