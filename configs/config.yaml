@@ -84,19 +84,21 @@ hydra:
         experiment        toy_box, wordnet_box, wordnet_box_best, wordnet_hcone, wordnet_uhcone, wordnet_uhbox,
                           wordnet_exact, wordnet_reachability, wordnet_order, wordnet_disk, wordnet_lorentz,
                           wordnet_lorentz_refined, wordnet_reconstruction, wordnet_text, wordnet_placement,
-                          mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone, cub_box
-        task              graph, entailment, fewshot, placement
+                          mnli_lstm, mnli_roberta, cub_protonet, cub_hyperbolic, cub_uhcone, cub_box,
+                          hmc, hmc_box, categorize
+        task              graph, entailment, fewshot, placement, classification
         geometry          box, tbox, poincare, euclidean, order, disk, lorentz
         parameterization  min_delta, corners, sigmoid, tanh
         intersection      hard, gumbel
         volume            soft, bessel, hard
         regularizer       none, volume, l2_side
-        encoder           shallow, gnn, lstm, roberta, frozen, conv4
+        encoder           shallow, gnn, lstm, roberta, frozen, conv4, mlp
+        head              product, box, max, flat, softmax
         objective         containment, link, prototype, hcone, ghcone, uhcone, classifier, margin, softmax,
                           cross_entropy
         mining            none, nested, cousins
         directions        none, auto, norms, peeling, degree, random
-        optimizer         lazy_adam, adam, sgd, lorentz
+        optimizer         lazy_adam, adam, adamw, sgd, lorentz
         metrics           none, auc
         callbacks         none, early_stopping, model_checkpoint
         logger            csv, wandb

@@ -1,6 +1,6 @@
 """Box embeddings (Chheda et al. 2021, section 2), for use in any model.
 
-A box is the product of the intervals [z_i, Z_i]. Everything but `BoxEmbedding` takes NumPy arrays,
+A box is the product of the intervals [z_i, Z_i]. Everything but the two torch layers takes NumPy arrays,
 torch tensors and TensorFlow tensors alike.
 """
 
@@ -17,6 +17,7 @@ from boxexp.box.volume import BesselApproxVolume, HardVolume, SoftVolume, Volume
 
 if TYPE_CHECKING:
     from boxexp.box.embedding import BoxEmbedding
+    from boxexp.box.labels import BoxLabelLayer
 
 # The paper's names for TensorFlow (listings 6 to 10). The classes are the same.
 TFBoxTensor = BoxTensor
@@ -35,6 +36,7 @@ __all__ = [
     "BesselApproxVolume",
     "BoxEmbedding",
     "BoxInitializer",
+    "BoxLabelLayer",
     "BoxRegularizer",
     "BoxTensor",
     "GumbelIntersection",
@@ -64,4 +66,5 @@ __all__ = [
     "Volume",
     "VolumeBoxRegularizer",
 ]
-__getattr__ = lazy_loader.attach(__name__, submod_attrs={"embedding": ["BoxEmbedding"]})[0]  # it needs torch
+_NEED_TORCH = {"embedding": ["BoxEmbedding"], "labels": ["BoxLabelLayer"]}
+__getattr__ = lazy_loader.attach(__name__, submod_attrs=_NEED_TORCH)[0]

@@ -26,6 +26,7 @@ COMMANDS = {
     "embed": "build boxes that nest exactly as a hierarchy does",
     "inspect": "show how a hierarchy file is read",
     "query": "ask a model for a node's relatives, or whether pairs hold",
+    "classify": "give items their labels in a hierarchy",
     "place": "rank the parents of new terms in a taxonomy",
     "apply": "add the accepted terms of a review to a taxonomy",
     "audit": "list what is likely wrong in a taxonomy",

@@ -76,7 +76,7 @@ def is_path_key(key: str) -> bool:
     """Whether it may name a file or a folder that a run reads."""
     if is_under(key, "trainer", "callbacks", "logger", "published"):
         return False
-    return key.endswith((".path", "_path", "_dir", "_from")) or key in ("encoder.name", "encoder.vectors")
+    return key.endswith((".path", "_path", "_dir", "_from", ".taxonomy")) or key in ("encoder.name", "encoder.vectors")
 
 
 def require_whole(config: Config) -> None:

@@ -1,5 +1,6 @@
 """An encoder is told a width, and maps inputs to tensors of shape (..., width)."""
 
+from boxexp.encoders.features import MLPEncoder
 from boxexp.encoders.frozen import FrozenEncoder
 from boxexp.encoders.images import Conv4Encoder, ImageEncoder
 from boxexp.encoders.lstm import LSTMEncoder
@@ -13,6 +14,7 @@ __all__ = [
     "GraphEncoder",
     "ImageEncoder",
     "LSTMEncoder",
+    "MLPEncoder",
     "NodeEncoder",
     "SentenceEncoder",
     "ShallowEncoder",

@@ -1,7 +1,7 @@
 """What every encoder of sentences does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import torch
@@ -12,6 +12,7 @@ from boxexp.errors import require
 Tokens = Sequence[Sequence[int]]
 
 _WORTH_A_CALL = 100  # tokens of padding
+_TOKENS_AT_ONCE = 1024
 
 
 class SentenceEncoder(nn.Module, ABC):
@@ -65,3 +66,12 @@ def _groups(sentences: Tokens) -> list[Tokens]:
     savings = [(count * (len(sentences[-1]) - len(last)), count) for count, last in enumerate(sentences, start=1)]
     saved, cut = max(savings)
     return [sentences] if saved < _WORTH_A_CALL else _groups(sentences[:cut]) + _groups(sentences[cut:])
+
+
+def like_lengths(tokens: Tokens) -> Iterator[list[int]]:
+    """The numbers of texts that have much the same length, so that little is spent on padding."""
+    waiting = sorted(range(len(tokens)), key=lambda number: len(tokens[number]))
+    while waiting:
+        size = max(1, _TOKENS_AT_ONCE // len(tokens[waiting[-1]]))
+        batch, waiting[-size:] = waiting[-size:], []
+        yield batch

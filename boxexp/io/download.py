@@ -4,6 +4,8 @@ import getpass
 import hashlib
 import logging
 import os
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import requests
@@ -13,6 +15,7 @@ from urllib3 import Retry
 
 from boxexp.errors import UserError
 from boxexp.io.cache import cache_folder, making, writable_cache
+from boxexp.io.writing import atomic
 
 log = logging.getLogger(__name__)
 
@@ -109,3 +112,16 @@ def fetch(url: str, checksum: str, key: str = "data.path") -> Path:
             f"Could not download {url} ({_cause(error)}). Try again, or fetch it yourself and put it at {usual}, "
             f"or name a copy with {key}."
         ) from error
+
+
+def fetch_folder(name: str, files: Sequence[tuple[str, str, str]], key: str) -> Path:
+    """A folder in the cache with these files, each given as its place in the folder, its address and its blob id."""
+    folder = cache_folder() / name
+    if all((folder / place).is_file() for place, _, _ in files):
+        return folder
+    with making(folder := writable_cache() / name):
+        for place, url, blob_id in files:
+            if not (folder / place).is_file():
+                with atomic(folder / place) as scratch:  # moved, since several files may arrive under one name
+                    shutil.move(fetch(url, f"git:{blob_id}", key), scratch)
+    return folder

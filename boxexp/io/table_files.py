@@ -101,7 +101,7 @@ class Columns:
                 continue
             # One known word may be an entry of the list, as in 'term<TAB>a period of time'.
             filled = list(filter(None, row.cells))
-            is_entry = len(filled) == 2 and " " in filled[1] and not table.has_header
+            is_entry = len(filled) == 2 <= len(self.titles) and " " in filled[1] and not table.has_header
             is_on_top = row == (first_wide if len(filled) > 1 else rows[0])
             if sum(place is not None for place in places) > 1 or (is_on_top and not is_entry):
                 return row

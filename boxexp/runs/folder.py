@@ -164,7 +164,7 @@ def inputs_of(run: Path) -> list[Path]:
     with suppress(UserError):  # a model may have been saved alone
         config = read_config(run)
         for key, value in (config["data"] | config.get("encoder", {})).items():
-            if key.endswith(("path", "_dir", "vectors")) and isinstance(value, str) and value:
+            if key.endswith(("path", "_dir", "vectors", "taxonomy")) and isinstance(value, str) and value:
                 inputs += _places_of(Path(value).expanduser(), run)
     return inputs
 

@@ -25,7 +25,7 @@ _FARTHEST = 1e5  # of a point's coordinates, beyond which float32 cannot tell ne
 class LorentzRMSprop(torch.optim.Optimizer):
     """RMSprop along geodesics, for rows that are the coordinates of space of Lorentz points. `lr` is a distance."""
 
-    def __init__(self, params: Iterable[Tensor], lr: float = 0.4, beta: float = 0.9, eps: float = 1e-7) -> None:
+    def __init__(self, params: Iterable[Tensor], lr: float = 0.4, beta: float = 0.9, eps: float = 1e-5) -> None:
         require(lr >= 0 and eps > 0, "lr cannot be negative, and eps must be positive.")
         require(0 <= beta < 1, f"beta is in [0, 1), not {beta}.")
         super().__init__(params, {"lr": lr, "beta": beta, "eps": eps})

@@ -1,32 +1,10 @@
-"""From a softmax over candidates to the chance that a candidate is a true parent, or that an edge is wrong."""
+"""The chance that an edge is wrong, or a term a stranger, from examples that are known to be."""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-UNCHANGED = (1.0, 0.0)  # a slope and an intercept
-
-_CHOICES = 3  # of each term, that are fitted; the many unlikely ones below would outweigh those that a user acts on
-_PRIOR = 2.0  # holds the fit near UNCHANGED where there are few terms
 _RARITY = 30  # usual rows for each rare one, as a weak prior
-
-
-def _log_odds(log_p: np.ndarray) -> np.ndarray:
-    return log_p - np.log(1e-6 - np.expm1(log_p))
-
-
-def probabilities(log_p: np.ndarray, platt: np.ndarray) -> np.ndarray:
-    return expit(platt[0] * _log_odds(log_p) + platt[1])
-
-
-def fit_platt(log_p: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """From held-out (terms, candidates), best first. The slope is positive, so the order of candidates is kept."""
-    odds, signs = _log_odds(log_p[:, :_CHOICES]).clip(-30), np.where(right[:, :_CHOICES], 1, -1)
-
-    def cost(platt: np.ndarray) -> float:
-        return _PRIOR * ((platt - UNCHANGED) ** 2).sum() - log_expit(signs * (platt[0] * odds + platt[1])).sum()
-
-    return minimize(cost, UNCHANGED, bounds=[(0.05, None), (None, None)]).x
 
 
 def chances_in_mixture(mixed: np.ndarray, known: np.ndarray) -> np.ndarray:

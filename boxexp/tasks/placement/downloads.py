@@ -1,13 +1,10 @@
 """The three benchmarks and three systems' predictions, as the FoodTaxo repository released them."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from boxexp.errors import require
-from boxexp.io.cache import cache_folder, making, writable_cache
-from boxexp.io.download import fetch
-from boxexp.io.writing import atomic
+from boxexp.io.download import fetch_folder
 
 REPOSITORY = "https://raw.githubusercontent.com/wullli/foodtaxo"
 _DATA, _OUTPUT = "5331b1505108b65f0cde0afdeafb33d2ef6e795e/data", "a84d146e1432e8adffd0137141e72d034db11d48/output"
@@ -60,12 +57,4 @@ def _files(name: str) -> Iterator[tuple[str, str, str]]:
 def fetch_benchmarks(*names: str) -> Path:
     """The folder in the cache that holds a folder for each of these benchmarks, or for all."""
     require(set(names) <= set(BLOB_IDS), f"data.split_dir=published needs data.subtree={' or '.join(BLOB_IDS)}.")
-    files, folder = [file for name in names or BLOB_IDS for file in _files(name)], cache_folder() / "placement"
-    if all((folder / place).is_file() for place, _, _ in files):
-        return folder
-    with making(folder := writable_cache() / "placement"):
-        for place, address, blob_id in files:
-            if not (folder / place).is_file():
-                with atomic(folder / place) as scratch:  # moved, since all the predictions arrive under one name
-                    shutil.move(fetch(f"{REPOSITORY}/{address}", f"git:{blob_id}", "data.split_dir"), scratch)
-    return folder
+    return fetch_folder("placement", [file for name in names or BLOB_IDS for file in _files(name)], "data.split_dir")

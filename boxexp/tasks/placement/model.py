@@ -15,11 +15,11 @@ from boxexp.errors import UserError, require
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers.draft import some
 from boxexp.io.table import clean_text
+from boxexp.metrics.calibration import probabilities
 from boxexp.objectives.classifier import PairNetwork
 from boxexp.runs.descriptions import describe, name_of
 from boxexp.runs.networks import load_weights, network_weights, rebuild_all
 from boxexp.runs.storage import Arrays, Description, SavedModel
-from boxexp.tasks.placement.calibration import probabilities
 from boxexp.tasks.placement.findings import KINDS, Finding, find
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.scorer import Ranker, Ranking, RegionScorer, Scorer

@@ -11,9 +11,9 @@ from torch import Tensor
 from boxexp.encoders import SentenceEncoder
 from boxexp.errors import require
 from boxexp.geometries import Geometry
+from boxexp.metrics.calibration import UNCHANGED, fit_platt
 from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.objectives import Objective
-from boxexp.tasks.placement.calibration import UNCHANGED, fit_platt
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.metrics import METRICS, PlacementPredictions, baselines
 from boxexp.tasks.placement.model import PlacementModel, build_scorer, calibrated

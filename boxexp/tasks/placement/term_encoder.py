@@ -1,13 +1,7 @@
 """From terms to vectors, through any encoder of sentences."""
 
-import hashlib
-import json
-import logging
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from typing import cast
 
 import numpy as np
@@ -17,60 +11,14 @@ from torch.nn.functional import dropout, normalize
 from tqdm import tqdm
 
 from boxexp.encoders import SentenceEncoder, TransformerEncoder
-from boxexp.io.cache import writable_cache
+from boxexp.encoders.sentences import like_lengths
+from boxexp.encoders.vector_cache import VectorCache, digest_of
 from boxexp.tasks.placement.taxonomy import Term
 
 NAME, WHOLE, OPENING = range(3)  # a frozen encoder's vectors of a term
 
-_TOKENS_AT_ONCE, _TERMS_AT_ONCE = 1024, 1024
+_TERMS_AT_ONCE = 1024
 _DECAY = 0.7  # of the weight of a token in the opening, from one to the next
-
-
-def _key(text: str) -> bytes:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
-
-
-class VectorCache:
-    """Bytes by the hash of a text, for the model whose digest is `model`. The file's name has its format.
-
-    It is not diskcache, which unpickles what other users of a cache wrote, and cannot open released caches.
-    """
-
-    def __init__(self, model: str) -> None:
-        self._path, self._usable = writable_cache() / f"text-vectors-1-{model}.sqlite", True
-
-    def read(self, texts: Iterable[str]) -> dict[str, bytes]:
-        texts = list(texts)
-        rows = self._execute("SELECT value FROM vectors WHERE key = ?", [(_key(text),) for text in texts])
-        return {text: row[0] for text, row in zip(texts, rows, strict=False) if row}
-
-    def write(self, values: dict[str, bytes]) -> None:
-        self._execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", [(_key(text), values[text]) for text in values])
-
-    def _execute(self, statement: str, parameters: list[tuple]) -> list[tuple | None]:
-        """As one transaction. The cache only saves time, so a file that cannot be used gets a warning."""
-        if not self._usable:
-            return []
-        try:
-            with closing(sqlite3.connect(self._path, timeout=60)) as base, base:
-                base.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, value BLOB)")
-                return [base.execute(statement, row).fetchone() for row in parameters]
-        except sqlite3.Error as error:
-            self._usable = False
-            logging.getLogger(__name__).warning(
-                f"Cannot use the cache {self._path} ({error}), so every run encodes its texts again. "
-                "Delete that file, or name another folder in BOXEXP_CACHE."
-            )
-            return []
-
-
-def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
-    """The numbers of texts that have much the same length, so that little is spent on padding."""
-    waiting = sorted(range(len(tokens)), key=lambda number: len(tokens[number]))
-    while waiting:
-        size = max(1, _TOKENS_AT_ONCE // len(tokens[waiting[-1]]))
-        batch, waiting[-size:] = waiting[-size:], []
-        yield batch
 
 
 class TermEncoder(nn.Module):
@@ -120,7 +68,7 @@ class TermEncoder(nn.Module):
 
     def _outputs(self, terms: Sequence[Term]) -> Tensor:
         tokens, _ = self.encoder.tokenize([term.text for term in terms])
-        batches = [*_batches(tokens)]
+        batches = [*like_lengths(tokens)]
         shown = tqdm(batches, "Encoding", unit=" batches", leave=False, disable=self.training or None, delay=1)
         outputs = torch.cat([self.encoder([tokens[number] for number in batch]) for batch in shown])
         return outputs.index_select(0, torch.from_numpy(np.concatenate(batches).argsort()).to(outputs.device))
@@ -147,7 +95,7 @@ class TermEncoder(nn.Module):
         pooled, device = np.empty((len(terms), 2, self.centre.shape[1]), "<f2"), self.centre.device
         encoder = cast(TransformerEncoder, self.encoder)
         body = encoder.body.eval()  # or dropout would reach the cache
-        for batch in _batches(tokens):
+        for batch in like_lengths(tokens):
             lengths, starts = (torch.tensor([len(side[n]) for n in batch])[:, None] for side in (tokens, names))
             places = torch.arange(len(tokens[batch[-1]]))
             # With no definition to read, the end of the name stands in for its opening.
@@ -168,11 +116,4 @@ class TermEncoder(nn.Module):
 
     @cached_property
     def _cache(self) -> VectorCache:
-        """A model is known by its weights and its tokenizer, and not by a name that may come to mean another."""
-        blueprint = self.encoder.blueprint()
-        settings = [blueprint[key] for key in ("tokenizer", "max_length", "pooler", "prompt") if key in blueprint]
-        digest, pooler = hashlib.sha256(json.dumps(settings).encode()), cast(TransformerEncoder, self.encoder).pooler
-        for name, weight in chain(self.encoder.body.named_parameters(), pooler.named_parameters()):
-            if not name.startswith("pooler."):  # which is not used, and may be drawn at random
-                digest.update(weight.detach().cpu().float().contiguous().numpy().data)
-        return VectorCache(digest.hexdigest()[:16])
+        return VectorCache(digest_of(cast(TransformerEncoder, self.encoder)))

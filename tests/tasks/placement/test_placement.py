@@ -13,13 +13,14 @@ from safetensors.numpy import load_file
 from scipy.special import expit, log_expit
 
 import boxexp
+from boxexp.encoders.vector_cache import VectorCache
 from boxexp.errors import UserError
+from boxexp.metrics.calibration import fit_platt, probabilities
 from boxexp.runs.folder import read_history, read_result
 from boxexp.tasks import TaskModule
-from boxexp.tasks.placement.calibration import fit_platt, probabilities
 from boxexp.tasks.placement.metrics import METRICS, PlacementPredictions
 from boxexp.tasks.placement.taxonomy import Term
-from boxexp.tasks.placement.term_encoder import TermEncoder, VectorCache
+from boxexp.tasks.placement.term_encoder import TermEncoder
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 

@@ -1,0 +1,10 @@
+from .datamodule import FeatureDataModule as FeatureDataModule
+from .datamodule import TextDataModule as TextDataModule
+from .heads import BoxHead as BoxHead
+from .heads import FlatHead as FlatHead
+from .heads import Head as Head
+from .heads import MaxHead as MaxHead
+from .heads import ProductHead as ProductHead
+from .heads import SoftmaxHead as SoftmaxHead
+from .module import ClassificationModule as ClassificationModule
+from .task import ClassificationTask as ClassificationTask

@@ -1,0 +1,133 @@
+"""The classifier of features as a scikit-learn estimator."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.plugins.environments import LightningEnvironment
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from boxexp.config.composition import config_for
+from boxexp.config.settings import Config
+from boxexp.hierarchy.graph import Graph
+from boxexp.io.table import as_text
+from boxexp.tasks.classification.datamodule import ItemsDataModule
+from boxexp.tasks.classification.features import Feature
+from boxexp.tasks.classification.labels import Items, Labels
+from boxexp.tasks.classification.splits import Split, hold_out
+from boxexp.training.assembly import build_module, build_task
+from boxexp.training.callbacks import EarlyStopping, logged_metrics
+from boxexp.training.history import Epochs
+from boxexp.training.quiet import running_lightning
+
+
+class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
+    """Classifies rows of features into a hierarchy, as `experiment=hmc` does, with one label for each row.
+
+    `hierarchy` is a file in any format that boxexp reads, a networkx graph whose edges run from child to parent, a
+    dict, or (child, parent) pairs. Each value of `y` names one of its nodes. Without it the classes are unrelated.
+    `head` is product, box, max, flat or softmax. A fifth of the rows choose the epoch. `X` may have NaN.
+
+    After `fit`, `classes_` has the values of `y`. `model_` is a model as `boxexp.load` gives it, whose
+    `predict_proba` has a column for every node, and which can `save` itself.
+    """
+
+    def __init__(
+        self,
+        hierarchy: Any = None,
+        head: str = "product",
+        dim: int = 384,
+        dropout: float = 0.7,
+        noise: float = 0.6,
+        lr: float = 0.01,
+        max_epochs: int = 100,
+        random_state: Any = None,
+    ) -> None:
+        self.hierarchy, self.head, self.dim, self.dropout, self.noise = hierarchy, head, dim, dropout, noise
+        self.lr, self.max_epochs, self.random_state = lr, max_epochs, random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _rows(self, X: Any) -> np.ndarray:
+        return X.toarray() if issparse(X) else X
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, **_ROWS, ensure_min_samples=2)
+        check_classification_targets(y)
+        self.classes_, numbers = np.unique(y, return_inverse=True)
+        config = deepcopy(_config(self.head))
+        config |= {"dim": int(self.dim), "seed": int(check_random_state(self.random_state).randint(2**31))}
+        config["encoder"] |= {"dropout": float(self.dropout), "noise": float(self.noise)}
+        config["optimizer"]["lr"] = float(self.lr)
+
+        names = [as_text(name) for name in self.classes_.tolist()]
+        data = _Arrays(self._rows(X), names, numbers, self.hierarchy, config["data"]["batch_size"], config["seed"])
+        with torch.random.fork_rng([]):
+            self.model_ = _trained_model(config, data, int(self.max_epochs))
+        self._nodes = [self.model_.names[node] for node in data.nodes]
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """(rows, classes): the probability that each of `classes_` is a row's own label. Each row sums to 1."""
+        check_is_fitted(self)
+        rows = self._rows(validate_data(self, X, **_ROWS, reset=False))
+        chances = self.model_.narrowest_proba(rows, self._nodes) + np.float32(1e-30)
+        return chances / chances.sum(1, keepdims=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(1)
+        return self.classes_[likeliest]
+
+
+_ROWS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float32, "ensure_all_finite": "allow-nan"}
+
+
+@lru_cache
+def _config(head: str) -> Config:
+    return config_for(["experiment=hmc", f"head={head}"])
+
+
+class _Arrays(ItemsDataModule):
+    def __init__(
+        self, rows: np.ndarray, classes: Sequence[str], numbers: np.ndarray, hierarchy: Any, batch_size: int, seed: int
+    ) -> None:
+        super().__init__(taxonomy=hierarchy, batch_size=batch_size, split_seed=seed, seed=seed)
+        unrelated = Graph(list(classes), np.empty((0, 2), np.int32))
+        self._labels = Labels.of(unrelated) if hierarchy is None else self.read_labels()
+        self.nodes = np.array([self._labels.find(name, "y") for name in classes])
+        self._items = Items(rows, self._labels.narrowest(self.nodes[numbers, None].tolist()))
+
+    def read_split(self) -> Split:
+        train, valid = hold_out(self._items, np.ndarray.tobytes, self.split_seed)
+        features = [Feature(f"x{column}") for column in range(train.inputs.shape[1])]
+        return Split(self._labels, train, valid, valid[:0], True, features)
+
+
+@running_lightning()
+def _trained_model(config: Config, data: _Arrays, max_epochs: int) -> Any:
+    module, epochs = build_module(config, build_task(config), data), Epochs()
+
+    def keep_best(trainer: pl.Trainer, module: Any) -> None:
+        epochs.add_validation(trainer.current_epoch + 1, logged_metrics(module, validation=True), module)
+
+    stopping = EarlyStopping(module.monitor, patience=config["callbacks"]["early_stopping"]["patience"], mode="max")
+    silent = dict.fromkeys(["logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"], False)
+    options: dict[str, Any] = silent | {"accelerator": "cpu", "max_epochs": max_epochs, "num_sanity_val_steps": 0}
+    options["check_val_every_n_epoch"] = min(max_epochs, module.schedule.validate_every)
+    options["plugins"] = [LightningEnvironment()]  # or a task of srun would look for its peers
+    pl.Trainer(**options, callbacks=[stopping, pl.callbacks.LambdaCallback(on_validation_end=keep_best)]).fit(
+        module, data
+    )
+    epochs.restore_best(module)
+    return module.to_model()

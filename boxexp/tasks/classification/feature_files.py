@@ -1,0 +1,175 @@
+"""Files of features: ARFF with a hierarchical class, as Clus writes it, and tables with a header."""
+
+import csv
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from boxexp.errors import UserError, require
+from boxexp.hierarchy.graph import Graph
+from boxexp.hierarchy.readers import ReaderOptions, read_hierarchy
+from boxexp.hierarchy.readers.draft import some
+from boxexp.io.delimited import read_delimited
+from boxexp.io.table import Row
+from boxexp.io.table_files import binary_table, log_warnings, plain_title
+from boxexp.io.text import Text, decode, read_bytes, unpacked
+from boxexp.tasks.classification.features import Feature, as_numbers
+from boxexp.tasks.classification.labels import Items, Labels
+
+# Every item has these, so the benchmarks leave them out of the loss and the metric (Vens et al. 2008).
+LEFT_OUT = frozenset(["root", "GO0003674", "GO0005575", "GO0008150"])
+
+_LABEL_TITLES, _ID_TITLES = ("label", "labels", "class"), ("id", "item", "name", "")
+_ARFF = re.compile(r"(?:\s*%.*\n)*\s*@relation\b", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+
+
+class FeatureFile(NamedTuple):
+    path: Path
+    titles: list[str]
+    rows: list[Row]  # with a cell for each title
+    declared: dict[str, Feature] | None = None  # by an ARFF file
+    hierarchy: list[str] | None = None  # its paths, or its edges as parent/child
+    label_column: int | None = None
+
+    @property
+    def id_column(self) -> int | None:
+        """An ARFF file's is an attribute of the type string."""
+        if self.declared is not None:
+            columns = (at for at, title in enumerate(self.titles) if title not in self.declared)
+            return next((at for at in columns if at != self.label_column), None)
+        return next((at for at, title in enumerate(self.titles) if plain_title(title) in _ID_TITLES), None)
+
+    def features(self) -> list[Feature]:
+        if self.declared is not None:
+            return list(self.declared.values())
+        columns = [
+            (title, [row.cells[at] for row in self.rows])
+            for at, title in enumerate(self.titles)
+            if at != self.label_column and plain_title(title) not in _ID_TITLES
+        ]
+        require(columns, f"{self.path} has no column of features.")
+        return [Feature.inferred(title, cells, self.path) for title, cells in columns]
+
+    def numbers(self, features: Sequence[Feature]) -> np.ndarray:
+        """The columns are found by their titles, in any order."""
+        places = {title: at for at, title in enumerate(self.titles)}
+        if missing := [feature.name for feature in features if feature.name not in places]:
+            counts = f"{len(missing):,} of the {len(features):,} features"
+            raise UserError(f"{self.path} lacks {counts}: {some(missing)}. Its header must name each.")
+        chosen = [places[feature.name] for feature in features]
+        return as_numbers(features, [Row(line, [cells[at] for at in chosen]) for line, cells in self.rows], self.path)
+
+    def given_labels(self) -> list[list[str]]:
+        """An item's labels are joined by @."""
+        if self.label_column is None:
+            raise UserError(f"{self.path} has no labels. It needs a column named label, or a hierarchical attribute.")
+        cells = [row.cells[self.label_column] for row in self.rows]
+        for row, cell in zip(self.rows, cells, strict=True):
+            require(cell not in ("", "?"), f"{self.path}, line {row.line}: the label is missing.")
+        return [[label.strip() for label in cell.split("@")] for cell in cells]
+
+    def items(self, features: Sequence[Feature], labels: Labels) -> Items:
+        """Rows with the same id and features are one item, which has the labels of all."""
+        numbers, id_column = self.numbers(features), self.id_column
+        given: dict[object, tuple[int, list[int]]] = {}
+        for at, ((line, cells), names) in enumerate(zip(self.rows, self.given_labels(), strict=True)):
+            key = at if id_column is None else (cells[id_column] or at, numbers[at].tobytes())
+            kept = (name for name in names if name not in LEFT_OUT or labels.names.has(name))
+            given.setdefault(key, (at, []))[1].extend(labels.find(name, f"{self.path}, line {line}") for name in kept)
+        firsts, of_each = zip(*given.values(), strict=True)
+        return Items(numbers[list(firsts)], labels.narrowest(of_each))
+
+
+def read_features(file: str | Path) -> FeatureFile:
+    """- is standard input."""
+    path = Path("/dev/stdin" if file == "-" else file)
+    data = unpacked(path, read_bytes(path))
+    table = binary_table(path, data, lambda sheet: False)
+    if table is None:
+        text = decode(path, data)
+        if _ARFF.match(text.content):
+            return _checked(_read_arff(text))
+        table = read_delimited(text, "\t;|,", comments=False)
+    log_warnings(table)
+    header, *rows = [*table.rows()] or [Row(1, [])]
+    titles = header.cells
+    table.refuse_faults(range(len(titles)), header.line + 1)
+    if not table.separator:  # a workbook leaves out the empty cells at a row's end
+        rows = [Row(line, cells + [""] * (len(titles) - len(cells))) for line, cells in rows]
+    labelled = [at for at, title in enumerate(titles) if plain_title(title) in _LABEL_TITLES]
+    require(len(labelled) < 2, f"{path} has several columns of labels: {some([titles[at] for at in labelled])}.")
+    return _checked(FeatureFile(path, titles, rows, label_column=next(iter(labelled), None)))
+
+
+def _checked(file: FeatureFile) -> FeatureFile:
+    require(file.rows, f"{file.path} has a header and no items.")
+    named = [*filter(None, file.titles)]
+    require(len(set(named)) == len(named), f"{file.path}: two columns have the same title.")
+    for line, cells in file.rows:
+        counts = f"the header has {len(file.titles):,} columns, and this row has {len(cells):,}"
+        require(len(cells) == len(file.titles), f"{file.path}, line {line}: {counts}.")
+    return file
+
+
+def _cells(line: str) -> list[str]:
+    quote = "'" if "'" in line else '"'
+    cells = next(csv.reader([line], quotechar=quote, skipinitialspace=True)) if quote in line else line.split(",")
+    return [cell.strip() for cell in cells]
+
+
+def _read_arff(text: Text) -> FeatureFile:
+    """scipy's reader refuses a hierarchical attribute."""
+    titles, declared = list[str](), dict[str, Feature]()
+    hierarchy = label_column = rows = None
+    for number, line in text.lines():
+        line, where = line.strip(), f"{text.path}, line {number}"
+        if not line or line.startswith("%"):
+            continue
+        if rows is not None:
+            require(not line.startswith("{"), f"{where}: sparse ARFF is not read. Save it with every value.")
+            rows.append(Row(number, _cells(line)))
+        elif line.lower().startswith("@data"):
+            rows = list[Row]()
+        elif attribute := _ATTRIBUTE.fullmatch(line):
+            name, kind = attribute[1].strip("'\""), attribute[2]
+            if kind.lower().startswith("hierarchical"):
+                hierarchy, label_column = _cells(kind[len("hierarchical") :]), len(titles)
+            elif kind.startswith("{"):
+                declared[name] = Feature(name, list(dict.fromkeys(_cells(kind.strip("{}")))))
+            elif kind.lower() in ("numeric", "real", "integer"):
+                declared[name] = Feature(name)
+            else:
+                require(kind.lower() in ("string", "key"), f"{where}: an attribute of type {kind[:40]!r} is not read.")
+            titles.append(name)
+    return FeatureFile(text.path, titles, rows or [], declared, hierarchy, label_column)
+
+
+def hierarchy_of(files: Sequence[FeatureFile]) -> Graph:
+    """That which the first declares, or else that of labels that are paths, as in a/b/c or a > b > c."""
+    declared, given = files[0].hierarchy, [name for file in files for names in file.given_labels() for name in names]
+    is_dag = declared and all(entry.count("/") == 1 for entry in declared) and not any("/" in name for name in given)
+    if declared and is_dag:
+        graph = read_hierarchy([tuple(entry.split("/")[::-1]) for entry in declared], ReaderOptions())
+        return graph.subgraph(np.flatnonzero([name not in LEFT_OUT for name in graph.names]))
+    mark = " > " if any(" > " in name for name in declared or given) else "/"
+    steps = [name.split(mark) for name in dict.fromkeys(declared or sorted(given))]
+    names = list(dict.fromkeys(mark.join(path[: end + 1]) for path in steps for end in range(len(path))))
+    numbers = {name: number for number, name in enumerate(names)}
+    edges = [(numbers[name], numbers[name.rpartition(mark)[0]]) for name in names if mark in name]
+    return Graph(names, np.array(edges, np.int32).reshape(-1, 2))
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """By part: train, val and test. The last word of a file's name says which it is."""
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        name = re.fullmatch(r"[^.].*\.arff(\.\w+)?", path.name.lower()) and path.name.lower().partition(".arff")[0]
+        if name and (part := re.match("train|val|test", re.split(r"[._ -]", name)[-1])):
+            require(part[0] not in files, f"{folder} has two {part[0]} files. Give each set a folder of its own.")
+            files[part[0]] = path
+    require("train" in files, f"{folder} has no training file, whose name ends in train.arff.")
+    return files

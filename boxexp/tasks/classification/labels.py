@@ -1,0 +1,112 @@
+"""The hierarchy of labels, and items that have some of them."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, vstack
+
+from boxexp.embeddings.names import Names
+from boxexp.errors import UserError, require
+from boxexp.hierarchy.closure import transitive_closure, transitive_reduction
+from boxexp.hierarchy.edges import Adjacency, Edges
+from boxexp.hierarchy.graph import Graph
+
+MAX_LABELS = 50_000
+
+
+def check_size(labels: int) -> None:
+    require(labels <= MAX_LABELS, f"Classification takes up to {MAX_LABELS:,} labels, and this has {labels:,}.")
+
+
+@dataclass(frozen=True)
+class Labels:
+    names: Names
+    edges: Edges  # (child, parent), with none that the others imply
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Labels":
+        check_size(len(graph))
+        return cls(Names.of(graph), transitive_reduction(graph.edges, graph.closure, len(graph)))
+
+    def __len__(self) -> int:
+        return len(self.names.ids)
+
+    @cached_property
+    def _above(self) -> csr_array:
+        closure = transitive_closure(self.edges, len(self))
+        return csr_array((np.ones(len(closure), bool), closure.T), (len(self), len(self)))
+
+    @cached_property
+    def lineages(self) -> csr_array:
+        """A row for each label, which marks the label and its ancestors."""
+        return (self._above + eye_array(len(self), dtype=bool)).tocsr()
+
+    @cached_property
+    def are_leaves(self) -> np.ndarray:
+        return np.bincount(self.edges[:, 1], minlength=len(self)) == 0
+
+    def narrowest(self, given: Sequence[Iterable[int]]) -> csr_array:
+        """A row for each item, which marks those of its labels that are no ancestor of another."""
+        pairs = np.array([(item, label) for item, labels in enumerate(given) for label in labels], int).reshape(-1, 2)
+        marks = csr_array((np.ones(len(pairs), bool), pairs.T), (len(given), len(self)))
+        return marks > marks @ self._above
+
+    @cached_property
+    def paths(self) -> list[tuple[str, ...]]:
+        """What is shown of each label, from a root down. Of several parents, a path follows the first in the file."""
+        starts, parents = Adjacency.of(self.edges, len(self))
+        paths: dict[int, tuple[str, ...]] = {}
+        for label in self.lineages.sum(1).argsort().tolist():  # a parent has fewer ancestors than its child
+            above = paths[parents[starts[label]]] if starts[label] < starts[label + 1] else ()
+            paths[label] = (*above, self.names.shown(label))
+        return [paths[label] for label in range(len(self))]
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[int]]:
+        labels: dict[str, list[int]] = {}
+        for label, path in enumerate(self.paths):
+            labels.setdefault(" > ".join(path), []).append(label)
+        return labels
+
+    def find(self, text: str, where: str) -> int:
+        """By any of its names, or by its path. A spreadsheet may have saved the id 12 as 12.0."""
+        if not self.names.has(text):
+            if len(same_path := self._by_path.get(text, [])) == 1:
+                return same_path[0]
+            if (number := re.fullmatch(r"(\d+)\.0", text)) and self.names.has(number[1]):
+                text = number[1]
+        try:
+            return self.names.find(text)
+        except UserError as error:
+            cause = str(error).replace("he model has", "he taxonomy has")
+            raise UserError(f"{where}: {cause}") from error
+
+    def texts(self, label: int) -> tuple[str, str]:
+        """Its name, and its name with its definition. A name that is a whole path keeps its last two steps."""
+        shown, definition = self.names.shown(label), self.names.definitions.get(self.names.ids[label])
+        name = re.sub(r"\.[nvars]\.\d\d$", "", " ".join(shown.split(" > ")[-2:])).replace("_", " ")
+        return name, f"{name}: {definition}" if definition else name
+
+
+@dataclass(frozen=True)
+class Items:
+    inputs: np.ndarray  # a text, or a row of numbers, for each
+    labels: csr_array  # (items, labels): the narrowest of each
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def __getitem__(self, rows: Any) -> "Items":
+        return Items(self.inputs[rows], self.labels[rows])
+
+    def __add__(self, other: "Items") -> "Items":
+        return Items(np.concatenate([self.inputs, other.inputs]), vstack([self.labels, other.labels], "csr"))
+
+    def digest(self) -> str:
+        content = repr(self.inputs.tolist()).encode() if self.inputs.dtype == object else self.inputs.tobytes()
+        return hashlib.sha256(content + np.array(self.labels.sorted_indices().nonzero(), "<i4").tobytes()).hexdigest()

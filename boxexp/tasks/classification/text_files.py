@@ -1,0 +1,68 @@
+"""Tables of texts, with or without their labels."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from boxexp.errors import require
+from boxexp.io.table import Row
+from boxexp.io.table_files import Columns, Listing, plain_title
+from boxexp.tasks.classification.labels import Items, Labels
+
+MAX_ROWS = 2_000_000
+
+# The first of each wins over the others.
+_TEXT = ("text", "texts", "item", "items", "title", "name", "description", "product", "productname", "jobtitle")
+_LABEL = ("label", "labels", "category", "class")
+
+
+def _read(file: str, titles: Sequence[Sequence[str]], in_words: str) -> Listing:
+    """If several columns could be the text or the label, it is the one with that very word as its title."""
+    path, found, rows = Columns(titles, len(titles), in_words).read_all(file)
+    require(rows, f"{path} has a header and no items.")
+    require(len(rows) <= MAX_ROWS, f"{path} has over {MAX_ROWS:,} rows, the limit. Split it.")
+    order = list(range(len(found)))
+    for place, words in enumerate(titles):
+        rivals = [at for at, title in enumerate(found) if plain_title(title) in words]
+        if len(rivals) > 1:
+            exact = [at for at in rivals if plain_title(found[at]) == words[0]]
+            listed = " or ".join(repr(found[at]) for at in rivals)
+            require(len(exact) == 1, f"{path}: the {words[0]} may be in {listed}. Name its column {words[0]}.")
+            order[place], order[exact[0]] = exact[0], place
+    return Listing(path, [found[at] for at in order], [Row(line, [cells[at] for at in order]) for line, cells in rows])
+
+
+def read_texts(file: str, column: str | None = None) -> Listing:
+    """Each row starts with its text. In a file of one column, an empty line between two texts is an item too."""
+    path, titles, rows = listing = _read(file, [[plain_title(column)] if column else _TEXT], "a text")
+    require(titles[0] or not column, f"{path} has no column {column!r}.")
+    if len(titles) > 1:
+        return listing
+    counts_lines, filled = path.suffix.lower() not in (".xlsx", ".parquet"), rows[:1]
+    for row in rows[1:]:
+        line, [text] = filled[-1]
+        first_free = line + 1 + counts_lines * text.count("\n")
+        filled += [*(Row(empty, [""]) for empty in range(first_free, row.line)), row]
+    return Listing(path, titles, filled)
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in case, spaces and punctuation between words."""
+    return " ".join(re.findall(r"\w+[+#]*", text.casefold())) or text
+
+
+def read_labelled(file: str, labels: Labels) -> Items:
+    """The rows of one text are one item, which has the labels of all."""
+    path, _, rows = _read(file, [_TEXT, _LABEL], "a text and a label")
+    given: dict[str, tuple[str, list[int]]] = {}
+    for line, (text, label, *_) in rows:
+        if text and label:
+            given.setdefault(text_key(text), (text, []))[1].append(labels.find(label, f"{path}, line {line}"))
+    require(given, f"{path} has no row with both a text and a label.")
+    if partial := [line for line, cells in rows if not all(cells[:2])]:
+        fact = f"{len(partial):,} of its rows have no text or no label, and are left out"
+        logging.getLogger(__name__).warning(f"{path}: {fact}. The first is on line {partial[0]}.")
+    texts, of_each = zip(*given.values(), strict=True)
+    return Items(np.array(texts, object), labels.narrowest(of_each))

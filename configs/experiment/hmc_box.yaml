@@ -1,0 +1,5 @@
+# @package _global_
+# As hmc, with labels that are nested boxes.
+defaults:
+  - hmc
+  - override /head: box
