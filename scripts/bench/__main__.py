@@ -5,7 +5,7 @@ import sys
 from scripts import bench
 
 BENCHMARKS = (
-    "boxes", "points", "scale", "exact", "episodes", "readers", "ranks", "hybrid", "page", "placement", "diff",
+    "boxes", "points", "scale", "exact", "episodes", "readers", "ranks", "engines", "page", "placement", "diff",
     "release",
 )  # fmt: skip
 

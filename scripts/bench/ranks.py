@@ -1,8 +1,7 @@
-"""Ranking every ancestor: `boxexp evaluate --all` on WordNet's nouns, and beside gensim's evaluation on mammals."""
+"""`boxexp evaluate --all` on WordNet's nouns beside an earlier commit, and the ranks of mammals beside gensim's."""
 
+import argparse
 import json
-import subprocess
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,9 +9,9 @@ from tempfile import TemporaryDirectory
 from gensim.models.poincare import PoincareKeyedVectors, ReconstructionEvaluation
 
 import boxexp
-from boxexp.embeddings.ranking import GroundTruth, Ranking
+from boxexp.embeddings.ranking import METRICS, GroundTruth, Ranking
 from boxexp.tasks.graph import GraphDataModule
-from scripts.bench.scale import command
+from scripts.bench.checkouts import add_commit, boxexp_in, checkouts
 
 QUIET = "trainer.enable_progress_bar=false"
 
@@ -33,17 +32,27 @@ def beside_gensim(folder: Path) -> None:
     print("gensim counts each child as its own nearest rival, which adds one to every rank.")
 
 
+def beside_earlier(experiment: str, sources: dict[str, Path], run: Path) -> None:
+    """The earlier commit trains the model, since both can read its runs."""
+    boxexp_in(sources["earlier"], "train", f"experiment={experiment}", f"hydra.run.dir={run}")
+    boxexp_in(sources["now"], "evaluate", str(run))  # which compiles the kernels
+    (old, _, before), (new, _, after) = (
+        boxexp_in(source, "evaluate", str(run), "--all", "--json") for source in sources.values()
+    )
+    are_equal = all(json.loads(old.stdout)[name] == json.loads(new.stdout)[name] for name in METRICS)
+    times = f"earlier {before:.1f} s of CPU time; now {after:.1f} s; {before / after:.1f} times"
+    print(f"{experiment}, whole command: {times}; the metrics {'are equal' if are_equal else 'DIFFER'}", flush=True)
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_commit(parser)
+    parser.add_argument("experiments", nargs="*", default=["wordnet_box", "wordnet_reconstruction"])
+    asked = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        run = str(Path(scratch, "nouns"))
-        subprocess.run(
-            [sys.executable, "-m", "boxexp", "train", "experiment=wordnet_box", QUIET, f"hydra.run.dir={run}"],
-            check=True,
-            capture_output=True,
-        )
-        seconds, peak = command("evaluate", run, "--all")
-        nodes = json.loads(Path(run, "result.json").read_text())["data"]["nodes"]
-        print(f"Nouns, {nodes**2:,} pairs: the whole command took {seconds:.0f} s and {peak:.2f} GB")
+        sources = checkouts(asked.commit, Path(scratch))
+        for experiment in asked.experiments:
+            beside_earlier(experiment, sources, Path(scratch, experiment))
         beside_gensim(Path(scratch))
 
 

@@ -2,47 +2,55 @@
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-import time
+import re
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).parents[2]
+from scripts.bench.checkouts import add_commit, boxexp_in, checkouts
+
+PARTS = "training", "importing Lightning", "the rest", "whole command"
 
 
-def measure(source: Path, folder: Path) -> tuple[float, float, float]:
-    """The seconds of training and of the whole command, and the test F1."""
-    command = [sys.executable, "-m", "boxexp", "train", "experiment=wordnet_box", f"hydra.run.dir={folder}"]
-    started = time.perf_counter()
-    subprocess.run(command, cwd=source, env=os.environ | {"PYTHONPATH": str(source)}, check=True, capture_output=True)
-    whole, result = time.perf_counter() - started, json.loads((folder / "result.json").read_text())
-    return result["seconds"]["train"], whole, result["metrics"]["test/f1"]
+def lightning_import(log: str) -> float:
+    """The seconds that `python -X importtime` logged for Lightning and for torch, which it may have imported itself."""
+    found = re.findall(r"^import time: +\d+ \| +(\d+) \|( +)(\S+)$", log, re.MULTILINE)
+    names = [name for *_, name in found]
+    torch, lightning = names.index("torch"), names.index("pytorch_lightning")
+    is_within = all(len(indent) > len(found[lightning][1]) for _, indent, _ in found[torch:lightning])
+    return sum(int(found[place][0]) for place in ([lightning] if is_within else [torch, lightning])) / 1e6
+
+
+def measure(source: Path, folder: Path, overrides: list[str]) -> tuple[float, ...]:
+    """The seconds of each of the PARTS, and the test F1."""
+    done, whole, _ = boxexp_in(source, "train", "experiment=wordnet_box", *overrides, f"hydra.run.dir={folder}")
+    result = json.loads((folder / "result.json").read_text())
+    training, importing = result["seconds"]["train"], lightning_import(done.stderr)
+    return training, importing, whole - training - importing, whole, result["metrics"]["test/f1"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--commit", default="6661a33", help="default: release 0.1.0")
+    add_commit(parser)
     parser.add_argument("--turns", type=int, default=7)
+    parser.add_argument("overrides", nargs="*", help="for both, such as threads=1")
     asked = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        sources = {asked.commit: Path(scratch, "earlier"), "this checkout": ROOT}
-        subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, sources[asked.commit]], check=True)
-        subprocess.run(["git", "checkout", "--quiet", asked.commit], cwd=sources[asked.commit], check=True)
+        sources = checkouts(asked.commit, Path(scratch))
         turns = [
-            [measure(source, Path(scratch, f"{turn}-{side}")) for side, source in enumerate(sources.values())]
+            [measure(source, Path(scratch, f"{turn}-{name}"), asked.overrides) for name, source in sources.items()]
             for turn in range(1 + asked.turns)
         ][1:]  # the first compiles the kernels
-    medians = [[median(values) for values in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)]
-    for name, (training, whole, f1) in zip(sources, medians, strict=True):
-        print(f"{name:<14} training {training:.2f} s; whole command {whole:.2f} s; test F1 {f1:.4%}")
-    print(
-        "Change: training {:+.1%}; whole command {:+.1%}".format(
-            *(new / old - 1 for old, new in zip(*medians, strict=True))
-        )
-    )
+        by_threads = []
+        for threads in (1, 2):
+            measure(sources["now"], folder := Path(scratch, f"threads-{threads}"), [f"threads={threads}"])
+            by_threads.append((folder / "model.safetensors").read_bytes())
+    old, new = ([median(values) for values in zip(*runs, strict=True)] for runs in zip(*turns, strict=True))
+    print(f"{'Seconds':<22}", *(f"{name:>10}" for name in sources), f"{'ratio':>10}")
+    for part, before, after in zip(PARTS, old, new, strict=False):
+        print(f"{part:<22} {before:10.2f} {after:10.2f} {after / before:10.2f}")
+    print(f"{'test F1':<22} {old[-1]:10.4%} {new[-1]:10.4%}")
+    print("One thread and two give", "the same bytes." if by_threads[0] == by_threads[1] else "DIFFERENT models.")
 
 
 if __name__ == "__main__":
