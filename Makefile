@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run install test test-slow test-cluster coverage docs bench reproduce-tables
+.PHONY: run install test test-slow test-gpu test-cluster coverage docs bench reproduce-tables
 
 run: install
 	$(BIN)/boxexp train experiment=wordnet_box $(ARGS)
@@ -20,6 +20,11 @@ test: .venv/installed-test
 
 test-slow: .venv/installed-test
 	$(BIN)/pytest --numprocesses 2 -m slow $(ARGS)
+
+# Prints pairs a second. Then the tasks train and resume on the GPU, and must agree with the CPU.
+test-gpu: .venv/installed-test
+	$(BIN)/python -m scripts.bench.gpu
+	$(BIN)/pytest tests/training/test_accelerators.py -k "on_an_accelerator and gpu" $(ARGS)
 
 # Needs SLURM and munge: Debian's slurmctld, slurmd, slurm-client and munge. It starts its own daemons, on loopback.
 test-cluster: .venv/installed-test

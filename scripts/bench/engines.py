@@ -7,6 +7,7 @@ from contextlib import chdir
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 from pytorch_lightning import Trainer
 
@@ -38,13 +39,15 @@ MODELS = {  # what each changes in wordnet_box
 }
 
 
-def measure(words: str, threads: int) -> tuple[str, float]:
+def measure(words: str, threads: int, accelerator: str = "cpu") -> tuple[str, float]:
     """The engine, and the nanoseconds a pair. It is under a Trainer, as in a run, but with no validation."""
-    module, data = boxexp.build("experiment=wordnet_box", *words.split(), f"threads={threads}", config_dir="configs")
+    own = "configs" if GAUSSIANS in words else None
+    module, data = boxexp.build("experiment=wordnet_box", *words.split(), f"threads={threads}", config_dir=own)
     quiet = dict.fromkeys(["logger", "enable_progress_bar", "enable_model_summary", "enable_checkpointing"], False)
-    clock, pairs = clock_for(threads), EPOCHS * len(data.split.train) * (1 + data.sampler.negatives)
+    clock = clock_for(threads) if accelerator == "cpu" else perf_counter
+    pairs = EPOCHS * len(data.split.train) * (1 + data.sampler.negatives)
     with running_lightning():
-        trainer = Trainer(max_epochs=EPOCHS, accelerator="cpu", limit_val_batches=0, **quiet)
+        trainer = Trainer(max_epochs=EPOCHS, accelerator=accelerator, devices=1, limit_val_batches=0, **quiet)
         started = clock()
         trainer.fit(module, data)
     return module.compiled.name if module.compiled else "autograd", 1e9 * (clock() - started) / pairs
