@@ -16,7 +16,8 @@ from boxexp.hyperbolic.ball import room
 from boxexp.hyperbolic.cones import NEAR_ORIGIN
 from boxexp.kernels.lanes import LANES
 from boxexp.kernels.nesting import tree_order
-from boxexp.kernels.search import (
+from boxexp.kernels.tiles import Floats, aligned_zeros, padded
+from boxexp.kernels.tree_search import (
     BALL,
     CONES,
     DISKS,
@@ -29,7 +30,6 @@ from boxexp.kernels.search import (
     score_sorted_pairs,
     search,
 )
-from boxexp.kernels.tiles import Floats, aligned_zeros, padded
 
 _SOFT = (box.SoftVolume, box.BesselApproxVolume)
 

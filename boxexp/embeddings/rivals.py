@@ -15,7 +15,7 @@ from boxexp.embeddings.scoring import in_threads, listing_scores, score_pairs
 from boxexp.embeddings.search import Hits, Search
 from boxexp.errors import Diverged
 from boxexp.hierarchy.edges import Adjacency, Edges, among
-from boxexp.kernels.search import locate
+from boxexp.kernels.tree_search import locate
 
 MOST_RIVALS_KEPT = 100  # for a child
 _TIE = 1e-12  # scores this near differ only by rounding

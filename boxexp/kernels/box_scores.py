@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import prange
 
-from boxexp.kernels.boxes import BoxTile, Parameterization, new_box_tile, pull_back, to_boxes
+from boxexp.kernels.box_tiles import BoxTile, Parameterization, new_box_tile, pull_back, to_boxes
 from boxexp.kernels.functions import exp, log, sigmoids, softplus, split_softplus
 from boxexp.kernels.jit import inline, kernel
 from boxexp.kernels.lanes import (

@@ -18,7 +18,7 @@ from boxexp.objectives import UHCone
 from boxexp.runs.folder import read_history
 from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.hybrid import HybridEngine
-from boxexp.tasks.graph.engines.settings import missing_formula
+from boxexp.tasks.graph.engines.kernel_settings import missing_formula
 
 BOX, CONE, LINK = "experiment=wordnet_box", "experiment=wordnet_hcone", "experiment=wordnet_uhcone"
 BEST = "experiment=wordnet_box_best"

@@ -10,7 +10,7 @@ from pytorch_lightning.utilities.model_helpers import is_overridden
 from boxexp.errors import require
 from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.hybrid import HybridEngine
-from boxexp.tasks.graph.engines.settings import missing_formula, missing_kernel
+from boxexp.tasks.graph.engines.kernel_settings import missing_formula, missing_kernel
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.training.callbacks import EpochBar, RunCheckpoint
 from boxexp.training.optimizers import LazyAdam

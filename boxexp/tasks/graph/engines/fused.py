@@ -16,7 +16,7 @@ from boxexp.kernels.lanes import BLOCK
 from boxexp.kernels.score_losses import SOFTMAX, score_losses, softmax
 from boxexp.kernels.tiles import aligned_zeros, padded
 from boxexp.objectives import UHCone
-from boxexp.tasks.graph.engines import settings
+from boxexp.tasks.graph.engines import kernel_settings
 from boxexp.tasks.graph.engines.adoption import AdoptedParameter
 from boxexp.tasks.graph.engines.propagation import Propagation
 from boxexp.tasks.graph.network import GraphNetwork
@@ -39,14 +39,14 @@ class FusedEngine:
     name = "fused"
 
     def __init__(self, network: GraphNetwork, optimizer: torch.optim.Optimizer) -> None:
-        self._network, self._optimizer, self._penalty = network, optimizer, settings.penalty(network)
+        self._network, self._optimizer, self._penalty = network, optimizer, kernel_settings.penalty(network)
         self._every_row = not isinstance(optimizer, LazyAdam) or network.penalizes_every_row
         set_kernel_threads(torch.get_num_threads())  # the benchmarks use an engine with no module to do it
         self._parts = numba.get_num_threads()
         self._stride, self._most_pairs = padded(network.geometry.width, BLOCK), 0
 
     def adopt_state(self) -> None:
-        """Moves those tensors into the padded arrays that the kernels need."""
+        """Moves the table and any learned temperature into the padded arrays that the kernels need."""
         network, encoder, stride = self._network, self._network.encoder, self._stride
         self._rows = AdoptedParameter(next(encoder.parameters()), self._optimizer)
         self._propagation = Propagation(encoder, stride, self._parts) if isinstance(encoder, GraphEncoder) else None
@@ -66,10 +66,11 @@ class FusedEngine:
         """Those of the objective, which may change from epoch to epoch."""
         network, objective = self._network, self._network.objective
         if isinstance(network.geometry, Boxes):
-            self._parameterization, self._loss = settings.parameterization(network), settings.score_loss(objective)
-            self._given_temperatures: list[Any] = settings.temperatures(network)
+            self._parameterization = kernel_settings.parameterization(network)
+            self._loss = kernel_settings.score_loss(objective)
+            self._given_temperatures: list[Any] = kernel_settings.temperatures(network)
             return
-        self._terms = settings.point_terms(network, warming_up)
+        self._terms = kernel_settings.point_terms(network, warming_up)
         has_levels = isinstance(objective, UHCone) and not warming_up
         self._levels = np.asarray(objective.levels) if has_levels else np.zeros(network.nodes, np.float32)
 
@@ -101,9 +102,8 @@ class FusedEngine:
 
     def _box_loss(self, batch: Batch) -> None:
         values = {learned: float(learned) for learned in self.temperatures}
-        score = settings.box_score(
-            self._network, [values.get(one, one) for one in self._given_temperatures], bool(values)
-        )
+        present = [values.get(one, one) for one in self._given_temperatures]
+        score = kernel_settings.box_score(self._network, present, learns=bool(values))
         loss, pairs = self._loss, batch.labels.shape[1]
         results = self._scores, self._gradients, self._parts
         box_scores(self._table, *batch, self._parameterization, score, loss.parent_pull, *results)

@@ -6,7 +6,7 @@ import torch
 from boxexp.arrays import Learned
 from boxexp.kernels.tiles import gather_all
 from boxexp.tasks.graph.engines.fused import FusedEngine
-from boxexp.tasks.graph.engines.settings import missing_kernel
+from boxexp.tasks.graph.engines.kernel_settings import missing_kernel
 from boxexp.tasks.graph.sampler import Batch
 
 
@@ -34,13 +34,14 @@ class HybridEngine(FusedEngine):
         # The vectors are laid out parameter by parameter, so that torch's loops run along the pairs.
         sides = []
         for nodes in ends:
-            gather_all(self._table, nodes, columns := np.empty((self._stride, pairs), np.float32))
+            columns = np.empty((self._stride, pairs), np.float32)
+            gather_all(self._table, nodes, columns)
             sides.append(torch.from_numpy(columns[:width, :count].T).requires_grad_())
         holds, items = torch.from_numpy(batch.labels[0, places] > 0), torch.from_numpy(ends[:, :count]).long()
         child, parent = map(network.geometry, sides)
         loss = network.pair_loss(child, parent, holds, items, self._warming_up)
-        # `backward` would first copy each side's gradient into that layout.
         learned = [weight for weight in self._optimizer.param_groups[0]["params"] if weight.requires_grad]
+        # `backward` would first copy each side's gradient into the layout of its vectors.
         slopes = torch.autograd.grad(loss, [*sides, *learned], allow_unused=True)
         for gradients, slope in zip(torch.from_numpy(self._gradients[: 2 * pairs]).chunk(2), slopes, strict=False):
             gradients[places, :width] = 0 if slope is None else slope

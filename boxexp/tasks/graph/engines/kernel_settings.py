@@ -14,17 +14,17 @@ from boxexp.encoders import GraphEncoder, ShallowEncoder
 from boxexp.geometries import Boxes, Euclidean, LogContainment, Poincare
 from boxexp.geometries.learned import learned_numbers, learned_settings
 from boxexp.geometries.tboxes import REACH, TBoxContainment, TBoxes
-from boxexp.kernels import box_penalties, boxes, point_losses, score_losses
+from boxexp.kernels import box_penalties, box_tiles, point_losses, score_losses
 from boxexp.kernels.box_scores import BoxScore
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.training.optimizers import MOMENTS
 
 _PARAMETERIZATIONS = {
-    box.MinDeltaBoxTensor: boxes.MIN_DELTA,
-    box.SigmoidBoxTensor: boxes.SIGMOID,
-    box.TanhBoxTensor: boxes.SIGMOID,
-    box.BoxTensor: boxes.CORNERS,
-    box.SortedBoxTensor: boxes.SORTED_CORNERS,
+    box.MinDeltaBoxTensor: box_tiles.MIN_DELTA,
+    box.SigmoidBoxTensor: box_tiles.SIGMOID,
+    box.TanhBoxTensor: box_tiles.SIGMOID,
+    box.BoxTensor: box_tiles.CORNERS,
+    box.SortedBoxTensor: box_tiles.SORTED_CORNERS,
 }
 _SCORE_LOSSES: dict[type, int] = {
     objectives.Containment: score_losses.CONTAINMENT,
@@ -72,10 +72,10 @@ def _floats(*numbers: Any) -> list[float]:
     return [float(number) for number in numbers]
 
 
-def parameterization(network: GraphNetwork) -> boxes.Parameterization:
+def parameterization(network: GraphNetwork) -> box_tiles.Parameterization:
     geometry, tensor = _geometry_parts(network)
     slope = getattr(tensor, "beta", getattr(tensor, "_slope", 1))
-    return boxes.Parameterization(_PARAMETERIZATIONS[type(tensor)], geometry.dim, float(slope))
+    return box_tiles.Parameterization(_PARAMETERIZATIONS[type(tensor)], geometry.dim, float(slope))
 
 
 def temperatures(network: GraphNetwork) -> list[float | Learned]:
@@ -118,7 +118,7 @@ def point_terms(network: GraphNetwork, warming_up: bool) -> tuple[Any, ...]:
     return point_losses.Space(geometry.dim, 0.0, 0.0), link, cone
 
 
-def penalty(network: GraphNetwork) -> tuple[boxes.Parameterization, box_penalties.Penalty] | None:
+def penalty(network: GraphNetwork) -> tuple[box_tiles.Parameterization, box_penalties.Penalty] | None:
     """None if there is no regulariser, or no kernel for it."""
     regularizer, dim = network.regularizer, network.geometry.dim
     if not regularizer or missing_kernel([*_geometry_parts(network), regularizer]):
