@@ -140,7 +140,8 @@ def kernel_search(model: GraphModel) -> Search | None:
     if not (inputs := _inputs(model)):
         return None
     formula, features, error = inputs
-    return Search(partial(_find, _tree(features, formula), formula), error)
+    tree = _tree(features, formula)
+    return Search(partial(_find, tree, formula), error, skips=len(tree.sizes) > 1)
 
 
 def likely_listed(model: GraphModel, pairs: Edges) -> Edges:

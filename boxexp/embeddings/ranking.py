@@ -42,6 +42,7 @@ class GroundTruth:
     nodes: int
     views: dict[str, View]
     quick: bool = False
+    implied: Edges | None = None  # the closure of validation's edges, where that is at hand
 
     @classmethod
     def whole(cls, graph: Graph) -> "GroundTruth":
@@ -57,7 +58,9 @@ class GroundTruth:
         """Those that validation knows."""
         validation = self.views["val"]
         whole = np.array_equal(validation.edges, self.views["test"].edges)
-        closure = self.views["test"].closure if whole else transitive_closure(validation.edges, self.nodes)
+        closure = self.views["test"].closure if whole else self.implied
+        if closure is None:
+            closure = transitive_closure(validation.edges, self.nodes)
         return transitive_reduction(validation.edges, closure, self.nodes)
 
     @cached_property
@@ -130,9 +133,19 @@ class Ranking:
         tried = np.searchsorted(steps, scores[(_LEVELS * (len(scores) - 1)).astype(int)]).clip(max=len(steps) - 1)
         tied = steps[tried][counts[tried] > 1]  # as at log P = 0, where rivals crowd in just below
         cuts = np.unique(np.append(below[tried], tied - 1e-7 * (1 + np.abs(tied))))
+        if self._search.skips and len(children) * self.truth.nodes > QUICK_PAIRS:
+            # The lowest cuts list most of the rivals. They cannot win if those of a higher one are already too many.
+            upper = cuts[len(cuts) // 3 :]
+            f1, ranks = self._try_cuts(children, scores, upper)
+            if f1_of_counts(len(scores), ranks.totals[0], len(scores)) < f1.max():
+                return float(upper[f1.argmax()]), ranks
+        f1, ranks = self._try_cuts(children, scores, cuts)
+        return float(cuts[f1.argmax()]), ranks
+
+    def _try_cuts(self, children: np.ndarray, true_scores: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, Ranks]:
         ranks = rank(self.model, self._search, self.truth.ancestors, children, cuts)
-        hits = len(scores) - np.searchsorted(scores, cuts)
-        return float(cuts[np.argmax(f1_of_counts(hits, ranks.totals, len(scores)))]), ranks
+        hits = len(true_scores) - np.searchsorted(true_scores, cuts)
+        return f1_of_counts(hits, ranks.totals, len(true_scores)), ranks
 
     def part(self, name: str) -> "PartRanking":
         if self.truth.views[name] is self.truth.views["val"]:  # as when nothing is held out

@@ -30,6 +30,7 @@ class Search(NamedTuple):
 
     find: Callable[[np.ndarray, np.ndarray], Iterator[Hits]]
     error: float
+    skips: bool = False  # is it quicker at a higher floor?
 
     def slack(self, scores: np.ndarray | float) -> np.ndarray:
         return self.error * (1 + np.abs(np.nan_to_num(scores)))

@@ -125,6 +125,19 @@ def test_ancestors_f1_is_that_of_the_lists_of_the_children_that_did_not_choose_t
     assert found.part("test").map() == pytest.approx(plain(model, (), SPLIT.test.positives)["map"], abs=1e-3)
 
 
+@pytest.mark.parametrize("noise", [0.01, 0.15, 0.3, 9])
+def test_leaving_out_the_lowest_cuts_does_not_change_the_threshold(monkeypatch, noise):
+    """A node has a coordinate for itself and for each ancestor. With more noise, other cuts win."""
+    vectors, geometry = np.eye(NODES), geometries.Order(NODES)
+    vectors[*SPLIT.graph.closure.T] = 1
+    vectors += np.random.default_rng(0).normal(0, noise, vectors.shape)
+    model = GraphModel.of(SPLIT.graph.names, geometry, geometry(vectors), geometries.NegativeEnergy(geometry), 0.0)
+    expected = Ranking(model, ground_truth(SPLIT))
+    monkeypatch.setattr(ranking, "QUICK_PAIRS", 0)
+    found = Ranking(model, ground_truth(SPLIT))
+    assert (found.threshold, found.ranks.tolist()) == (expected.threshold, expected.ranks.tolist())
+
+
 def test_nothing_under_val_changes_with_the_score_of_a_test_edge():
     tested = {*map(tuple, SPLIT.test.positives)}
     table = np.random.default_rng(0).normal(size=(NODES, NODES)) + 2 * among(

@@ -104,7 +104,7 @@ def ground_truth(split: Split) -> GroundTruth:
         edges = distinct(np.concatenate([split.train, split.valid.positives, edges[~hidden]]))
         closure = transitive_closure(edges, nodes)
     validation = View(closure[~among(closure, test)], edges, split.valid.positives)
-    return GroundTruth(nodes, {"val": validation, "test": View(graph.closure, graph.edges, test)})
+    return GroundTruth(nodes, {"val": validation, "test": View(graph.closure, graph.edges, test)}, implied=closure)
 
 
 def ground_truth_of_links(split: Split, depths: np.ndarray) -> GroundTruth:
