@@ -93,7 +93,7 @@ hydra:
         volume            soft, bessel, hard
         regularizer       none, volume, l2_side
         encoder           shallow, gnn, lstm, roberta, frozen, conv4, mlp
-        head              product, box, max, flat, softmax
+        head              max, chmcnn, product, box, flat, softmax
         objective         containment, link, prototype, hcone, ghcone, uhcone, classifier, margin, softmax,
                           cross_entropy
         mining            none, nested, cousins

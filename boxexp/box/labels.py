@@ -55,7 +55,7 @@ class BoxLabelLayer(nn.Module):
     """From vectors (..., in_features) to the log probability of each label, (..., labels).
 
     `edges` are (child, parent) pairs of label numbers, and may form a DAG. `rates` has the share of the items that
-    each label has, which decides where its box starts. Give `corners` about ten times the learning rate of the rest.
+    each label has, which decides where its box starts. Give `corners` about six times the learning rate of the rest.
     """
 
     def __init__(

@@ -143,7 +143,7 @@ class Table:
 # In the order of the report: the papers', then ours.
 TABLES = (
     "box-figure3", "box-table5", "box-table6", "uhcone-table1", "uhcone-figure2", "uhcone-table2",
-    "records", "reconstruction", "ablation", "uhcone-study", "uhcone-closure", "uhbox", "placement",
+    "records", "reconstruction", "ablation", "uhcone-study", "uhcone-closure", "uhbox", "placement", "hmc",
 )  # fmt: skip
 
 

@@ -10,7 +10,7 @@ defaults:
 encoder:
   max_length: 128
 head:
-  scale: 5.0
+  scale: 3.0
 optimizer:
   weight_decay: 0.1
 schedule:

@@ -1,8 +1,8 @@
 # @package _global_
 # Hierarchical multi-label classification of features, under the protocol of Giunchiglia and Lukasiewicz 2020.
-# The settings were chosen on the validation items of eisen_FUN, seq_FUN, Enron and Diatoms, and serve all sets alike.
+# The settings were chosen on the validation items of eisen_FUN, eisen_GO, seq_FUN, Enron and Diatoms.
 defaults:
-  - /head: product
+  - /head: max
   - override /task: classification
   - override /data: features
   - override /encoder: mlp

@@ -3,3 +3,6 @@
 defaults:
   - hmc
   - override /head: box
+
+optimizer:
+  lr: 0.005

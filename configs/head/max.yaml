@@ -1,2 +1,2 @@
-# C-HMCNN (Giunchiglia and Lukasiewicz 2020): the largest sigmoid among the label and its descendants.
+# The largest sigmoid among the label and its descendants. Each sigmoid trains on its own label.
 _target_: boxexp.tasks.classification.MaxHead

@@ -1,6 +1,7 @@
 from .datamodule import FeatureDataModule as FeatureDataModule
 from .datamodule import TextDataModule as TextDataModule
 from .heads import BoxHead as BoxHead
+from .heads import ConstrainedHead as ConstrainedHead
 from .heads import FlatHead as FlatHead
 from .heads import Head as Head
 from .heads import MaxHead as MaxHead

@@ -12,23 +12,24 @@ from tqdm import tqdm
 
 from boxexp.tasks.classification.neighbours import Neighbours
 from boxexp.tasks.classification.scorer import Inputs
+from boxexp.tasks.classification.text_vectors import meanings
 
 MOST_SVM_PAIRS = 100_000_000  # of an example and a label, since an SVM is fitted for each label
 
 # Like the model's own settings, these were chosen on the validation items of NAICS and the job titles.
-_VOTERS, _VOTE_TEMPERATURE, _SVM_C = 30, 0.07, 0.3
+_VOTERS, _VOTE_TEMPERATURE, _SVM_C = 30, 0.12, 3.0
 
 
 def cosine(examples: Neighbours, inputs: Inputs) -> Tensor:
     """To each label's name and definition. Like the others, it gives (items, choices)."""
-    return inputs.vectors @ examples.vectors[: examples.marks.shape[1]].T
+    return meanings(inputs.vectors) @ examples.vectors[: examples.marks.shape[1]].T
 
 
 def neighbours(examples: Neighbours, inputs: Inputs) -> Tensor:
     """The nearest examples by cosine vote, each with a weight that falls with its distance."""
     votes = []
     for part in inputs.parts(128):
-        cosines = part.vectors @ examples.vectors.T
+        cosines = meanings(part.vectors) @ examples.vectors.T
         nearest = cosines.topk(min(_VOTERS, cosines.shape[1]))
         weights = torch.zeros_like(cosines).scatter_(
             1, nearest.indices, (nearest.values / _VOTE_TEMPERATURE).softmax(1)

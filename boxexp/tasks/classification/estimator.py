@@ -34,7 +34,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
 
     `hierarchy` is a file in any format that boxexp reads, a networkx graph whose edges run from child to parent, a
     dict, or (child, parent) pairs. Each value of `y` names one of its nodes. Without it the classes are unrelated.
-    `head` is product, box, max, flat or softmax. A fifth of the rows choose the epoch. `X` may have NaN.
+    `head` is max, chmcnn, product, box, flat or softmax. A fifth of the rows choose the epoch. `X` may have NaN.
 
     After `fit`, `classes_` has the values of `y`. `model_` is a model as `boxexp.load` gives it, whose
     `predict_proba` has a column for every node, and which can `save` itself.
@@ -43,7 +43,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         hierarchy: Any = None,
-        head: str = "product",
+        head: str = "max",
         dim: int = 384,
         dropout: float = 0.7,
         noise: float = 0.6,

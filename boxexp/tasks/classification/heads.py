@@ -71,10 +71,19 @@ class Head(nn.Module, ABC):
         return {}
 
 
-def _linear(width: int, rates: Tensor) -> nn.Linear:
-    layer = nn.Linear(width, len(rates))
-    layer.bias.data = rates.logit().float()
-    return layer
+class _Logits(nn.Linear):
+    """Starts at these rates. Its output is laid out label by label, as the targets are and as `Relatives` needs."""
+
+    def __init__(self, width: int, rates: Tensor) -> None:
+        super().__init__(width, len(rates))
+        self.bias.data = rates.logit().float()
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return torch.addmm(self.bias[:, None], self.weight, vectors.T).T
+
+
+def _cross_entropy(logits: Tensor, targets: Targets) -> Tensor:
+    return binary_cross_entropy_with_logits(logits.T, targets.within.T, reduction="sum") / len(logits)
 
 
 class FlatHead(Head):
@@ -82,10 +91,13 @@ class FlatHead(Head):
 
     def __init__(self, width: int, labels: LabelSet) -> None:
         super().__init__(labels)
-        self.linear = _linear(width, torch.from_numpy(labels.rates))
+        self.linear = _Logits(width, torch.from_numpy(labels.rates))
 
     def forward(self, vectors: Tensor) -> Tensor:
         return logsigmoid(self.linear(vectors))
+
+    def loss(self, vectors: Tensor, targets: Targets) -> Tensor:
+        return _cross_entropy(self.linear(vectors).float(), targets)
 
 
 class ProductHead(Head):
@@ -93,15 +105,15 @@ class ProductHead(Head):
 
     def __init__(self, width: int, labels: LabelSet) -> None:
         super().__init__(labels)
-        self.linear = _linear(width, rates_given_parents(labels.rates, labels.edges))
+        self.linear = _Logits(width, rates_given_parents(labels.rates, labels.edges))
         self.ancestors = Relatives(labels.edges, labels.size)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        return self.ancestors(logsigmoid(self.linear(vectors)).T).T
+        return self.ancestors(logsigmoid(self.linear(vectors).T)).T
 
 
 class MaxHead(FlatHead):
-    """C-HMCNN (Giunchiglia and Lukasiewicz 2020): a label has the largest sigmoid among itself and its descendants."""
+    """A label has the largest sigmoid among itself and its descendants. Each sigmoid trains on its own label."""
 
     def __init__(self, width: int, labels: LabelSet) -> None:
         super().__init__(width, labels)
@@ -113,18 +125,22 @@ class MaxHead(FlatHead):
     def forward(self, vectors: Tensor) -> Tensor:
         return logsigmoid(self._largest(self.linear(vectors)))
 
+
+class ConstrainedHead(MaxHead):
+    """C-HMCNN (Giunchiglia and Lukasiewicz 2020), which takes the largest sigmoid in training too."""
+
     def loss(self, vectors: Tensor, targets: Targets) -> Tensor:
         """A true label takes the largest among its true descendants, so that it never raises a false one."""
         logits, is_true = self.linear(vectors).float(), targets.within > 0
         largest = torch.where(is_true, self._largest(logits.masked_fill(~is_true, -1e30)), self._largest(logits))
-        return binary_cross_entropy_with_logits(largest, targets.within, reduction="sum") / len(vectors)
+        return _cross_entropy(largest, targets)
 
 
 class BoxHead(Head):
     """Labels are nested Gumbel boxes, as `boxexp.box.BoxLabelLayer` has them."""
 
     def __init__(
-        self, width: int, labels: LabelSet, dim: int = 256, lr_factor: float = 10.0, focus: float = 10.0
+        self, width: int, labels: LabelSet, dim: int = 256, lr_factor: float = 6.0, focus: float = 10.0
     ) -> None:
         super().__init__(labels)
         require(lr_factor >= 0, f"lr_factor cannot be negative, as {lr_factor} is.")

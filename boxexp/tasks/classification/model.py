@@ -31,7 +31,7 @@ VERSION = 1  # of what is stored, and of the evidence, whose weights mean nothin
 MAX_PROBABILITIES = 500_000_000
 
 _ITEMS_AT_ONCE = 2048
-_HEADS = heads.FlatHead, heads.ProductHead, heads.MaxHead, heads.BoxHead, heads.SoftmaxHead
+_HEADS = heads.FlatHead, heads.ProductHead, heads.MaxHead, heads.ConstrainedHead, heads.BoxHead, heads.SoftmaxHead
 _BUILT_IN: list[Any] = [FrozenEncoder.rebuild, MLPEncoder, *_HEADS]
 
 

@@ -18,7 +18,7 @@ from boxexp.tasks.classification.metrics import METRICS, OF_CHOICES, TOP, Answer
 from boxexp.tasks.classification.model import ClassificationModel, Parts, answers_of
 from boxexp.tasks.classification.scorer import Inputs, Network, Scorer, calibrated
 from boxexp.tasks.classification.splits import Split
-from boxexp.tasks.classification.text_vectors import TextVectors
+from boxexp.tasks.classification.text_vectors import TextVectors, meanings
 from boxexp.training.base_module import TEST_GROUPS, BaseModule
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class ClassificationModule(BaseModule):
                 return reader(given)
             pooled = reader.to(self.device).cached(given.tolist())
             reader.cpu().centre.copy_(torch.from_numpy(pooled[:count].mean(0, np.float32)))
-            return reader.centred(pooled)
+            return reader(given.tolist(), pooled)
 
     def _inputs(self, rows: slice) -> Inputs:
         return Inputs(self.split.pool.inputs[rows], self.vectors[rows])
@@ -102,7 +102,7 @@ class ClassificationModule(BaseModule):
         if count not in self._neighbours:
             items = self.split.pool[:count]
             marks = items.labels[:, self.split.choices]
-            self._neighbours[count] = Neighbours(items.inputs.tolist(), self.vectors[:count], marks)
+            self._neighbours[count] = Neighbours(items.inputs.tolist(), meanings(self.vectors[:count]), marks)
         return self._neighbours[count]
 
     def _scorer(self, final: bool) -> Scorer:
@@ -122,7 +122,10 @@ class ClassificationModule(BaseModule):
             network.encoder.progress = self.current_epoch / (self.epochs or np.inf)
             narrowest = self.split.pool.labels[rows]
             marks = (narrowest, narrowest @ self.split.labels.lineages)
-            targets = Targets(*(torch.from_numpy(some.toarray()).to(self.device, torch.float32) for some in marks))
+            dense = (
+                some.astype(np.float32).toarray("F") for some in marks
+            )  # label by label, as the heads lay theirs out
+            targets = Targets(*(torch.from_numpy(some).to(self.device) for some in dense))
             losses.append(network.head.loss(network.encoder(self.vectors[rows].to(self.device)), targets))
         return self.log_loss(torch.stack(losses).mean())
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from boxexp.metrics.calibration import probabilities
 from boxexp.tasks.classification.heads import Head, LabelSet, Scores
+from boxexp.tasks.classification.text_vectors import meanings
 
 if TYPE_CHECKING:
     from boxexp.tasks.classification.neighbours import Neighbours
@@ -60,7 +61,7 @@ class Scorer:
         """Uncalibrated, and on the CPU."""
         vectors = inputs.vectors.to(self.networks[0].head.choices.device)
         if self.neighbours:
-            evidence = self.neighbours.evidence(inputs.given.tolist(), inputs.vectors)
+            evidence = self.neighbours.evidence(inputs.given.tolist(), meanings(inputs.vectors))
             weights = self.weights.tolist()
             added = torch.zeros(())
             for weight, kind in zip(weights[1:], evidence, strict=True):
@@ -77,7 +78,7 @@ class Scorer:
         assert self.neighbours
         head = self.networks[0].head
         logits = head.logits(inputs.vectors.to(head.choices.device)).cpu()
-        evidence = torch.stack([logits, *self.neighbours.evidence(inputs.given.tolist(), inputs.vectors)], -1)
+        evidence = torch.stack([logits, *self.neighbours.evidence(inputs.given.tolist(), meanings(inputs.vectors))], -1)
         choices = (evidence @ self.weights.cpu()).topk(min(count, logits.shape[1])).indices
         return choices, evidence.take_along_dim(choices[..., None], 1)
 

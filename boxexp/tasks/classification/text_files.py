@@ -11,7 +11,7 @@ from boxexp.io.table import Row
 from boxexp.io.table_files import Columns, Listing, plain_title
 from boxexp.tasks.classification.labels import Items, Labels
 
-MAX_ROWS = 2_000_000
+MAX_ROWS, MAX_LABELLED = 2_000_000, 500_000
 
 # The first of each wins over the others.
 _TEXT = ("text", "texts", "item", "items", "title", "name", "description", "product", "productname", "jobtitle")
@@ -61,6 +61,7 @@ def read_labelled(file: str, labels: Labels) -> Items:
         if text and label:
             given.setdefault(text_key(text), (text, []))[1].append(labels.find(label, f"{path}, line {line}"))
     require(given, f"{path} has no row with both a text and a label.")
+    require(len(given) <= MAX_LABELLED, f"{path} has over {MAX_LABELLED:,} texts, the limit. Give a part of them.")
     if partial := [line for line, cells in rows if not all(cells[:2])]:
         fact = f"{len(partial):,} of its rows have no text or no label, and are left out"
         logging.getLogger(__name__).warning(f"{path}: {fact}. The first is on line {partial[0]}.")

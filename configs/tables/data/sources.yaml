@@ -18,3 +18,6 @@ placement:
   download:
     _target_: boxexp.tasks.placement.downloads.fetch_benchmarks
   overrides: [data.split_dir=published]
+hmc:
+  download:
+    _target_: boxexp.tasks.classification.downloads.fetch_benchmarks
