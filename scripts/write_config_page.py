@@ -6,8 +6,8 @@ from pathlib import Path
 from boxexp.config.composition import CONFIGS, options
 
 PAGE = Path(__file__).parents[1] / "docs" / "config.md"
-GROUPS = """task data geometry parameterization intersection volume regularizer encoder objective initializer optimizer
-    mining metrics callbacks trainer logger"""
+GROUPS = """task data geometry parameterization intersection volume regularizer encoder head objective initializer
+    optimizer mining directions metrics callbacks trainer logger"""
 INTRODUCTION = """# Configuration
 
 Every key, with its default before an experiment changes it. `boxexp train experiment=NAME --cfg job` prints the values

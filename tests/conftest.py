@@ -21,7 +21,7 @@ settings.register_profile("quick", max_examples=50, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 collect_ignore = ["released/0.1.0"]
-pytest_plugins = ["fixtures.images", "fixtures.sentences", "fixtures.taxonomies"]
+pytest_plugins = ["fixtures.images", "fixtures.sentences", "fixtures.taxonomies", "fixtures.items"]
 
 QUIET = ["threads=1", "trainer.enable_progress_bar=false"]
 

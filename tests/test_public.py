@@ -17,7 +17,7 @@ from boxexp.config.composition import options
 BOX = """BesselApproxVolume BoxTensor GumbelIntersection HardIntersection HardIntersectionBoxPooler HardVolume
     L2SideBoxRegularizer MinDeltaBoxTensor SigmoidBoxTensor SoftVolume TanhBoxTensor"""
 NAMES = {
-    "boxexp": "build embed load train",
+    "boxexp": "HierarchicalClassifier build embed load train",
     "boxexp.config": "instantiate",
     "boxexp.geometries": """Boxes ConeSlack Disks Drawing Euclidean FermiDirac Geometry LogContainment Nearness Poincare
         Points Lorentz NegativeEnergy Order TBoxContainment TBoxes in_numpy""",
@@ -28,13 +28,15 @@ NAMES = {
     "boxexp.tasks.entailment": "EntailmentDataModule EntailmentModule EntailmentTask Roles",
     "boxexp.tasks.fewshot": "Episodes FewShotDataModule FewShotModule FewShotTask",
     "boxexp.tasks.placement": "PlacementDataModule PlacementModule PlacementTask",
+    "boxexp.tasks.classification": """BoxHead ClassificationModule ClassificationTask ConstrainedHead FeatureDataModule
+        FlatHead Head MaxHead ProductHead SoftmaxHead TextDataModule""",
     "boxexp.training": "EarlyStopping LazyAdam Schedule",
     "boxexp.arrays": "namespace",
     "boxexp.box": f"""{BOX} {" ".join(f"TF{name}" for name in BOX.split())} BoxEmbedding BoxInitializer BoxRegularizer
-        Intersection MeanBoxPooler SortedBoxTensor UniformBoxInitializer Volume VolumeBoxRegularizer""",
+        BoxLabelLayer Intersection MeanBoxPooler SortedBoxTensor UniformBoxInitializer Volume VolumeBoxRegularizer""",
     "boxexp.hyperbolic": "EntailmentCones GHConeLoss HConeLoss PoincareBall UHConeLoss normalize_levels relation",
     "boxexp.encoders": """Conv4Encoder GraphEncoder ImageEncoder LSTMEncoder NodeEncoder SentenceEncoder ShallowEncoder
-        TransformerEncoder FrozenEncoder""",
+        TransformerEncoder FrozenEncoder MLPEncoder""",
     "boxexp.objectives": """Classifier Containment GHCone HCone Items Link Margin Softmax Objective Pairs Prototype
         UHCone CrossEntropy""",
 }
@@ -47,6 +49,7 @@ FLAGS = {
     "embed": f"out dim seed {READER}",
     "inspect": f"json {READER}",
     "query": "pairs parents children siblings common ancestors descendants both nearest top threshold trust",
+    "classify": "items column top sure out trust",
     "place": "terms top out trust",
     "apply": f"out {READER}",
     "audit": "threshold top out trust",
@@ -60,7 +63,8 @@ FLAGS = {
 }
 EXPERIMENTS = """toy_box wordnet_box wordnet_box_best wordnet_hcone wordnet_uhcone wordnet_exact wordnet_reachability
     mnli_lstm mnli_roberta cub_protonet cub_hyperbolic cub_uhcone wordnet_order wordnet_disk wordnet_lorentz
-    wordnet_reconstruction wordnet_placement wordnet_uhbox wordnet_text cub_box"""
+    wordnet_reconstruction wordnet_placement wordnet_uhbox wordnet_text cub_box wordnet_lorentz_refined
+    hmc hmc_box categorize"""
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -17,7 +17,7 @@ from boxexp.box.volume import BesselApproxVolume, HardVolume, SoftVolume, Volume
 
 if TYPE_CHECKING:
     from boxexp.box.embedding import BoxEmbedding
-    from boxexp.box.labels import BoxLabelLayer
+    from boxexp.box.label_layer import BoxLabelLayer
 
 # The paper's names for TensorFlow (listings 6 to 10). The classes are the same.
 TFBoxTensor = BoxTensor
@@ -66,5 +66,5 @@ __all__ = [
     "Volume",
     "VolumeBoxRegularizer",
 ]
-_NEED_TORCH = {"embedding": ["BoxEmbedding"], "labels": ["BoxLabelLayer"]}
+_NEED_TORCH = {"embedding": ["BoxEmbedding"], "label_layer": ["BoxLabelLayer"]}
 __getattr__ = lazy_loader.attach(__name__, submod_attrs=_NEED_TORCH)[0]

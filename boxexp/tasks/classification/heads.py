@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
-from boxexp.box.labels import BoxLabelLayer, Relatives, rates_given_parents
+from boxexp.box.label_layer import BoxLabelLayer, Relatives, rates_given_parents
 from boxexp.errors import require
 from boxexp.hierarchy.edges import Edges
 

@@ -72,7 +72,8 @@ class ClassificationModel(SavedModel):
     def __init__(
         self, labels: Labels, label_set: LabelSet, parts: Parts, scorer: Scorer, platt_params: np.ndarray
     ) -> None:
-        self._labels, self._label_set, self._parts = labels, label_set, parts
+        encoder, head = parts.encoder and inspect.unwrap(parts.encoder), inspect.unwrap(parts.head)  # from a config
+        self._labels, self._label_set, self._parts = labels, label_set, parts._replace(encoder=encoder, head=head)
         self._scorer, self._platt_params = scorer, platt_params
 
     @property
@@ -181,14 +182,14 @@ class ClassificationModel(SavedModel):
             "version": VERSION,
             "taxonomy": self._labels.names.as_json(),
             "features": self.features,
-            "head": describe(inspect.unwrap(head)),
+            "head": describe(head),
             "width": width,
             "networks": len(self._scorer.networks),
         }
         if isinstance(reader, TextVectors):
             description["encoder"] = {"_target_": name_of(FrozenEncoder.rebuild)} | reader.encoder.blueprint()
-        elif encoder:
-            description["encoder"] = describe(inspect.unwrap(encoder))
+        else:
+            description["encoder"] = describe(encoder)
         arrays = self._label_set._asdict() | {"calibration": self._platt_params}
         arrays["evidence_weights"] = self._scorer.weights.cpu().numpy()
         if neighbours:

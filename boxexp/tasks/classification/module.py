@@ -126,7 +126,8 @@ class ClassificationModule(BaseModule):
                 some.astype(np.float32).toarray("F") for some in marks
             )  # label by label, as the heads lay theirs out
             targets = Targets(*(torch.from_numpy(some).to(self.device) for some in dense))
-            losses.append(network.head.loss(network.encoder(self.vectors[rows].to(self.device)), targets))
+            vectors = self.vectors[rows].to(next(network.parameters()))
+            losses.append(network.head.loss(network.encoder(vectors), targets))
         return self.log_loss(torch.stack(losses).mean())
 
     def optimizer_step(self, *given: Any, **named: Any) -> None:
@@ -169,8 +170,11 @@ class ClassificationModule(BaseModule):
                 torch.from_numpy(fit_platt(np.log(outputs.within[places], dtype=float), truth[places]))
             )
 
+    def _platt_params(self) -> np.ndarray:
+        return self.platt_params.cpu().float().numpy().copy()
+
     def predictions(self, part: str, outputs: Answers) -> LabelPredictions:
-        chances = calibrated(outputs.chances, self.platt_params.cpu().numpy())
+        chances = calibrated(outputs.chances, self._platt_params())
         truth = self.split.pool.labels[self._rows]
         return LabelPredictions(outputs.within, outputs.choices, chances, truth, self.split.labels)
 
@@ -198,9 +202,9 @@ class ClassificationModule(BaseModule):
     def to_model(self) -> ClassificationModel:
         _ = self.vectors
         scorer = self._scorer(final=True)
-        copy = Scorer(deepcopy(scorer.networks), scorer.labels, scorer.neighbours, self.weights.clone())
-        platt_params = self.platt_params.cpu().numpy().copy()
-        return ClassificationModel(self.split.labels, self.split.label_set, self.parts, copy, platt_params)
+        networks = deepcopy(self.averaged).float().cpu()
+        copy = Scorer(networks, scorer.labels, scorer.neighbours, self.weights.float().clone())
+        return ClassificationModel(self.split.labels, self.split.label_set, self.parts, copy, self._platt_params())
 
 
 def _usual_weights() -> Tensor:

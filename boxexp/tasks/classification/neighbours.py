@@ -45,7 +45,7 @@ class Neighbours:
         return [Spelling(reading, self.texts, self._members) for reading in READINGS]
 
     def _nearest(self, cosines: Tensor) -> Tensor:
-        nearest, choices = torch.zeros(len(cosines), len(self._centres)), self._choices.expand(len(cosines), -1)
+        nearest, choices = cosines.new_zeros(len(cosines), len(self._centres)), self._choices.expand(len(cosines), -1)
         return nearest.scatter_reduce_(1, choices, cosines.index_select(1, self._examples), "amax")
 
     def evidence(self, texts: Sequence[str], vectors: Tensor) -> Iterator[Tensor]:
@@ -54,7 +54,7 @@ class Neighbours:
         yield vectors @ self._centres.T
         yield cosines[:, : len(self._centres)]
         yield self._nearest(cosines)
-        yield torch.bincount(self._choices).log().expand(len(texts), -1)
+        yield torch.bincount(self._choices).float().log().expand(len(texts), -1)
         for spelling in self.spellings:
             by_example, pooled, covered = spelling.compare(texts)
             yield from (self._nearest(by_example), pooled, covered)
@@ -62,7 +62,7 @@ class Neighbours:
 
 def fit_weights(evidence: Tensor, are_right: Tensor, prior: float = 0.5) -> Tensor:
     """From (items, candidates, kinds), by the likelihood of the right ones. With few items they stay near the usual."""
-    usual, has_right = torch.tensor([*USUAL_WEIGHTS.values()]), are_right.any(1)
+    usual, has_right = evidence.new_tensor([*USUAL_WEIGHTS.values()]), are_right.any(1)
     with torch.inference_mode(False), torch.enable_grad():
         evidence, are_wrong = evidence[has_right].clone(), ~are_right[has_right]
         weights = usual.clone().requires_grad_()

@@ -59,27 +59,27 @@ class Scorer:
     @torch.no_grad()
     def __call__(self, inputs: Inputs) -> Scores:
         """Uncalibrated, and on the CPU."""
-        vectors = inputs.vectors.to(self.networks[0].head.choices.device)
+        vectors = inputs.vectors.to(next(self.networks[0].parameters()))
         if self.neighbours:
             evidence = self.neighbours.evidence(inputs.given.tolist(), meanings(inputs.vectors))
             weights = self.weights.tolist()
-            added = torch.zeros(())
+            added = torch.zeros((), dtype=torch.float32)
             for weight, kind in zip(weights[1:], evidence, strict=True):
                 added = added.add(kind, alpha=weight)
             heads = [network.head for network in self.networks]
             each = [head.scores_of(weights[0] * head.logits(vectors) + added.to(vectors)) for head in heads]
         else:
             each = [network.head.scores(network.encoder(vectors)) for network in self.networks]
-        return Scores(*(torch.stack(scores).mean(0).cpu() for scores in zip(*each, strict=True)))
+        return Scores(*(torch.stack(scores).float().mean(0).cpu() for scores in zip(*each, strict=True)))
 
     @torch.no_grad()
     def shortlist(self, inputs: Inputs, count: int) -> tuple[Tensor, Tensor]:
         """The likeliest choices of each item, and all the evidence on each: (items, count, kinds)."""
         assert self.neighbours
         head = self.networks[0].head
-        logits = head.logits(inputs.vectors.to(head.choices.device)).cpu()
+        logits = head.logits(inputs.vectors.to(head.weight)).float().cpu()
         evidence = torch.stack([logits, *self.neighbours.evidence(inputs.given.tolist(), meanings(inputs.vectors))], -1)
-        choices = (evidence @ self.weights.cpu()).topk(min(count, logits.shape[1])).indices
+        choices = (evidence @ self.weights.float().cpu()).topk(min(count, logits.shape[1])).indices
         return choices, evidence.take_along_dim(choices[..., None], 1)
 
 

@@ -9,8 +9,8 @@ from scipy.special import logsumexp
 from tqdm import tqdm
 
 from boxexp.hierarchy.edges import Edges, among
-from boxexp.tasks.placement.calibration import chances_in_mixture
 from boxexp.tasks.placement.index import Index, Queries
+from boxexp.tasks.placement.mixture import chances_in_mixture
 from boxexp.tasks.placement.scorer import IMPOSSIBLE, Ranking
 from boxexp.tasks.placement.splits import HeldOut
 from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 import boxexp
-from boxexp.tasks.placement.calibration import chances_in_mixture
+from boxexp.tasks.placement.mixture import chances_in_mixture
 from boxexp.tasks.placement.variants import Variants
 
 FORMAT_1 = Path(__file__).parent / "format_1"
