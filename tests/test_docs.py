@@ -31,7 +31,9 @@ def sections(page):
             pytest.param(page, marks=pytest.mark.slow)
             for page in ("../README.md", "tutorial.md", "experiment-tutorial.md", "extending.md", "reproduce.md")
         ),
+        pytest.param("classification.md", marks=pytest.mark.slow),
         pytest.param("placement-tutorial.md", marks=[pytest.mark.slow, pytest.mark.hub]),
+        pytest.param("classification-tutorial.md", marks=[pytest.mark.slow, pytest.mark.hub]),
     ],
 )
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, wheel, python):

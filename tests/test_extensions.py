@@ -224,3 +224,22 @@ def test_evaluate_asks_the_task_to_measure_the_saved_model(boxexp_says):
     assert json.loads(boxexp_says("evaluate", "run", "--json", "--trust").out) == {"accuracy": accuracy}
     untrusted = boxexp_says("evaluate", "run", "--json")
     assert (json.loads(untrusted.out), "that the run recorded" in untrusted.err) == ({"accuracy": 0.125}, True)
+
+
+@pytest.mark.slow
+def test_from_a_wheel_a_geometry_is_tuned_like_a_baseline_and_gets_an_interval(python, wheel, mammals_file):
+    rows = [
+        {"name": "Gaussians", "overrides": [*GAUSSIANS]},
+        {"name": "Order", "overrides": ["experiment=wordnet_order"]},
+    ]
+    table = {"title": "Mine", "metric": "test/f1", "rows": [*rows, {"name": "Gain", "gain": ["Gaussians", "Order"]}]}
+    table["overrides"] = [f"data.path={mammals_file}", "data.min_batches=8", "trainer.max_epochs=5", "threads=1"]
+    table["tune"] = [{"choose": ["optimizer.lr=1e-5", "optimizer.lr=0.07"]}]
+    Path("mine.yaml").write_text(json.dumps(table))
+    for command, out in (("tune", "trials"), ("reproduce", "table")):
+        python("-m", "boxexp", command, "mine.yaml", "--out", out, "--jobs", 1, *OWN, PYTHONPATH=str(wheel))
+
+    assert len([*Path("trials").rglob("result.json")]) == 4
+    results = [read_result(path.parent) for path in Path("table").rglob("result.json")]
+    assert [result["config"]["optimizer"]["lr"] for result in results] == [0.07] * 6
+    assert re.search(r"Gain.*[+-]\d+\.\d.*\d+\.\d", Path("table/mine.md").read_text("utf-8"))

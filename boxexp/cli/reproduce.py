@@ -52,7 +52,7 @@ def add_run_options(parser: argparse.ArgumentParser, out_help: str) -> None:
         "--data",
         metavar="DIR",
         type=Path,
-        help="the folder with wordnet-split, mnli, cub and placement (default: download them)",
+        help="the folder with wordnet-split, mnli, cub, placement and hmc (default: download them)",
     )
     add(
         "--jobs",

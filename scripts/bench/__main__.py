@@ -6,7 +6,7 @@ from scripts import bench
 
 BENCHMARKS = (
     "boxes", "points", "scale", "exact", "episodes", "readers", "ranks", "hybrid", "page", "placement", "diff",
-    "release",
+    "classify", "release",
 )  # fmt: skip
 
 parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=bench.__doc__)

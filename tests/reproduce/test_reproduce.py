@@ -227,8 +227,11 @@ def test_the_laptop_budget_shortens_no_cell_of_wordnet_and_tunes_the_cells_of_a_
 
 
 @pytest.mark.slow
-def test_one_paper_cell_of_each_kind_trains_a_step(train, build, mammals_file, pairs_file, tiny_transformer, birds):
+def test_one_paper_cell_of_each_kind_trains_a_step(
+    train, build, mammals_file, pairs_file, tiny_transformer, birds, few_features
+):
     small = {
+        "hmc": (few_features[1], "data.benchmark=null"),
         "wordnet": (f"data.path={mammals_file}", "data.subtree=null", "data.min_batches=1"),
         "mnli": (f"data.path={pairs_file}", "data.max_pairs=32"),
         "cub": (f"data.path={birds}", *["data.ways=2", "data.queries=1", "data.train_ways=2", "data.train_queries=1"]),
