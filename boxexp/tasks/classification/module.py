@@ -18,7 +18,7 @@ from boxexp.tasks.classification.metrics import METRICS, OF_CHOICES, TOP, Answer
 from boxexp.tasks.classification.model import ClassificationModel, Parts, answers_of
 from boxexp.tasks.classification.scorer import Inputs, Network, Scorer, calibrated
 from boxexp.tasks.classification.splits import Split
-from boxexp.tasks.classification.text_vectors import TextVectors
+from boxexp.tasks.classification.text_vectors import TextVectors, meanings
 from boxexp.training.base_module import TEST_GROUPS, BaseModule
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class ClassificationModule(BaseModule):
                 return reader(given)
             pooled = reader.to(self.device).cached(given.tolist())
             reader.cpu().centre.copy_(torch.from_numpy(pooled[:count].mean(0, np.float32)))
-            return reader.centred(pooled)
+            return reader(given.tolist(), pooled)
 
     def _inputs(self, rows: slice) -> Inputs:
         return Inputs(self.split.pool.inputs[rows], self.vectors[rows])
@@ -102,7 +102,7 @@ class ClassificationModule(BaseModule):
         if count not in self._neighbours:
             items = self.split.pool[:count]
             marks = items.labels[:, self.split.choices]
-            self._neighbours[count] = Neighbours(items.inputs.tolist(), self.vectors[:count], marks)
+            self._neighbours[count] = Neighbours(items.inputs.tolist(), meanings(self.vectors[:count]), marks)
         return self._neighbours[count]
 
     def _scorer(self, final: bool) -> Scorer:
@@ -122,8 +122,12 @@ class ClassificationModule(BaseModule):
             network.encoder.progress = self.current_epoch / (self.epochs or np.inf)
             narrowest = self.split.pool.labels[rows]
             marks = (narrowest, narrowest @ self.split.labels.lineages)
-            targets = Targets(*(torch.from_numpy(some.toarray()).to(self.device, torch.float32) for some in marks))
-            losses.append(network.head.loss(network.encoder(self.vectors[rows].to(self.device)), targets))
+            dense = (
+                some.astype(np.float32).toarray("F") for some in marks
+            )  # label by label, as the heads lay theirs out
+            targets = Targets(*(torch.from_numpy(some).to(self.device) for some in dense))
+            vectors = self.vectors[rows].to(next(network.parameters()))
+            losses.append(network.head.loss(network.encoder(vectors), targets))
         return self.log_loss(torch.stack(losses).mean())
 
     def optimizer_step(self, *given: Any, **named: Any) -> None:
@@ -166,8 +170,11 @@ class ClassificationModule(BaseModule):
                 torch.from_numpy(fit_platt(np.log(outputs.within[places], dtype=float), truth[places]))
             )
 
+    def _platt_params(self) -> np.ndarray:
+        return self.platt_params.cpu().float().numpy().copy()
+
     def predictions(self, part: str, outputs: Answers) -> LabelPredictions:
-        chances = calibrated(outputs.chances, self.platt_params.cpu().numpy())
+        chances = calibrated(outputs.chances, self._platt_params())
         truth = self.split.pool.labels[self._rows]
         return LabelPredictions(outputs.within, outputs.choices, chances, truth, self.split.labels)
 
@@ -195,9 +202,9 @@ class ClassificationModule(BaseModule):
     def to_model(self) -> ClassificationModel:
         _ = self.vectors
         scorer = self._scorer(final=True)
-        copy = Scorer(deepcopy(scorer.networks), scorer.labels, scorer.neighbours, self.weights.clone())
-        platt_params = self.platt_params.cpu().numpy().copy()
-        return ClassificationModel(self.split.labels, self.split.label_set, self.parts, copy, platt_params)
+        networks = deepcopy(self.averaged).float().cpu()
+        copy = Scorer(networks, scorer.labels, scorer.neighbours, self.weights.float().clone())
+        return ClassificationModel(self.split.labels, self.split.label_set, self.parts, copy, self._platt_params())
 
 
 def _usual_weights() -> Tensor:
