@@ -18,7 +18,7 @@ GPU = pytest.param("gpu", marks=pytest.mark.skipif(not torch.cuda.is_available()
 
 
 @pytest.fixture
-def tasks(few_birds, few_pairs, few_terms, tiny_transformer, mammals_file):
+def tasks(few_birds, few_pairs, few_terms, few_features, few_texts, tiny_transformer, mammals_file):
     """Overrides, and a question for the model."""
     graph = f"data.path={mammals_file}", "trainer.max_epochs=4", "data.min_batches=4", "engine=autograd"
     nodes = lambda model: model.score(["dog.n.01", "cat.n.01"], "carnivore.n.01")  # noqa: E731
@@ -26,7 +26,10 @@ def tasks(few_birds, few_pairs, few_terms, tiny_transformer, mammals_file):
     tuned = "experiment=mnli_roberta", few_pairs[1], f"encoder.name={tiny_transformer}", "encoder.frozen_layers=1"
     same_everywhere = "data.batch_size=64", "data.validation_pairs=50", "encoder.keep_dropout=false"
     terms = lambda model: [one.probability for one in model.place("quiet bus", top=3)]  # noqa: E731
+    features = [*few_features, "encoder.dropout=0", "encoder.noise=0"]
     return {
+        "features": (features, lambda model: model.predict_proba(np.ones((1, 4)))),
+        "texts": (few_texts, lambda model: model.predict_proba(["an old dog in the park"])),
         "placement": (few_terms, terms),
         "placement by a transformer": ([*few_terms, "encoder=roberta", "encoder.keep_dropout=false"], terms),
         "boxes": (["experiment=wordnet_box", *graph], nodes),
@@ -40,7 +43,8 @@ def tasks(few_birds, few_pairs, few_terms, tiny_transformer, mammals_file):
 @pytest.mark.slow
 @pytest.mark.parametrize("accelerator", ["pretend", GPU])
 @pytest.mark.parametrize(
-    "task", ["boxes", "cones", "lstm", "transformer", "images", "placement", "placement by a transformer"]
+    "task",
+    ["boxes", "cones", "lstm", "transformer", "images", "placement", "placement by a transformer", "features", "texts"],
 )
 def test_a_task_trains_resumes_and_loads_on_an_accelerator(python, tasks, tmp_path, task, accelerator):
     overrides, ask = tasks[task]
