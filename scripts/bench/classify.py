@@ -2,7 +2,7 @@
 
 python -m scripts.bench.classify [--items 10000 100000] [key=value ...]
 
-The labels are WordNet's artifacts, and a text is three of their names. The overrides are for training, which is cut short.
+The labels are WordNet's artifacts, and a text is three of their names. Overrides are for the short training.
 """
 
 import argparse

@@ -14,8 +14,8 @@ from boxexp.hierarchy.readers import ReaderOptions, Source, read_hierarchy
 from boxexp.io.download import git_blob_id
 from boxexp.tasks.classification.downloads import BLOB_IDS, fetch_benchmarks
 from boxexp.tasks.classification.feature_files import files_in, hierarchy_of, read_features
-from boxexp.tasks.classification.labels import Items, Labels, check_size
 from boxexp.tasks.classification.splits import Split, hold_out
+from boxexp.tasks.classification.taxonomy import Items, Labels, check_size
 from boxexp.tasks.classification.text_files import read_labelled, text_key
 from boxexp.training.base_datamodule import TaskDataModule
 

@@ -21,8 +21,8 @@ from boxexp.hierarchy.graph import Graph
 from boxexp.io.table import as_text
 from boxexp.tasks.classification.datamodule import ItemsDataModule
 from boxexp.tasks.classification.features import Feature
-from boxexp.tasks.classification.labels import Items, Labels
 from boxexp.tasks.classification.splits import Split, hold_out
+from boxexp.tasks.classification.taxonomy import Items, Labels
 from boxexp.training.assembly import build_module, build_task
 from boxexp.training.callbacks import EarlyStopping, logged_metrics
 from boxexp.training.history import Epochs

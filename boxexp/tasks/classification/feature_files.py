@@ -17,7 +17,7 @@ from boxexp.io.table import Row
 from boxexp.io.table_files import binary_table, log_warnings, plain_title
 from boxexp.io.text import Text, decode, read_bytes, unpacked
 from boxexp.tasks.classification.features import Feature, as_numbers
-from boxexp.tasks.classification.labels import Items, Labels
+from boxexp.tasks.classification.taxonomy import Items, Labels
 
 # Every item has these, so the benchmarks leave them out of the loss and the metric (Vens et al. 2008).
 LEFT_OUT = frozenset(["root", "GO0003674", "GO0005575", "GO0008150"])

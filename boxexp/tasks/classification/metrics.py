@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from boxexp.metrics.metric import FRACTION, Metric
-from boxexp.tasks.classification.labels import Labels
+from boxexp.tasks.classification.taxonomy import Labels
 
 TOP, SURE = 5, 0.8
 

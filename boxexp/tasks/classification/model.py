@@ -21,9 +21,9 @@ from boxexp.tasks.classification import heads
 from boxexp.tasks.classification.feature_files import read_features
 from boxexp.tasks.classification.features import Feature, Scaling, array_as_numbers
 from boxexp.tasks.classification.heads import Head, LabelSet, Scores
-from boxexp.tasks.classification.labels import Labels
 from boxexp.tasks.classification.metrics import TOP, Answers, LabelPredictions
 from boxexp.tasks.classification.scorer import Inputs, Network, Scorer, calibrated
+from boxexp.tasks.classification.taxonomy import Labels
 from boxexp.tasks.classification.text_files import read_texts
 from boxexp.tasks.classification.text_vectors import TextVectors
 

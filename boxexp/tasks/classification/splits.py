@@ -11,7 +11,7 @@ import numpy as np
 from boxexp.errors import require
 from boxexp.tasks.classification.features import Feature
 from boxexp.tasks.classification.heads import LabelSet
-from boxexp.tasks.classification.labels import Items, Labels
+from boxexp.tasks.classification.taxonomy import Items, Labels
 
 MAX_SCORES = 200_000_000  # of the validation or test items, times the labels
 

@@ -9,7 +9,7 @@ import numpy as np
 from boxexp.errors import require
 from boxexp.io.table import Row
 from boxexp.io.table_files import Columns, Listing, plain_title
-from boxexp.tasks.classification.labels import Items, Labels
+from boxexp.tasks.classification.taxonomy import Items, Labels
 
 MAX_ROWS, MAX_LABELLED = 2_000_000, 500_000
 

@@ -14,8 +14,8 @@ from boxexp.box import BoxLabelLayer, BoxTensor, GumbelIntersection
 from boxexp.hierarchy.graph import Graph
 from boxexp.tasks.classification import BoxHead, ConstrainedHead, FlatHead, MaxHead, ProductHead, SoftmaxHead
 from boxexp.tasks.classification.heads import LabelSet, Targets
-from boxexp.tasks.classification.labels import Labels
 from boxexp.tasks.classification.metrics import METRICS, LabelPredictions
+from boxexp.tasks.classification.taxonomy import Labels
 
 DIAMOND = np.array([(1, 0), (2, 0), (3, 1), (3, 2), (4, 1)], np.int32)
 DAGS = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)).filter(lambda edge: edge[0] > edge[1]), min_size=1)
