@@ -2,7 +2,8 @@
 
 python -m scripts.write_results_page outputs/reproduce/laptop
 
-Each table goes between `<!-- NAME -->` and `<!-- end -->`, without its links, since the runs are not in the manual.
+Each table goes between `<!-- NAME -->` and `<!-- end -->`, without its links, since the runs are not in the manual. Its
+further metrics stay in its CSV file, and the page describes the data once for all its tables.
 """
 
 import re
@@ -13,11 +14,16 @@ from pathlib import Path
 DOCS = Path(__file__).parents[1] / "docs"
 
 
+def shortened(table: str) -> str:
+    table = re.sub(r"^- Data: .*\n", "", table, flags=re.MULTILINE)
+    return re.sub(r"\n\| +\| Further metrics \|.*\n(\|.*\n)*", "", table)
+
+
 def main(out: Path) -> None:
     def filled(match: re.Match) -> str:
         if not (out / f"{(name := match[1])}.md").exists():  # that table was not asked for
             return match[0]
-        table = (out / f"{name}.md").read_text("utf-8").partition("\n\n")[2]
+        table = shortened((out / f"{name}.md").read_text("utf-8").partition("\n\n")[2])
         table = re.sub(r"(?<!\\)\[((?:\\.|[^\]\\])*)\]\(runs/[^)]*\)", r"\1", table)
         for suffix in (".csv", ".tex", ".png"):
             if (out / f"{name}{suffix}").exists():

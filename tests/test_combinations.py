@@ -40,6 +40,21 @@ def learns(settings, plain_trainer):
     return True
 
 
+def as_table(trained, encoders):
+    """`trained` has, for each kind of data and then each objective, the geometries that it trains."""
+
+    def cell(geometries):
+        for mark in ("", "†"):
+            if geometries == [f"`{name}`{mark}" for name in options("geometry")]:
+                return f"any{mark}"
+        return ", ".join(geometries)
+
+    lines = [["Objective", *trained], ["---"] * (1 + len(trained))]
+    lines += [[f"`{name}`", *(cell(found[name]) for found in trained.values())] for name in options("objective")]
+    lines.append(["*Encoders*", *(", ".join(f"`{name}`" for name in encoders[kind]) for kind in trained)])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
 @pytest.fixture
 def data(mammals_file, pairs_file, tiny_transformer, few_birds, few_terms):
     """By kind: its overrides, and those of each encoder that reads it."""
@@ -76,26 +91,26 @@ def test_every_combination(data, plain_trainer):
         for geometry in options("geometry")
         for objective in options("objective")
     }
-    lines = [
-        ["Data", "`encoder`", *(f"`geometry={name}`" for name in options("geometry"))],
-        ["---"] * (2 + len(options("geometry"))),
-    ]
+    trained = {}
     for kind, (overrides, encoders) in data.items():
         for encoder in options("encoder"):
             base = config_for([*overrides, f"encoder={encoder}", *encoders.get(encoder, ()), *SHORT])
-            found = {geometry: [] for geometry in options("geometry")}
+            found = {objective: [] for objective in options("objective")}
             for (geometry, objective), theirs in parts.items():
                 swapped = {group: theirs.get(group, {}) for group in ("geometry", "objective", "initializer")}
                 swapped["geometry"] = swapped["geometry"] | {"dim": base["dim"]}
                 if learns(base | swapped, plain_trainer):
-                    found[geometry].append(f"`{objective}`")
+                    found[objective].append(f"`{geometry}`")
                 elif "without" in kind and learns(base | swapped | PEELING, plain_trainer):
-                    found[geometry].append(f"`{objective}`†")
+                    found[objective].append(f"`{geometry}`†")
             assert any(found.values()) == (encoder in encoders)
             if encoder in encoders:
-                lines.append([kind, f"`{encoder}`", *(", ".join(names) or "none" for names in found.values())])
+                assert trained.setdefault(kind, found) == found, "The table says that the encoder makes no difference."
 
-    table, page = "".join(f"| {' | '.join(line)} |\n" for line in lines), PAGE.read_text("utf-8")
+    table, page = (
+        as_table(trained, {kind: sorted(encoders) for kind, (_, encoders) in data.items()}),
+        PAGE.read_text("utf-8"),
+    )
     if os.environ.get("UPDATE_DOCS"):
-        PAGE.write_text(page := re.sub(r"^\| Data \|.*\n(\|.*\n)*", table, page, flags=re.MULTILINE), "utf-8")
+        PAGE.write_text(page := re.sub(r"^\| Objective \|.*\n(\|.*\n)*", table, page, flags=re.MULTILINE), "utf-8")
     assert table in page

@@ -58,7 +58,7 @@ def add_run_options(parser: argparse.ArgumentParser, out_help: str) -> None:
         "--jobs",
         metavar="N",
         type=int,
-        help="how many runs to make at once (default: one per core, or 1 at the paper budget)",
+        help="how many runs to make at once (default: one per core up to 8, or 1 at the paper budget)",
     )
     add("--config-dir", metavar="DIR", type=Path, help="a folder of your own configs")
 

@@ -17,7 +17,7 @@ from boxexp.tables.wording import made_by
 
 _REPORTS = ("report.html", "report.md", "report.tex")
 _HOW_JUDGED = (
-    "A cell is comparable if its data and protocol are the paper's and it ran at full length. A table is reproduced if "
+    "A cell is comparable if its data and method are the paper's and it ran at full length. A table is reproduced if "
     "no figure is more than a point below the published one and every claim is supported. A claim is supported if the "
     "95% interval of the differences, paired by seed, is above zero in every column, and contradicted if it is below "
     "zero in a comparable one. The intervals are not corrected for their number."
@@ -41,7 +41,7 @@ def _method(results: TableResults) -> list[tuple[str, str]]:
     table, done = results.table, results.all_runs()
     data = dict.fromkeys(run["summary"][0] for run in done if run["config"]["seed"] == done[0]["config"]["seed"])
     lines = {
-        "Protocol": table.protocol,
+        "Method": table.method,
         "Departures from the paper": " ".join(table.departures),
         "Data": " ".join(data),
         "Published figures": table.source,

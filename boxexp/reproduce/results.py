@@ -100,7 +100,7 @@ class TableResults:
         return [words for caveat, words in self.table.tolerates.items() if caveat in caveats]
 
     def obstacles(self, row: Row, column: str) -> list[str]:
-        """Why a cell is not comparable with the published one: other data, another protocol, or a shorter run."""
+        """Why a cell is not comparable with the published one: other data, another method, or a shorter run."""
         if row.gain:
             return [reason for name in row.gain for reason in self.obstacles(self.rows[name], column)]
         if not (cell := self.cells.get((row.name, column))):

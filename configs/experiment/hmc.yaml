@@ -1,5 +1,5 @@
 # @package _global_
-# Hierarchical multi-label classification of features, under the protocol of Giunchiglia and Lukasiewicz 2020.
+# Hierarchical multi-label classification of features, by the method of Giunchiglia and Lukasiewicz 2020.
 # The settings were chosen on the validation items of eisen_FUN, eisen_GO, seq_FUN, Enron and Diatoms.
 defaults:
   - /head: max

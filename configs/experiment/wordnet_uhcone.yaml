@@ -6,7 +6,7 @@
 #
 # Departures and readings:
 #   - the decoder is wider than the usual link.radius=2 link.temperature=1, and negatives weigh more;
-#   - the paper's Eq. 2, 5, 8, 11 and 12 are read as docs/departures.md lists;
+#   - the paper's Eq. 2, 5, 8, 11 and 12 are read as docs/results.md lists;
 #   - the cone term starts half way, and its epoch is chosen from the last 40% of the run.
 defaults:
   - override /geometry: poincare

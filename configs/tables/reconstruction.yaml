@@ -4,10 +4,10 @@ source: >-
   leave out.
 metric: train/map
 also: [train/mean_rank, train/ancestors_f1]
-protocol: >-
-  Learned. A model gets the whole closure from a random start, and nothing is held out. Settings were tuned on the same
-  graph at another seed. Lorentz points on nouns have settings of their own, from 22 trials on a subtree and 19 on all
-  nouns. On nouns the metrics are of a fixed sample of 2,009 children.
+method: >-
+  A model gets the whole closure from a random start, and nothing is held out. Settings were tuned on the same graph at
+  another seed, and Lorentz points on nouns have settings of their own. On nouns the metrics are of a fixed sample of
+  2,009 children.
 departures:
   - Our Lorentz points are trained by Adam on their coordinates of space, where the paper has Riemannian SGD.
 columns:

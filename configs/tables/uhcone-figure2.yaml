@@ -5,8 +5,8 @@ data: wordnet-split
 metric: test/auc
 figure: curves
 digits: 2
-caveat: The protocol is our inference, as in Table 1.
-protocol: >-
+caveat: The split is our inference, as in Table 1.
+method: >-
   That of Table 1 with the shallow encoder, but with the untuned recipe for all methods, so that they share their first 100
   epochs. The cone terms start at the dashed line. A curve is the mean over seeds and its band their range. The curves
   choose nothing: the figures in the table are of the epoch that validation chose.

@@ -3,11 +3,10 @@ data: wordnet-split
 metric: test/auc
 also: [test/direction_accuracy, train/cone_share]
 digits: 2
-protocol: >-
-  That of Table 1. Every cone row had ten trials of its own, on the validation pairs at another seed: of the weight, the
-  warm-up, K, the score margin and the level margin. In the first block the link loss keeps the untuned recipe, so only the
-  cone rows were tuned, which favours them. In the other two, every row first had five trials of the decoder and the
-  learning rate, and the baseline then had ten more. Levels by degree are our addition to the method.
+method: >-
+  That of Table 1. In the two tuned blocks, every row had 15 trials on the validation pairs at another seed. A baseline's
+  trials tune the link loss, and most of a cone row's tune the cone term's weight, warm-up, K and two margins. In the
+  first block only the cone term is tuned, which favours the cone rows. Levels by degree are our addition.
 overrides: [experiment=wordnet_uhcone, recipe=published]
 seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 columns:

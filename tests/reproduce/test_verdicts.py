@@ -113,7 +113,7 @@ def test_a_table_is_fit_for_a_paper_and_names_its_commit(fill, tmp_path):
     assert r"\label{tab:mine}" in latex
     assert r"Boxes & 10 & {\boldmath\textbf{67.6 $\pm$ 1.1}} & 60.0 & +7.6 & 38.9 $\pm$ 1.0 & " in latex
     assert r"Cones & 5 & 41.0 $\pm$ 1.0 &  &  & {\boldmath\textbf{41.0 $\pm$ 1.0}} & " in latex
-    assert report.index("**Not reproduced.**") < report.index("| Boxes") < report.index("Protocols and notes")
+    assert report.index("**Not reproduced.**") < report.index("| Boxes") < report.index("Methods and notes")
     notes = next(csv.DictReader((tmp_path / "mine.csv").open()))["notes"]
     assert all("boxexp 1.0 at commit 0123456." in text for text in (latex, report, notes))
     if not shutil.which("pdflatex"):
