@@ -11,8 +11,8 @@ plugins:
           options: {members: false, heading_level: 3, show_root_heading: true, show_root_full_path: false, show_source: false,
                     show_bases: false, merge_init_into_class: true, separate_signature: true, docstring_style: null}
 nav:
-  - Tutorials: [index.md, concepts.md, experiment-tutorial.md, tutorial.md, placement-tutorial.md, classification-tutorial.md]
-  - How-to guides: [training.md, python.md, sweeps.md, clusters.md, evaluation.md, reproduce.md, extending.md, library.md,
-                    runs.md, plots.md, placement.md, versions.md, classification.md, sentences.md, images.md, migrating.md]
-  - Reference: [components.md, config.md, api.md, files.md, departures.md, architecture.md]
-  - Results: [results.md, boxes.md, uhcone.md, placement-results.md, speed.md]
+  - index.md
+  - For a researcher: [experiment-tutorial.md, training.md, sweeps.md, evaluation.md, reproduce.md, extending.md, python.md]
+  - For the keeper of a taxonomy: [embedding.md, placement-tutorial.md, placement.md, classification-tutorial.md, classification.md]
+  - Reference: [files.md, components.md, config.md, api.md]
+  - How it works: [results.md, boxes.md, speed.md, architecture.md]

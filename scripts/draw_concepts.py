@@ -1,4 +1,4 @@
-"""Draws the two diagrams of docs/concepts.md, with boxexp's own formulas."""
+"""Draws the two diagrams of docs/index.md, with boxexp's own formulas."""
 
 from pathlib import Path
 

@@ -25,11 +25,10 @@ def sections(page):
 @pytest.mark.parametrize(
     "page",
     [
-        "library.md",
         "python.md",
         *(
             pytest.param(page, marks=pytest.mark.slow)
-            for page in ("../README.md", "tutorial.md", "experiment-tutorial.md", "extending.md", "reproduce.md")
+            for page in ("../README.md", "embedding.md", "experiment-tutorial.md", "extending.md", "reproduce.md")
         ),
         pytest.param("classification.md", marks=pytest.mark.slow),
         pytest.param("placement-tutorial.md", marks=[pytest.mark.slow, pytest.mark.hub]),
@@ -56,7 +55,9 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
     if page == "../README.md":
         assert "banana\t0" in printed
         assert "WordNet order" in (tmp_path / "sweep" / "table.tex").read_text()
-    if page == "tutorial.md":
+        assert "Linear" in (tmp_path / "results" / "comparison.tex").read_text()
+        assert "geometry=linear" in (tmp_path / "tuned" / "comparison.yaml").read_text()
+    if page == "embedding.md":
         assert {line.split()[0] for line in printed.partition("name\tscore\n")[2].splitlines()} == {"herb", "plant"}
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))
     if page == "experiment-tutorial.md":
@@ -103,7 +104,7 @@ def test_the_readme_lists_every_page():
 
 def test_each_figure_in_the_readme_is_in_the_section_that_its_row_links_to():
     rows = re.findall(r"^\|.*?\]\((\S+)#(\S+)\)[^|]*\|(.*)", PAGES[0].read_text("utf-8"), re.MULTILINE)
-    assert len(rows) >= 10
+    assert len(rows) >= 6
     for path, anchor, cells in rows:
         figures = re.findall(FIGURE, cells)
         assert figures
