@@ -41,7 +41,7 @@ def _method(results: TableResults) -> list[tuple[str, str]]:
     table, done = results.table, results.all_runs()
     data = dict.fromkeys(run["summary"][0] for run in done if run["config"]["seed"] == done[0]["config"]["seed"])
     lines = {
-        "Method": table.method,
+        "Method": table.protocol,
         "Departures from the paper": " ".join(table.departures),
         "Data": " ".join(data),
         "Published figures": table.source,

@@ -101,7 +101,7 @@ class Table:
     tolerates: dict[str, str] = field(default_factory=dict)  # harmless caveats of a run's data, and how to word them
     caveat: str | None = None  # said beside the verdict and under the table
     reproduces: bool | None = None  # is it a paper's table? By default, if a measured row has published figures
-    method: str = ""
+    protocol: str = ""  # how the figures were made, which is printed as the method
     departures: list[str] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     figure: str | None = None  # curves, or the name of a picture that the first run draws
@@ -183,8 +183,6 @@ def read_table(path: Path, tuned: bool = True) -> Table:
     try:
         content: Any = yaml.safe_load(path.read_bytes())
         require(isinstance(content, dict), "it must hold keys such as title, metric and rows.")
-        if "protocol" in content:  # the key's other name
-            content.setdefault("method", content.pop("protocol"))
         if tuned:
             content["rules"] = [*content.get("rules", []), *tuned_rules(path)]
         schema = OmegaConf.structured(Table)

@@ -7,6 +7,7 @@ defaults:
   - override /encoder: frozen
   - override /optimizer: adamw
 
+dim: 384  # only names the run: the width is that of the encoder's own vectors
 encoder:
   max_length: 128
 head:

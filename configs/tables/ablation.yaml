@@ -1,7 +1,7 @@
 title: "Ablation: what each idea in wordnet_box_best is worth"
 data: wordnet-split
 metric: val/f1
-method: >-
+protocol: >-
   Each row takes one idea away and retunes nothing, which overstates its worth.
 overrides: [experiment=wordnet_box_best]
 columns:

@@ -5,7 +5,7 @@ metric: test/f1
 tolerates:
   "Not the published file: train_50percent.": The training edges at 50% are a new draw, and not the published file.
 also: [test/all_pairs_f1]
-method: >-
+protocol: >-
   Min-delta boxes at dim 5, with the hard intersection, the soft volume and cross-entropy, under the learned protocol. The
   columns give the share of the indirect edges that training sees. The first row has no control of size of any kind. Most
   cells train for 220 epochs. Both cells at 0%, and the unregularised one at 10%, need longer runs in larger batches. Each

@@ -4,7 +4,7 @@ data: mnli
 metric: test/accuracy
 also: [val/accuracy, test/accuracy_ci95]
 published_on: {available: 392702}
-method: Tested on dev matched. The epoch and threshold are chosen on training pairs held out by premise.
+protocol: Tested on dev matched. The epoch and threshold are chosen on training pairs held out by premise.
 departures:
   - The premise's volume is the denominator, as in the authors' code, and one head serves both sentences.
   - The LSTM's head is linear, and its words start at random unless the row says otherwise.

@@ -3,7 +3,7 @@ source: C-HMCNN's figures are from the README of Giunchiglia and Lukasiewicz 202
 data: hmc
 metric: test/auprc
 reproduces: false
-method: >-
+protocol: >-
   That of Giunchiglia and Lukasiewicz 2020, on the official splits. Every set has the same settings, which were chosen on
   the validation items of eisen_FUN, eisen_GO, seq_FUN, Enron and Diatoms. Each run chooses its epoch on validation items,
   and its final model learns from those too. That model is the mean of two networks, where C-HMCNN is one.

@@ -5,7 +5,7 @@ source: >-
 data: placement
 metric: test/hits1
 also: [test/hits10, test/name_alone_hits1, test/sure_share, test/sure_hits1]
-method: >-
+protocol: >-
   The splits are FoodTaxo's, so a seed changes only training. Settings, epochs and each baseline's variant are chosen on the
   validation terms. The pretrained encoders may have read WordNet and MeSH.
 overrides: [experiment=wordnet_placement]

@@ -4,7 +4,7 @@ source: >-
   leave out.
 metric: train/map
 also: [train/mean_rank, train/ancestors_f1]
-method: >-
+protocol: >-
   A model gets the whole closure from a random start, and nothing is held out. Settings were tuned on the same graph at
   another seed, and Lorentz points on nouns have settings of their own. On nouns the metrics are of a fixed sample of
   2,009 children.

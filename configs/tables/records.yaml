@@ -9,7 +9,7 @@ reproduces: false
 tolerates:
   "Not the published file: train_50percent.": The training edges at 50% are a new draw, and not the published file.
 also: [test/map, test/mean_rank, test/sibling_f1, test/ancestors_f1, test/all_pairs_f1]
-method: >-
+protocol: >-
   The columns give the share of the indirect edges that training sees. Each learned cell started from its experiment's
   settings, and was tuned in seven trials on the published validation pairs, at a seed that is not reported.
   Only the learned rows compare with published figures, since every test edge follows from the training edges.

@@ -3,7 +3,7 @@ data: wordnet-split
 metric: test/auc
 also: [test/training_direction_accuracy]
 digits: 2
-method: >-
+protocol: >-
   That of Table 1, at ten numbers a node: training has the direct edges with no direction, and the test has held-out
   indirect edges. Every cell had seven trials on the validation pairs, at another seed. The boxes' trials start from
   wordnet_box_best, whose settings were tuned on directed edges; no direction reaches a run or a trial here. The last

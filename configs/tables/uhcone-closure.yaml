@@ -2,7 +2,7 @@ title: "Links with no direction, when training sees the closure"
 metric: test/auc
 also: [test/direction_accuracy]
 digits: 2
-method: >-
+protocol: >-
   The edges of the mammals' closure are split 90 / 5 / 5 once, and training sees its edges both ways. That is an easier
   task than that of Table 1, and no published figure is for it. Every cell was tuned on that split's validation pairs, at
   a seed that is not reported, in 15 trials.

@@ -6,7 +6,7 @@ metric: test/auc
 figure: curves
 digits: 2
 caveat: The split is our inference, as in Table 1.
-method: >-
+protocol: >-
   That of Table 1 with the shallow encoder, but with the untuned recipe for all methods, so that they share their first 100
   epochs. The cone terms start at the dashed line. A curve is the mean over seeds and its band their range. The curves
   choose nothing: the figures in the table are of the epoch that validation chose.

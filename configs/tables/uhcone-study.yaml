@@ -3,7 +3,7 @@ data: wordnet-split
 metric: test/auc
 also: [test/direction_accuracy, train/cone_share]
 digits: 2
-method: >-
+protocol: >-
   That of Table 1. In the two tuned blocks, every row had 15 trials on the validation pairs at another seed. A baseline's
   trials tune the link loss, and most of a cone row's tune the cone term's weight, warm-up, K and two margins. In the
   first block only the cone term is tuned, which favours the cone rows. Levels by degree are our addition.

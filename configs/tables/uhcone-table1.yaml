@@ -4,7 +4,7 @@ data: wordnet-split
 metric: test/auc
 digits: 2
 caveat: The split is our inference, since the paper has no code and its appendix reads otherwise.
-method: >-
+protocol: >-
   Training has the direct edges both ways. Validation and test are the held-out indirect edges of Ganea et al. 2018, with
   their negatives, so a seed changes only training. A run has 200 epochs on mammals and 100 on nouns. The cone terms start
   half way, and every method's epoch is chosen on validation AUC from the last 40% of the run. Every cell was tuned on

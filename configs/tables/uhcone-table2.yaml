@@ -4,7 +4,7 @@ data: cub
 metric: test/accuracy
 also: [test/accuracy_ci95, train/norm_spread, train/cone_share]
 digits: 2
-method: Every method is tested on the same episodes, and its epoch is chosen on the validation classes.
+protocol: Every method is tested on the same episodes, and its epoch is chosen on the validation classes.
 columns:
   5-way 1-shot: [data.shots=1]
   5-way 5-shot: [data.shots=5]

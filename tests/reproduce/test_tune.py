@@ -48,10 +48,6 @@ def test_a_table_without_steps_gets_the_usual_ones(table):
     assert [trials_of(search.steps) for search in planned] == [DEFAULT_TRIALS] * 2
 
 
-def test_a_table_may_give_its_method_under_either_key(table):
-    assert read_table(table(method="Mine.")).method == read_table(table(protocol="Mine.")).method == "Mine."
-
-
 def test_trials_may_not_train_on_the_test_data(boxexp_says, table, tmp_path):
     path = table(overrides=[*TABLE["overrides"], "data.split_seed=\\${seed}"])
     assert "follows the seed" in boxexp_says("tune", path, "--out", tmp_path / "trials").error

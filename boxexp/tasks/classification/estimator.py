@@ -28,6 +28,8 @@ from boxexp.training.callbacks import EarlyStopping, logged_metrics
 from boxexp.training.history import Epochs
 from boxexp.training.quiet import running_lightning
 
+_ROWS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float32, "ensure_all_finite": "allow-nan"}
+
 
 class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
     """Classifies rows of features into a hierarchy, as `experiment=hmc` does, with one label for each row.
@@ -59,9 +61,6 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _rows(self, X: Any) -> np.ndarray:
-        return X.toarray() if issparse(X) else X
-
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, **_ROWS, ensure_min_samples=2)
         check_classification_targets(y)
@@ -72,7 +71,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         config["optimizer"]["lr"] = float(self.lr)
 
         names = [as_text(name) for name in self.classes_.tolist()]
-        data = _Arrays(self._rows(X), names, numbers, self.hierarchy, config["data"]["batch_size"], config["seed"])
+        data = _Arrays(_dense(X), names, numbers, self.hierarchy, config["data"]["batch_size"], config["seed"])
         with torch.random.fork_rng([]):
             self.model_ = _trained_model(config, data, int(self.max_epochs))
         self._nodes = [self.model_.names[node] for node in data.nodes]
@@ -81,7 +80,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """(rows, classes): the probability that each of `classes_` is a row's own label. Each row sums to 1."""
         check_is_fitted(self)
-        rows = self._rows(validate_data(self, X, **_ROWS, reset=False))
+        rows = _dense(validate_data(self, X, **_ROWS, reset=False))
         chances = self.model_.narrowest_proba(rows, self._nodes) + np.float32(1e-30)
         return chances / chances.sum(1, keepdims=True)
 
@@ -90,7 +89,8 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[likeliest]
 
 
-_ROWS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float32, "ensure_all_finite": "allow-nan"}
+def _dense(X: Any) -> np.ndarray:
+    return X.toarray() if issparse(X) else X
 
 
 @lru_cache
@@ -126,8 +126,7 @@ def _trained_model(config: Config, data: _Arrays, max_epochs: int) -> Any:
     options: dict[str, Any] = silent | {"accelerator": "cpu", "max_epochs": max_epochs, "num_sanity_val_steps": 0}
     options["check_val_every_n_epoch"] = min(max_epochs, module.schedule.validate_every)
     options["plugins"] = [LightningEnvironment()]  # or a task of srun would look for its peers
-    pl.Trainer(**options, callbacks=[stopping, pl.callbacks.LambdaCallback(on_validation_end=keep_best)]).fit(
-        module, data
-    )
+    callbacks = [stopping, pl.callbacks.LambdaCallback(on_validation_end=keep_best)]
+    pl.Trainer(**options, callbacks=callbacks).fit(module, data)
     epochs.restore_best(module)
     return module.to_model()

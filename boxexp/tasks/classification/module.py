@@ -74,9 +74,8 @@ class ClassificationModule(BaseModule):
         groups.append({"params": [weight for weight in others if weight.ndim < 2], "weight_decay": 0.0})
         optimizer = self.make_optimizer(groups)
         for weight, factor in factors.items():
-            optimizer.add_param_group(
-                {"params": [weight], "lr": factor * optimizer.defaults["lr"], "weight_decay": 0.0}
-            )
+            rate = factor * optimizer.defaults["lr"]
+            optimizer.add_param_group({"params": [weight], "lr": rate, "weight_decay": 0.0})
         return optimizer
 
     # The items
@@ -115,29 +114,27 @@ class ClassificationModule(BaseModule):
     def on_fit_start(self) -> None:
         _ = self.vectors
 
+    def _targets(self, rows: np.ndarray) -> Targets:
+        """Laid out label by label, as the heads' scores are."""
+        narrowest = self.split.pool.labels[rows]
+        marks = narrowest, narrowest @ self.split.labels.lineages
+        return Targets(*(torch.from_numpy(some.astype(np.float32).toarray("F")).to(self.device) for some in marks))
+
     def training_step(self, batch: list[np.ndarray], index: int) -> Tensor:
         losses = []
         for network, rows in zip(self.trained, batch, strict=True):
             assert isinstance(network, Network)
             network.encoder.progress = self.current_epoch / (self.epochs or np.inf)
-            narrowest = self.split.pool.labels[rows]
-            marks = (narrowest, narrowest @ self.split.labels.lineages)
-            dense = (
-                some.astype(np.float32).toarray("F") for some in marks
-            )  # label by label, as the heads lay theirs out
-            targets = Targets(*(torch.from_numpy(some).to(self.device) for some in dense))
             vectors = self.vectors[rows].to(next(network.parameters()))
-            losses.append(network.head.loss(network.encoder(vectors), targets))
+            losses.append(network.head.loss(network.encoder(vectors), self._targets(rows)))
         return self.log_loss(torch.stack(losses).mean())
 
     def optimizer_step(self, *given: Any, **named: Any) -> None:
         super().optimizer_step(*given, **named)
-        rate = min(1.0, _AVERAGED_PART / max(self.global_step, 1))
-        for average, latest in zip(
-            self.averaged.state_dict().values(), self.trained.state_dict().values(), strict=True
-        ):
-            if latest.is_floating_point():
-                average.lerp_(latest, rate)
+        rate, latest = min(1.0, _AVERAGED_PART / max(self.global_step, 1)), self.trained.state_dict()
+        for name, average in self.averaged.state_dict().items():
+            if average.is_floating_point():
+                average.lerp_(latest[name], rate)
 
     # Validation and test
 
@@ -166,9 +163,8 @@ class ClassificationModule(BaseModule):
             sample = np.random.default_rng(0).permutation(len(items))[:_MOST_CALIBRATED]
             truth = (self.split.valid.labels @ self.split.labels.lineages).toarray()
             places = items[sample, None], labels[sample, None]
-            self.platt_params.copy_(
-                torch.from_numpy(fit_platt(np.log(outputs.within[places], dtype=float), truth[places]))
-            )
+            platt_params = fit_platt(np.log(outputs.within[places], dtype=float), truth[places])
+            self.platt_params.copy_(torch.from_numpy(platt_params))
 
     def _platt_params(self) -> np.ndarray:
         return self.platt_params.cpu().float().numpy().copy()

@@ -32,7 +32,9 @@ def value_of(overrides, key):
     return next(word.partition("=")[2] for word in overrides if word.startswith(f"{key}="))
 
 
-@pytest.mark.parametrize("head", options("head"))
+@pytest.mark.parametrize(
+    "head", [head if head == "max" else pytest.param(head, marks=pytest.mark.slow) for head in options("head")]
+)
 def test_each_head_learns_features_and_its_saved_model_gives_the_runs_figure(train, few_features, head):
     run = train(*few_features, f"head={head}")
     assert run.metrics["test/accuracy"] > 0.9
@@ -95,6 +97,13 @@ def test_texts_are_classified_beside_three_baselines(train, few_texts, boxexp_sa
     assert header == ["item", "label", "rank", "score", "path"]
     assert (rows[0][:3], rows[0][4]) == (["goat", "n-goat", "1"], "thing > animal > goat")
     assert float(rows[0][3]) > float(rows[1][3]) >= float(rows[2][3])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("head", ["max", "box"])
+def test_other_heads_learn_texts(train, few_texts, head):
+    run = train(*few_texts, f"head={head}", "baselines=false", "trainer.max_epochs=60")
+    assert run.metrics["test/accuracy"] > 0.8
 
 
 def test_a_taxonomy_alone_is_enough(train, few_texts):
