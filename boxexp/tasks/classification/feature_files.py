@@ -23,6 +23,7 @@ from boxexp.tasks.classification.taxonomy import Items, Labels
 LEFT_OUT = frozenset(["root", "GO0003674", "GO0005575", "GO0008150"])
 
 _LABEL_TITLES, _ID_TITLES = ("label", "labels", "class"), ("id", "item", "name", "")
+_TOP = 10  # rows among which a header is looked for
 _ARFF = re.compile(r"(?:\s*%.*\n)*\s*@relation\b", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
 
@@ -95,7 +96,7 @@ def read_features(file: str | Path) -> FeatureFile:
             return _checked(_read_arff(text))
         table = read_delimited(text, "\t;|,", comments=False)
     log_warnings(table)
-    header, *rows = [*table.rows()] or [Row(1, [])]
+    header, *rows = _from_header([*table.rows()] or [Row(1, [])])
     titles = header.cells
     table.refuse_faults(range(len(titles)), header.line + 1)
     if not table.separator:  # a workbook leaves out the empty cells at a row's end
@@ -103,6 +104,15 @@ def read_features(file: str | Path) -> FeatureFile:
     labelled = [at for at, title in enumerate(titles) if plain_title(title) in _LABEL_TITLES]
     require(len(labelled) < 2, f"{path} has several columns of labels: {some([titles[at] for at in labelled])}.")
     return _checked(FeatureFile(path, titles, rows, label_column=next(iter(labelled), None)))
+
+
+def _from_header(rows: list[Row]) -> list[Row]:
+    """A title may stand above it. It is the row that names the labels, or else the first that is mostly filled."""
+    top = rows[:_TOP]
+    filled = [sum(map(bool, row.cells)) for row in top]
+    wide = [at for at, count in enumerate(filled) if 2 * count > max(filled)] or [0]
+    named = [at for at in wide[:2] if {*map(plain_title, top[at].cells)} & {*_LABEL_TITLES}]
+    return rows[(named or wide)[0] :]
 
 
 def _checked(file: FeatureFile) -> FeatureFile:

@@ -32,7 +32,7 @@ class Feature(NamedTuple):
         given = [cell for cell in cells if cell.lower() not in _MISSING]
         if 2 * sum(map(bool, map(_NUMERIC.fullmatch, given))) >= len(given):
             return cls(name)
-        categories = sorted(set(given))
+        categories = sorted({cell.casefold() for cell in given})
         cause = f"the column {name!r} has {len(categories):,} different texts, and a feature may have {MAX_CATEGORIES}"
         fix = "Name it id or delete it. For text, use experiment=categorize."
         require(len(categories) <= MAX_CATEGORIES, f"{path}: {cause}. {fix}")
@@ -73,10 +73,12 @@ def _number(cell: str) -> float:
 
 def _one_hot(feature: Feature, cells: Sequence[str], source: object) -> np.ndarray:
     places = {category: place for place, category in enumerate(feature.categories)}
+    places |= {cell: places[cell.casefold()] for cell in set(cells) - places.keys() if cell.casefold() in places}
     if unknown := sorted({cell for cell in set(cells) - places.keys() if cell.lower() not in _MISSING}):
         fact = f"{feature.name} has values that training did not see, which count as missing: {some(unknown)}."
         logging.getLogger(__name__).warning(f"{source}: {fact}")
-    rows = np.vstack([np.eye(len(places)), np.full(len(places), np.nan)]).astype(np.float32)
+    count = len(feature.categories)
+    rows = np.vstack([np.eye(count), np.full(count, np.nan)]).astype(np.float32)
     return rows[[places.get(cell, -1) for cell in cells]]
 
 

@@ -114,6 +114,11 @@ def test_a_table_of_features_is_read_as_its_arff(features):
     assert names_of(ours, ours.train) == [*names_of(theirs, theirs.train)[:7], ["a/x", "b/y/z"]]
 
 
+def test_a_title_above_the_header_and_the_case_of_a_category_change_nothing(features):
+    split = features("Survey of 2020,,\n\nsize,colour,label\n1,Red,a\n2,red,a\n3,blue,b\n", "items.csv")
+    assert split.train.inputs.tolist() == [[1, 0, 1], [2, 0, 1], [3, 1, 0]]
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
