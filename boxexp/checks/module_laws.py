@@ -35,7 +35,10 @@ def encoder_with_inputs(config: Config) -> tuple[nn.Module, Any]:
     if issubclass(kind, SentenceEncoder):
         encoder = instantiate(config, "encoder", 2 * _DIM, _SENTENCES)
         return encoder, encoder.tokenize(_SENTENCES)[0]
-    require(issubclass(kind, ImageEncoder), "An encoder subclasses NodeEncoder, SentenceEncoder or ImageEncoder.")
+    if "features" in inspect.signature(kind).parameters:
+        return instantiate(config, "encoder", 2 * _DIM, 7), _drawn(_COUNT, 7)
+    kinds = "An encoder subclasses NodeEncoder, SentenceEncoder or ImageEncoder, or takes a number of `features`."
+    require(issubclass(kind, ImageEncoder), kinds)
     return instantiate(config, "encoder", 2 * _DIM), _drawn(_COUNT, 84, 84, 3)
 
 

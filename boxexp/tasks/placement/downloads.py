@@ -57,4 +57,6 @@ def _files(name: str) -> Iterator[tuple[str, str, str]]:
 def fetch_benchmarks(*names: str) -> Path:
     """The folder in the cache that holds a folder for each of these benchmarks, or for all."""
     require(set(names) <= set(BLOB_IDS), f"data.split_dir=published needs data.subtree={' or '.join(BLOB_IDS)}.")
-    return fetch_folder("placement", [file for name in names or BLOB_IDS for file in _files(name)], "data.split_dir")
+    files = [file for name in names or BLOB_IDS for file in _files(name)]
+    addressed = [(place, f"{REPOSITORY}/{address}", blob_id) for place, address, blob_id in files]
+    return fetch_folder("placement", addressed, "data.split_dir")
