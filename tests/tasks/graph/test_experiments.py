@@ -64,7 +64,7 @@ SWAPS = [
     f"{BOX} {group}={name}"
     for group in ("parameterization", "intersection", "volume", "encoder", "regularizer", "optimizer")
     for name in options(group)
-    if name not in ("lstm", "roberta", "frozen", "conv4")
+    if name not in ("lstm", "roberta", "frozen", "conv4", "mlp", "lorentz")  # which are for other data or geometries
 ]
 OTHERS = [
     f"{LINK} encoder=gnn",
