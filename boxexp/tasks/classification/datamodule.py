@@ -15,7 +15,7 @@ from boxexp.io.download import git_blob_id
 from boxexp.tasks.classification.downloads import BLOB_IDS, fetch_benchmarks
 from boxexp.tasks.classification.feature_files import files_in, hierarchy_of, read_features
 from boxexp.tasks.classification.splits import Split, hold_out
-from boxexp.tasks.classification.taxonomy import Items, Labels, check_size
+from boxexp.tasks.classification.taxonomy import Items, Labels
 from boxexp.tasks.classification.text_files import read_labelled, text_key
 from boxexp.training.base_datamodule import TaskDataModule
 
@@ -56,7 +56,7 @@ class ItemsDataModule(TaskDataModule):
 
     def read_labels(self) -> Labels:
         assert self.taxonomy
-        return Labels.of(read_hierarchy(self.taxonomy, self.options, check_size))
+        return Labels(read_hierarchy(self.taxonomy, self.options, Labels.check_size))
 
     @cached_property
     def _summary(self) -> dict[str, Any]:
@@ -125,7 +125,7 @@ class FeatureDataModule(ItemsDataModule):
     def read_split(self) -> Split:
         files = {part: read_features(path) for part, path in self._files().items()}
         in_order = [files[part] for part in ("train", "val", "test") if part in files]
-        labels = self.read_labels() if self.taxonomy else Labels.of(hierarchy_of(in_order))
+        labels = self.read_labels() if self.taxonomy else Labels(hierarchy_of(in_order))
         features = files["train"].features()
         parts = {part: file.items(features, labels) for part, file in files.items()}
         if "val" not in parts:

@@ -104,7 +104,7 @@ class _Arrays(ItemsDataModule):
     ) -> None:
         super().__init__(taxonomy=hierarchy, batch_size=batch_size, split_seed=seed, seed=seed)
         unrelated = Graph(list(classes), np.empty((0, 2), np.int32))
-        self._labels = Labels.of(unrelated) if hierarchy is None else self.read_labels()
+        self._labels = Labels(unrelated) if hierarchy is None else self.read_labels()
         self.nodes = np.array([self._labels.find(name, "y") for name in classes])
         self._items = Items(rows, self._labels.narrowest(self.nodes[numbers, None].tolist()))
 

@@ -10,9 +10,9 @@ import torch
 from scipy.sparse import csr_array
 from torch import nn
 
-from boxexp.embeddings.names import Names
 from boxexp.encoders import FrozenEncoder, MLPEncoder
 from boxexp.errors import UserError, require
+from boxexp.hierarchy.graph import Graph
 from boxexp.io.table import clean_text
 from boxexp.runs.descriptions import describe, name_of
 from boxexp.runs.networks import load_weights, network_weights, rebuild_all
@@ -219,7 +219,7 @@ class ClassificationModel(SavedModel):
             marks = csr_array((np.ones(pairs.shape[1], bool), pairs), shape)
             neighbours = Neighbours(texts, torch.from_numpy(arrays.pop("example_vectors")), marks)
         scorer = Scorer(networks, label_set.size, neighbours, torch.from_numpy(arrays.pop("evidence_weights")))
-        labels = Labels(Names.from_json(description["taxonomy"]), label_set.edges)
+        labels = Labels(Graph(edges=label_set.edges, **description["taxonomy"]))
         model = cls(labels, label_set, parts, scorer, arrays.pop("calibration"))
         load_weights(model._modules(), arrays)
         return model

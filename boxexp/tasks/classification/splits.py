@@ -39,6 +39,7 @@ class Split:
     features: Sequence[Feature] | None = None
 
     def __post_init__(self) -> None:
+        Labels.check_size(len(self.labels))
         require(self.features is None or len(self.train) >= 2, "Training needs at least two items.")
         for name, part in ("validation", self.valid), ("test", self.test):
             sizes = f"{len(part):,} {name} items times {len(self.labels):,} labels"

@@ -11,40 +11,21 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
 from boxexp.embeddings.names import Names
-from boxexp.errors import UserError, require
-from boxexp.hierarchy.closure import transitive_closure, transitive_reduction
-from boxexp.hierarchy.edges import Adjacency, Edges
-from boxexp.hierarchy.graph import Graph
-
-MAX_LABELS = 50_000
+from boxexp.errors import UserError
+from boxexp.hierarchy.ancestry import Ancestry, as_matrix
 
 
-def check_size(labels: int) -> None:
-    require(labels <= MAX_LABELS, f"Classification takes up to {MAX_LABELS:,} labels, and this has {labels:,}.")
-
-
-@dataclass(frozen=True)
-class Labels:
-    names: Names
-    edges: Edges  # (child, parent), with none that the others imply
-
-    @classmethod
-    def of(cls, graph: Graph) -> "Labels":
-        check_size(len(graph))
-        return cls(Names.of(graph), transitive_reduction(graph.edges, graph.closure, len(graph)))
-
-    def __len__(self) -> int:
-        return len(self.names.ids)
+class Labels(Ancestry):
+    max_nodes = 50_000
 
     @cached_property
-    def _above(self) -> csr_array:
-        closure = transitive_closure(self.edges, len(self))
-        return csr_array((np.ones(len(closure), bool), closure.T), (len(self), len(self)))
+    def names(self) -> Names:
+        return Names.of(self.graph)
 
     @cached_property
     def lineages(self) -> csr_array:
         """A row for each label, which marks the label and its ancestors."""
-        return (self._above + eye_array(len(self), dtype=bool)).tocsr()
+        return (self.ancestors + eye_array(len(self), dtype=bool)).tocsr()
 
     @cached_property
     def are_leaves(self) -> np.ndarray:
@@ -53,18 +34,12 @@ class Labels:
     def narrowest(self, given: Sequence[Iterable[int]]) -> csr_array:
         """A row for each item, which marks those of its labels that are no ancestor of another."""
         pairs = np.array([(item, label) for item, labels in enumerate(given) for label in labels], int).reshape(-1, 2)
-        marks = csr_array((np.ones(len(pairs), bool), pairs.T), (len(given), len(self)))
-        return marks > marks @ self._above
+        marks = as_matrix(pairs, len(given), len(self), bool)
+        return marks > marks @ self.ancestors
 
     @cached_property
     def paths(self) -> list[tuple[str, ...]]:
-        """What is shown of each label, from a root down. Of several parents, a path follows the first in the file."""
-        starts, parents = Adjacency.of(self.edges, len(self))
-        paths: dict[int, tuple[str, ...]] = {}
-        for label in self.lineages.sum(1).argsort().tolist():  # a parent has fewer ancestors than its child
-            above = paths[parents[starts[label]]] if starts[label] < starts[label + 1] else ()
-            paths[label] = (*above, self.names.shown(label))
-        return [paths[label] for label in range(len(self))]
+        return [*map(self.path, range(len(self)))]
 
     @cached_property
     def _by_path(self) -> dict[str, list[int]]:
@@ -88,7 +63,7 @@ class Labels:
 
     def texts(self, label: int) -> tuple[str, str]:
         """Its name, and its name with its definition. A name that is a whole path keeps its last two steps."""
-        shown, definition = self.names.shown(label), self.names.definitions.get(self.names.ids[label])
+        shown, definition = self.label(label), self.names.definitions.get(self.names.ids[label])
         name = re.sub(r"\.[nvars]\.\d\d$", "", " ".join(shown.split(" > ")[-2:])).replace("_", " ")
         return name, f"{name}: {definition}" if definition else name
 

@@ -12,7 +12,7 @@ from boxexp.hierarchy.readers.cycles import cycle_groups
 from boxexp.io.table import clean_text
 from boxexp.io.text import read_text
 from boxexp.tasks.placement.splits import Split, without
-from boxexp.tasks.placement.taxonomy import Numbers, check_size
+from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
 
 
 def _rows(path: Path, width: int, what: str) -> list[tuple[int, list[str]]]:
@@ -67,7 +67,7 @@ def _first_choices(path: Path, terms: list[str], nodes: dict[str, int]) -> Numbe
 def read_whole(path: Path) -> Graph:
     """With every term, from NAME.terms and the files beside it."""
     rows, labels = _rows(path, 2, "an id, a tab and a name"), dict[str, str]()
-    check_size(len(rows))
+    Taxonomy.check_size(len(rows))
     for line, (one, label) in rows:
         require(one not in labels, f"{path}, line {line}: the id {one!r} is on an earlier line too.")
         labels[one] = label

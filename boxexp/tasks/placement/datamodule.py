@@ -15,7 +15,7 @@ from boxexp.tasks.placement.benchmarks import read_benchmark
 from boxexp.tasks.placement.downloads import fetch_benchmarks
 from boxexp.tasks.placement.scorer import Fold
 from boxexp.tasks.placement.splits import Split, hold_out
-from boxexp.tasks.placement.taxonomy import Numbers, check_size
+from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
 from boxexp.training.base_datamodule import TaskDataModule
 
 _FOLDS, _LARGEST_FOLD = 20, 1000
@@ -55,7 +55,7 @@ class PlacementDataModule(TaskDataModule):
             return read_benchmark(folder, self.subtree)
         if self.path is None:
             return hold_out(with_glosses(self.subtree or "food"), self.split_seed)
-        return hold_out(read_hierarchy(self.path, self.options, check_size), self.split_seed)
+        return hold_out(read_hierarchy(self.path, self.options, Taxonomy.check_size), self.split_seed)
 
     @property
     def texts(self) -> list[str]:

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from boxexp.hierarchy.ancestry import as_matrix
 from boxexp.metrics import Predictions
 from boxexp.metrics.classification import Share
 from boxexp.tasks.placement.index import COSINES, IN_DEFINITION, IN_NAME, LETTERS, SIMILARITIES, Index, Queries
 from boxexp.tasks.placement.shortlist import votes
 from boxexp.tasks.placement.splits import HeldOut
-from boxexp.tasks.placement.taxonomy import as_matrix
 
 SURE = 0.8  # the probability from which a first choice counts as sure
 

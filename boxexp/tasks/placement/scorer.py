@@ -13,10 +13,11 @@ from tqdm import tqdm
 from boxexp.errors import require
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.scores import Score
+from boxexp.hierarchy.ancestry import as_matrix
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.shortlist import CANDIDATES, FEATURES, Shortlist, shortlist
 from boxexp.tasks.placement.splits import HeldOut
-from boxexp.tasks.placement.taxonomy import Numbers, Term, as_matrix, leave_out
+from boxexp.tasks.placement.taxonomy import Numbers, Term, leave_out
 from boxexp.tasks.placement.term_encoder import TermEncoder
 
 IMPOSSIBLE = -1e4  # a logit; finite, so that a row of them has a softmax and a gradient

@@ -8,9 +8,10 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from boxexp.hierarchy.ancestry import as_matrix
 from boxexp.hierarchy.edges import Adjacency, spans
 from boxexp.tasks.placement.index import BLEND, IN_DEFINITION, IN_NAME, SIMILARITIES, Index, Queries
-from boxexp.tasks.placement.taxonomy import Numbers, as_matrix
+from boxexp.tasks.placement.taxonomy import Numbers
 
 CANDIDATES = 64
 FEATURES = 7 * SIMILARITIES + 14  # the first is the log of the score by which a node was shortlisted

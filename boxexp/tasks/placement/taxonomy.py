@@ -2,25 +2,19 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from boxexp.errors import require
-from boxexp.hierarchy.closure import transitive_reduction
+from boxexp.hierarchy.ancestry import Ancestry
 from boxexp.hierarchy.edges import Adjacency, Edges, distinct
-from boxexp.hierarchy.graph import Graph
 from boxexp.io.table import clean_text
 
 MAX_CHARACTERS = 2000  # of a name, and of a definition; the rest is not read
 
 _SENSE = re.compile(r"(\|\|.*|\.[nvars]\.\d\d)$")  # as in "dog.n.01" and "dog||dog.n.01"
-
-MAX_NODES = 200_000
 
 Numbers = NDArray[np.integer]
 
@@ -47,14 +41,6 @@ def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-def check_size(nodes: int) -> None:
-    require(nodes <= MAX_NODES, f"Placement takes up to {MAX_NODES:,} nodes, and this has {nodes:,}. Use a part of it.")
-
-
-def as_matrix(pairs: Edges, rows: int, columns: int) -> csr_array:
-    return csr_array((np.ones(len(pairs), np.float32), pairs.T), (rows, columns))
-
-
 def leave_out(edges: Edges, count: int, nodes: Numbers) -> tuple[Edges, Edges]:
     """Takes `nodes` out of a graph of `count`, and joins their children to their parents. Nothing is renumbered.
 
@@ -78,15 +64,8 @@ def _folded(name: str) -> str:
     return Term(name).plain().name.casefold()
 
 
-@dataclass(frozen=True)
-class Taxonomy:
-    graph: Graph
-
-    def __len__(self) -> int:
-        return len(self.graph)
-
-    def label(self, node: int) -> str:
-        return self.graph.labels.get(name := self.graph.names[node]) or name
+class Taxonomy(Ancestry):
+    max_nodes = 200_000
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -125,31 +104,11 @@ class Taxonomy:
     def has_definitions(self) -> bool:
         return any(term.definition for term in self.terms)
 
-    @cached_property
-    def edges(self) -> Edges:
-        """Those that no others imply, so that a file which lists every ancestor is read as one which lists parents."""
-        return transitive_reduction(self.graph.edges, self.graph.closure, len(self))
-
-    @cached_property
-    def parents(self) -> Adjacency:
-        return Adjacency.of(self.edges, len(self))
-
-    @cached_property
-    def _ancestors(self) -> csr_array:
-        return as_matrix(self.graph.closure, len(self), len(self))
-
     def is_below(self, children: Numbers, parents: Numbers) -> NDArray[np.bool_]:
         """For each pair of two arrays that broadcast together."""
         children, parents = np.broadcast_arrays(children, parents)
-        return self._ancestors[children.ravel(), parents.ravel()].reshape(children.shape) > 0
+        return self.ancestors[children.ravel(), parents.ravel()].reshape(children.shape)
 
     def branch_sums(self, vectors: np.ndarray) -> np.ndarray:
         """For each node, the sum of its own vector and those of all below it."""
-        return self._ancestors.T @ vectors.astype(np.float32) + vectors
-
-    def path(self, node: int) -> tuple[str, ...]:
-        """The labels from a root down to the node. Of several parents it follows the first in the file."""
-        nodes, (starts, targets) = [node], self.parents
-        while starts[nodes[-1]] < starts[nodes[-1] + 1]:
-            nodes.append(targets[starts[nodes[-1]]])
-        return tuple(map(self.label, reversed(nodes)))
+        return self.ancestors.T @ vectors.astype(np.float32) + vectors

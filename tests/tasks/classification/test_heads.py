@@ -90,7 +90,7 @@ def test_the_box_layer_refuses_bad_edges(edges, words):
 
 @given(st.integers(0, 999))
 def test_auprc_is_scikit_learns_with_ties(seed):
-    rng, labels = np.random.default_rng(seed), Labels.of(Graph([*"abcde"], DIAMOND))
+    rng, labels = np.random.default_rng(seed), Labels(Graph([*"abcde"], DIAMOND))
     narrowest, within = labels.narrowest(rng.integers(5, size=(9, 2)).tolist()), rng.random((9, 5)).round(1)
     predictions = LabelPredictions(within, None, None, narrowest, labels)
     expected = average_precision_score(predictions.truth.toarray(), within, average="micro")
@@ -98,7 +98,7 @@ def test_auprc_is_scikit_learns_with_ties(seed):
 
 
 def test_the_metrics_of_choices():
-    labels = Labels.of(Graph([*"abcde"], DIAMOND))
+    labels = Labels(Graph([*"abcde"], DIAMOND))
     truth = labels.narrowest([[3, 0], [4], [2]])
     assert (truth != csr_array(np.eye(5, dtype=bool)[[3, 4, 2]])).nnz == 0
     choices, chances = np.array([[3, 4], [3, 4], [0, 1]]), np.array([[0.9, 0], [0.8, 0], [0.5, 0]])

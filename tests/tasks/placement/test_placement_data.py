@@ -11,8 +11,8 @@ from boxexp.cli import input_tables
 from boxexp.errors import UserError
 from boxexp.hierarchy import wordnet_corpus
 from boxexp.io.download import git_blob_id
-from boxexp.tasks.placement import PlacementDataModule, downloads, taxonomy
-from boxexp.tasks.placement.taxonomy import Term
+from boxexp.tasks.placement import PlacementDataModule, downloads
+from boxexp.tasks.placement.taxonomy import Taxonomy, Term, leave_out
 
 BENCHMARK = {
     "terms": "f\tfood\nb\tbread\nr\trye bread\np\tpumpernickel\nc\tcheese\nk\tbrie\nw\twater\n",
@@ -48,7 +48,7 @@ def test_a_true_parent_is_reached_through_removed_nodes_alone(edges, gone):
         for parent in set(graph) - gone - {child}
         if nx.has_path(graph.subgraph({child, parent, *gone}), child, parent)
     }
-    kept, theirs = taxonomy.leave_out(np.array([*edges], np.int32).reshape(-1, 2), 8, np.array(order, int))
+    kept, theirs = leave_out(np.array([*edges], np.int32).reshape(-1, 2), 8, np.array(order, int))
     assert {*map(tuple, kept)} == {edge for edge in nearest if edge[0] not in gone}
     assert {(order[place], parent) for place, parent in theirs} == {edge for edge in nearest if edge[0] in gone}
 
@@ -145,7 +145,7 @@ def test_a_missing_wordnet_says_how_to_get_it(tmp_path, monkeypatch):
 def test_a_taxonomy_that_is_too_small_or_too_large_is_refused(monkeypatch):
     with pytest.raises(UserError, match="3 or more nodes that have a parent, and this has 2"):
         PlacementDataModule([("a", "b"), ("b", "c")]).summary()
-    monkeypatch.setattr(taxonomy, "MAX_NODES", 3)
+    monkeypatch.setattr(Taxonomy, "max_nodes", 3)
     with pytest.raises(UserError, match="up to 3 nodes, and this has 4"):
         PlacementDataModule([("a", "b"), ("b", "c"), ("c", "d")]).summary()
 
