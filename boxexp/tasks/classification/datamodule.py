@@ -127,7 +127,12 @@ class FeatureDataModule(ItemsDataModule):
         in_order = [files[part] for part in ("train", "val", "test") if part in files]
         labels = self.read_labels() if self.taxonomy else Labels(hierarchy_of(in_order))
         features = files["train"].features()
-        parts = {part: file.items(features, labels) for part, file in files.items()}
+        if "val" in files:  # from which the saved model learns too
+            features = files["val"].widened(features)
+        parts = {
+            part: file.items(file.test_numbers(features) if part == "test" else file.numbers(features), labels)
+            for part, file in files.items()
+        }
         if "val" not in parts:
             parts["train"], parts["val"] = hold_out(parts["train"], np.ndarray.tobytes, self.split_seed)
             self.draws_a_split = True

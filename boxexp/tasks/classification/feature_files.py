@@ -1,6 +1,7 @@
 """Files of features: ARFF with a hierarchical class, as Clus writes it, and tables with a header."""
 
 import csv
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from boxexp.io.delimited import read_delimited
 from boxexp.io.table import Row
 from boxexp.io.table_files import binary_table, log_warnings, plain_title
 from boxexp.io.text import Text, decode, read_bytes, unpacked
-from boxexp.tasks.classification.features import Feature, as_numbers
+from boxexp.tasks.classification.features import Feature, as_numbers, columns_of, width_of
 from boxexp.tasks.classification.taxonomy import Items, Labels
 
 # Every item has these, so the benchmarks leave them out of the loss and the metric (Vens et al. 2008).
@@ -56,13 +57,26 @@ class FeatureFile(NamedTuple):
         return [Feature.inferred(title, cells, self.path) for title, cells in columns]
 
     def numbers(self, features: Sequence[Feature]) -> np.ndarray:
-        """The columns are found by their titles, in any order."""
-        places = {title: at for at, title in enumerate(self.titles)}
-        if missing := [feature.name for feature in features if feature.name not in places]:
-            counts = f"{len(missing):,} of the {len(features):,} features"
-            raise UserError(f"{self.path} lacks {counts}: {some(missing)}. Its header must name each.")
-        chosen = [places[feature.name] for feature in features]
+        chosen = columns_of(features, self.titles, self.path)
         return as_numbers(features, [Row(line, [cells[at] for at in chosen]) for line, cells in self.rows], self.path)
+
+    def widened(self, features: Sequence[Feature]) -> list[Feature]:
+        """With the categories that are new in this file."""
+        if self.declared:  # what its own header lacks is a slip
+            self.numbers([feature for feature in self.declared.values() if feature.categories])
+        columns = zip(features, columns_of(features, self.titles, self.path), strict=True)
+        return [feature.including(row.cells[at] for row in self.rows) for feature, at in columns]
+
+    def test_numbers(self, features: Sequence[Feature]) -> np.ndarray:
+        """A test must not shape the model, so a category that only it has gets no column, and is none of the others."""
+        widened, is_known = self.widened(features), list[bool]()
+        for feature, wide in zip(features, widened, strict=True):
+            new = wide.categories[len(feature.categories) :]
+            is_known += [True] * width_of([feature]) + [False] * len(new)
+            if new:
+                fact = f"{feature.name} has categories that only the test has: {some(new)}"
+                logging.getLogger(__name__).warning(f"{self.path}: {fact}. They count as none of the known ones.")
+        return self.numbers(widened).compress(is_known, 1)
 
     def given_labels(self) -> list[list[str]]:
         """An item's labels are joined by @."""
@@ -73,9 +87,9 @@ class FeatureFile(NamedTuple):
             require(cell not in ("", "?"), f"{self.path}, line {row.line}: the label is missing.")
         return [[label.strip() for label in cell.split("@")] for cell in cells]
 
-    def items(self, features: Sequence[Feature], labels: Labels) -> Items:
+    def items(self, numbers: np.ndarray, labels: Labels) -> Items:
         """Rows with the same id and features are one item, which has the labels of all."""
-        numbers, id_column = self.numbers(features), self.id_column
+        id_column = self.id_column
         given: dict[object, tuple[int, list[int]]] = {}
         for at, ((line, cells), names) in enumerate(zip(self.rows, self.given_labels(), strict=True)):
             key = at if id_column is None else (cells[id_column] or at, numbers[at].tobytes())

@@ -1,9 +1,9 @@
 """Rows of features: what their columns are, and how cells become the numbers that a network reads."""
 
-import logging
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +17,14 @@ from boxexp.io.table import Row, as_text
 
 MAX_CATEGORIES, MAX_CELLS = 200, 500_000_000
 
-_MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
+_MISSING = frozenset(["", "?", "n/a", "#n/a", "<na>"])
+_NO_NUMBER = _MISSING | {"na", "nan", "null"}  # among texts these may be names, as NA is Namibia's
 _NUMERIC = re.compile(r"[-+−]?[\d.,' ]*\d[\d.,]*(e[-+]?\d+)?%?", re.IGNORECASE)  # as a number is written anywhere
 _SOFT_LIMIT = 3.0  # in standard deviations
+
+
+def _plain(cell: str) -> str:
+    return " ".join(cell.casefold().split())
 
 
 class Feature(NamedTuple):
@@ -29,18 +34,43 @@ class Feature(NamedTuple):
     @classmethod
     def inferred(cls, name: str, cells: Sequence[str], path: Path) -> "Feature":
         """A column that is mostly numbers is one of numbers, so that a slip in it is refused."""
-        given = [cell for cell in cells if cell.lower() not in _MISSING]
+        given = [cell for cell in cells if cell.lower() not in _NO_NUMBER]
         if 2 * sum(map(bool, map(_NUMERIC.fullmatch, given))) >= len(given):
             return cls(name)
-        categories = sorted({cell.casefold() for cell in given})
+        categories = sorted({*map(_plain, cells)} - _MISSING)
         cause = f"the column {name!r} has {len(categories):,} different texts, and a feature may have {MAX_CATEGORIES}"
         fix = "Name it id or delete it. For text, use experiment=categorize."
         require(len(categories) <= MAX_CATEGORIES, f"{path}: {cause}. {fix}")
         return cls(name, categories)
 
+    def including(self, cells: Iterable[str]) -> "Feature":
+        """With any new categories among these cells after its own."""
+        if not self.categories:
+            return self
+        new = {*map(_plain, cells)} - {*map(_plain, self.categories)} - _MISSING
+        return Feature(self.name, [*self.categories, *sorted(new)])
+
+    def place_of(self, cell: str) -> int | None:
+        """-1 for a missing value, and None for an unknown one. An ARFF file may declare two that differ in case."""
+        if cell in self.categories:
+            return self.categories.index(cell)
+        alike = [place for place, category in enumerate(self.categories) if _plain(category) == _plain(cell)]
+        if len(alike) == 1:
+            return alike[0]
+        return -1 if _plain(cell) in _MISSING else None
+
 
 def width_of(features: Sequence[Feature]) -> int:
     return sum(len(feature.categories) or 1 for feature in features)
+
+
+def columns_of(features: Sequence[Feature], titles: Sequence[str], source: object) -> list[int]:
+    """They are found by their titles, in any order."""
+    places = {title: at for at, title in enumerate(titles)}
+    if missing := [feature.name for feature in features if feature.name not in places]:
+        counts = f"{len(missing):,} of the {len(features):,} features"
+        raise UserError(f"{source} lacks {counts}: {some(missing)}. Its header must name each.")
+    return [places[feature.name] for feature in features]
 
 
 def as_numbers(features: Sequence[Feature], rows: Sequence[Row], source: object, unit: str = "line") -> np.ndarray:
@@ -52,14 +82,8 @@ def as_numbers(features: Sequence[Feature], rows: Sequence[Row], source: object,
         require(len(row.cells) == len(features), f"{source}, {unit} {row.line}: {counts}.")
     columns = [np.empty((len(rows), 0), np.float32)]
     for feature, cells in zip(features, zip(*(row.cells for row in rows), strict=True), strict=False):
-        if feature.categories:
-            columns.append(_one_hot(feature, cells, source))
-            continue
-        numbers = np.array([*map(_number, cells)])
-        for at in np.flatnonzero(np.abs(numbers) > 1e30)[:1]:
-            fix = "Write a finite number with a point for decimals, or leave the cell empty."
-            raise UserError(f"{source}, {unit} {rows[at].line}: {feature.name} is {cells[at][:40]!r}. {fix}")
-        columns.append(numbers.astype(np.float32)[:, None])
+        convert = _one_hot if feature.categories else _numbers
+        columns.append(convert(feature, cells, lambda at: f"{source}, {unit} {rows[at].line}"))
     return np.concatenate(columns, 1) if rows else np.empty((0, width_of(features)), np.float32)
 
 
@@ -68,18 +92,29 @@ def _number(cell: str) -> float:
     try:
         return float(cell)
     except ValueError:
-        return math.nan if cell.lower() in _MISSING else math.inf
+        return math.nan if cell.lower() in _NO_NUMBER else math.inf
 
 
-def _one_hot(feature: Feature, cells: Sequence[str], source: object) -> np.ndarray:
-    places = {category: place for place, category in enumerate(feature.categories)}
-    places |= {cell: places[cell.casefold()] for cell in set(cells) - places.keys() if cell.casefold() in places}
-    if unknown := sorted({cell for cell in set(cells) - places.keys() if cell.lower() not in _MISSING}):
-        fact = f"{feature.name} has values that training did not see, which count as missing: {some(unknown)}."
-        logging.getLogger(__name__).warning(f"{source}: {fact}")
-    count = len(feature.categories)
-    rows = np.vstack([np.eye(count), np.full(count, np.nan)]).astype(np.float32)
-    return rows[[places.get(cell, -1) for cell in cells]]
+def _numbers(feature: Feature, cells: Sequence[str], where: Callable[[int], str]) -> np.ndarray:
+    numbers = np.array([*map(_number, cells)])
+    for at in np.flatnonzero(np.abs(numbers) > 1e30)[:1]:
+        fix = "Write a finite number with a point for decimals, or leave the cell empty."
+        raise UserError(f"{where(at)}: {feature.name} is {cells[at][:40]!r}. {fix}")
+    return numbers.astype(np.float32)[:, None]
+
+
+def _one_hot(feature: Feature, cells: Sequence[str], where: Callable[[int], str]) -> np.ndarray:
+    places = {}
+    for cell in dict.fromkeys(cells):
+        places[cell] = feature.place_of(cell)
+        if places[cell] is None:
+            spellings = {_plain(category): category for category in feature.categories}
+            [nearest] = get_close_matches(_plain(cell)[:200], spellings, n=1, cutoff=0)
+            cause = f"{feature.name} is {cell[:40]!r}, which is not among its categories"
+            fix = f"The nearest is {spellings[nearest]!r}. Correct it, or leave the cell empty if the value is missing."
+            raise UserError(f"{where(cells.index(cell))}: {cause}. {fix}")
+    chosen = np.array([places[cell] for cell in cells])[:, None]
+    return np.where(chosen < 0, np.float32(np.nan), chosen == np.arange(len(feature.categories)))
 
 
 def array_as_numbers(features: Sequence[Feature], items: Any) -> np.ndarray:

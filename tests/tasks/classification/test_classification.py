@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -63,6 +64,10 @@ def test_features_from_an_array_a_table_and_the_command_line(train, few_features
         "lacks 1 of the 3 features: 'f1'"
         in boxexp_says("classify", run, "--items", write_csv(items, [row[:3] for row in rows])).error
     )
+    misspelt = write_csv(items, [*rows, ("Gren", "r", 0, 0, "")])
+    said = boxexp_says("classify", run, "--items", misspelt)
+    assert re.search(r"items\.csv, line 4: colour is 'Gren', .* The nearest is 'green'", said.error)
+    assert not said.out
     with pytest.raises(ValueError, match="expected 3 features, and there are 5"):
         model.predict_proba(np.ones((2, 5)))
 

@@ -5,7 +5,7 @@ from fixtures.items import arff, feature_rows, write_csv
 from boxexp.errors import UserError
 from boxexp.io.download import git_blob_id
 from boxexp.tasks.classification import FeatureDataModule, TextDataModule, downloads
-from boxexp.tasks.classification.features import Feature, Scaling
+from boxexp.tasks.classification.features import Feature, Scaling, array_as_numbers
 from boxexp.tasks.classification.text_files import read_texts
 
 TAXONOMY = [
@@ -125,6 +125,7 @@ def test_a_title_above_the_header_and_the_case_of_a_category_change_nothing(feat
         (arff([(1, 2, "a")]), "line 9: the header has 4 columns, and this row has 3"),
         (arff([(1, "2x", "red", "a")]), "line 9: f 2 is '2x'"),
         (arff([(1, "inf", "red", "a")]), "line 9: f 2 is 'inf'"),
+        (arff([(1, 2, "gren", "a")]), "line 9: colour is 'gren', .* The nearest is 'green'"),
         (arff([(1, 2, "red", "a/q")]), "line 9: The taxonomy has no node 'a/q'"),
         (arff([(1, 2, "red", "?")]), "line 9: the label is missing"),
         (arff([("{0 1", "3 a}")]), "sparse ARFF"),
@@ -135,6 +136,39 @@ def test_a_title_above_the_header_and_the_case_of_a_category_change_nothing(feat
 def test_bad_files_of_features(features, content, words):
     with pytest.raises(UserError, match=words):
         features(content)
+
+
+def test_na_is_a_category_among_texts_and_missing_among_numbers(features):
+    split = features("size,region,label\nNA,NA,a\n2,EU,a\nnull,NA,b\n4,,b\n5,#N/A,b\n", "items.csv")
+    expected = [[np.nan, 0, 1], [2, 1, 0], [np.nan, 0, 1], [4, np.nan, np.nan], [5, np.nan, np.nan]]
+    np.testing.assert_array_equal(split.train.inputs, expected)
+
+
+def test_a_category_is_known_whatever_its_case_and_spaces_and_is_otherwise_refused():
+    features = [Feature("place", ["New York", "Aa", "AA"])]
+    assert array_as_numbers(features, [[" new  YORK "], ["AA"], ["Aa"]]).argmax(1).tolist() == [0, 2, 1]
+    for unknown in ("New Yrok", "NA", "aa", 7):
+        with pytest.raises(UserError, match=f"row 1: place is '{unknown}'"):
+            array_as_numbers(features, [["AA"], [unknown]])
+
+
+def test_a_category_that_only_validation_or_the_test_has_trains_and_does_not_leak(features, tmp_path):
+    files = {
+        f"{part}_path": write_csv(tmp_path / f"{part}.csv", [("colour", "size", "label"), (rare, 1, "a"), ("", 2, "a")])
+        for part, rare in (("val", "amber"), ("test", "cyan"))
+    }
+    split = features("colour,size,label\nred,1,a\nblue,2,b\n", "items.csv", **files)
+    assert split.features[0].categories == ["blue", "red", "amber"]
+    np.testing.assert_array_equal(split.test.inputs, [[0, 0, 0, 1], [np.nan, np.nan, np.nan, 2]])
+    scaling = Scaling(split.features)
+    scaling.fit(split.train.inputs)
+    np.testing.assert_allclose(scaling(split.valid.inputs), scaling(split.test.inputs), atol=1e-9)
+
+
+def test_a_test_file_is_held_to_the_categories_that_it_declares(features, tmp_path):
+    (tmp_path / "test.arff").write_text(arff([(1, 2, "gren", "a")]))
+    with pytest.raises(UserError, match=r"test\.arff, line 9: colour is 'gren'"):
+        features(arff(feature_rows(8, 0)), test_path=tmp_path / "test.arff")
 
 
 def test_scaling_takes_the_training_mean_and_bounds_outliers():
