@@ -1,12 +1,11 @@
 """Tables of texts, with or without their labels."""
 
-import logging
 import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from boxexp.errors import require
+from boxexp.errors import UserError, require
 from boxexp.io.table import Row
 from boxexp.io.table_files import Columns, Listing, plain_title
 from boxexp.tasks.classification.taxonomy import Items, Labels
@@ -58,12 +57,12 @@ def read_labelled(file: str, labels: Labels) -> Items:
     path, _, rows = _read(file, [_TEXT, _LABEL], "a text and a label")
     given: dict[str, tuple[str, list[int]]] = {}
     for line, (text, label, *_) in rows:
-        if text and label:
+        if bool(text) != bool(label):  # it may be unlabelled, or mean the same as the row above
+            lacking = "label" if text else "text"
+            raise UserError(f"{path}, line {line}: the {lacking} is missing. Fill it in, or delete the row.")
+        if text:
             given.setdefault(text_key(text), (text, []))[1].append(labels.find(label, f"{path}, line {line}"))
     require(given, f"{path} has no row with both a text and a label.")
     require(len(given) <= MAX_LABELLED, f"{path} has over {MAX_LABELLED:,} texts, the limit. Give a part of them.")
-    if partial := [line for line, cells in rows if not all(cells[:2])]:
-        fact = f"{len(partial):,} of its rows have no text or no label, and are left out"
-        logging.getLogger(__name__).warning(f"{path}: {fact}. The first is on line {partial[0]}.")
     texts, of_each = zip(*given.values(), strict=True)
     return Items(np.array(texts, object), labels.narrowest(of_each))

@@ -40,11 +40,10 @@ def features(tmp_path):
     return read
 
 
-def test_a_label_goes_by_any_name_and_the_rows_of_a_text_are_one_item(texts, warnings_logged):
-    rows = [("Red kite", "Kites"), ("red  KITE!", "Food > Other"), ("ball", "4.0"), ("ball", 3), ("", 1), ("cap", "")]
+def test_a_label_goes_by_any_name_and_the_rows_of_a_text_are_one_item(texts):
+    rows = [("Red kite", "Kites"), ("red  KITE!", "Food > Other"), ("ball", "4.0"), ("ball", 3), ("", "")]
     split = texts([("name", "text", "label"), *(("x", *row) for row in rows)])
     assert (split.train.inputs.tolist(), names_of(split, split.train)) == (["Red kite", "ball"], [["2", "5"], ["4"]])
-    assert "2 of its rows have no text or no label, and are left out. The first is on line 6" in warnings_logged()
 
 
 @pytest.mark.parametrize(
@@ -56,6 +55,8 @@ def test_a_label_goes_by_any_name_and_the_rows_of_a_text_are_one_item(texts, war
         ),
         ([("text", "label"), ("a", "Other")], r"line 2: 2 nodes are labelled 'Other'. Use a name: '2', '4'"),
         ([("name", "title", "label"), ("a", "b", 1)], "may be in 'name' or 'title'"),
+        ([("text", "label"), ("a", 1), ("b", "")], "line 3: the label is missing"),
+        ([("text", "label"), ("a", 1), ("", 5)], "line 3: the text is missing"),
         ([("text", "label")], "a header and no items"),
     ],
 )
