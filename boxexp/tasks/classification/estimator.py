@@ -71,7 +71,8 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         config["optimizer"]["lr"] = float(self.lr)
 
         names = [as_text(name) for name in self.classes_.tolist()]
-        data = _Arrays(_dense(X), names, numbers, self.hierarchy, config["data"]["batch_size"], config["seed"])
+        titles = getattr(self, "feature_names_in_", [f"x{column}" for column in range(X.shape[1])])
+        data = _Arrays(_dense(X), [Feature(as_text(title)) for title in titles], names, numbers, self.hierarchy, config)
         with torch.random.fork_rng([]):
             self.model_ = _trained_model(config, data, int(self.max_epochs))
         self._nodes = [self.model_.names[node] for node in data.nodes]
@@ -100,8 +101,15 @@ def _config(head: str) -> Config:
 
 class _Arrays(ItemsDataModule):
     def __init__(
-        self, rows: np.ndarray, classes: Sequence[str], numbers: np.ndarray, hierarchy: Any, batch_size: int, seed: int
+        self,
+        rows: np.ndarray,
+        features: Sequence[Feature],
+        classes: Sequence[str],
+        numbers: np.ndarray,
+        hierarchy: Any,
+        config: Config,
     ) -> None:
+        batch_size, seed, self._features = config["data"]["batch_size"], config["seed"], features
         super().__init__(taxonomy=hierarchy, batch_size=batch_size, split_seed=seed, seed=seed)
         unrelated = Graph(list(classes), np.empty((0, 2), np.int32))
         self._labels = Labels(unrelated) if hierarchy is None else self.read_labels()
@@ -110,8 +118,7 @@ class _Arrays(ItemsDataModule):
 
     def read_split(self) -> Split:
         train, valid = hold_out(self._items, np.ndarray.tobytes, self.split_seed)
-        features = [Feature(f"x{column}") for column in range(train.inputs.shape[1])]
-        return Split(self._labels, train, valid, valid[:0], True, features)
+        return Split(self._labels, train, valid, valid[:0], True, self._features)
 
 
 @running_lightning()

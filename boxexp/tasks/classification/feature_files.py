@@ -14,7 +14,7 @@ from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, read_hierarchy
 from boxexp.hierarchy.readers.draft import some
 from boxexp.io.delimited import read_delimited
-from boxexp.io.table import Row
+from boxexp.io.table import LIST, Row
 from boxexp.io.table_files import binary_table, log_warnings, plain_title
 from boxexp.io.text import Text, decode, read_bytes, unpacked
 from boxexp.tasks.classification.features import Feature, as_numbers, columns_of, width_of
@@ -23,10 +23,14 @@ from boxexp.tasks.classification.taxonomy import Items, Labels
 # Every item has these, so the benchmarks leave them out of the loss and the metric (Vens et al. 2008).
 LEFT_OUT = frozenset(["root", "GO0003674", "GO0005575", "GO0008150"])
 
-_LABEL_TITLES, _ID_TITLES = ("label", "labels", "class"), ("id", "item", "name", "")
+_LABEL_TITLES = "label", "labels", "class"
 _TOP = 10  # rows among which a header is looked for
 _ARFF = re.compile(r"(?:\s*%.*\n)*\s*@relation\b", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+
+
+def _is_id(title: str) -> bool:
+    return title in ("", "#") or plain_title(title) in ("id", "item", "name")
 
 
 class FeatureFile(NamedTuple):
@@ -43,7 +47,7 @@ class FeatureFile(NamedTuple):
         if self.declared is not None:
             columns = (at for at, title in enumerate(self.titles) if title not in self.declared)
             return next((at for at in columns if at != self.label_column), None)
-        return next((at for at, title in enumerate(self.titles) if plain_title(title) in _ID_TITLES), None)
+        return next((at for at, title in enumerate(self.titles) if _is_id(title)), None)
 
     def features(self) -> list[Feature]:
         if self.declared is not None:
@@ -51,7 +55,7 @@ class FeatureFile(NamedTuple):
         columns = [
             (title, [row.cells[at] for row in self.rows])
             for at, title in enumerate(self.titles)
-            if at != self.label_column and plain_title(title) not in _ID_TITLES
+            if at != self.label_column and not _is_id(title)
         ]
         require(columns, f"{self.path} has no column of features.")
         return [Feature.inferred(title, cells, self.path) for title, cells in columns]
@@ -79,13 +83,15 @@ class FeatureFile(NamedTuple):
         return self.numbers(widened).compress(is_known, 1)
 
     def given_labels(self) -> list[list[str]]:
-        """An item's labels are joined by @."""
+        """An item's labels are joined by @, or are a list in Parquet."""
         if self.label_column is None:
             raise UserError(f"{self.path} has no labels. It needs a column named label, or a hierarchical attribute.")
-        cells = [row.cells[self.label_column] for row in self.rows]
-        for row, cell in zip(self.rows, cells, strict=True):
-            require(cell not in ("", "?"), f"{self.path}, line {row.line}: the label is missing.")
-        return [[label.strip() for label in cell.split("@")] for cell in cells]
+        given = []
+        for line, cells in self.rows:
+            names = [name.strip() for name in cells[self.label_column].replace(LIST, "@").split("@")]
+            require(not {"", "?"} & {*names}, f"{self.path}, line {line}: the label is missing.")
+            given.append(names)
+        return given
 
     def items(self, numbers: np.ndarray, labels: Labels) -> Items:
         """Rows with the same id and features are one item, which has the labels of all."""

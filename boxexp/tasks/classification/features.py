@@ -118,7 +118,13 @@ def _one_hot(feature: Feature, cells: Sequence[str], where: Callable[[int], str]
 
 
 def array_as_numbers(features: Sequence[Feature], items: Any) -> np.ndarray:
-    """An array has a column for each feature. One of numbers alone may instead have its categories one-hot."""
+    """An array has a column for each feature. One of numbers alone may instead have its categories one-hot.
+
+    The columns of a data frame go by their titles, as those of a file do.
+    """
+    titles = [title for title in getattr(items, "columns", ()) if isinstance(title, str)]
+    if titles:
+        items = items[[titles[at] for at in columns_of(features, [*map(as_text, titles)], "The data frame")]]
     array = np.asarray(items, None if isinstance(items, np.ndarray) else object)
     require(array.ndim == 2, f"The items are a 2-D array with a row of {len(features):,} features for each.")
     if array.dtype.kind in "fiub" and array.shape[1] == width_of(features):

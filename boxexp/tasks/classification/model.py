@@ -127,6 +127,8 @@ class ClassificationModel(SavedModel):
     def narrowest_proba(self, items: Any, names: list[str]) -> np.ndarray:
         """(items, names): the probability that each of these, which `classify` can give, is an item's narrowest."""
         places = {self.names[choice]: place for place, choice in enumerate(self._label_set.choices)}
+        for name in names:
+            require(name in places, f"{name!r} is neither a leaf nor the narrowest label of an example.")
         given, columns = self._given(items), [places[name] for name in names]
         chances = np.zeros((len(given), len(names)), np.float32)
         for rows, scores in self._scores(given):
@@ -144,6 +146,7 @@ class ClassificationModel(SavedModel):
             raise UserError(f"There is no file {str(items)[:80]!r}. For one item, give a list of one.")
         if features is not None:
             return read_features(items).numbers(features) if is_path else array_as_numbers(features, items)
+        require(not hasattr(items, "columns"), "Give the column of texts, and not the whole data frame.")
         texts = [cells[0] for _, cells in read_texts(str(items)).rows] if is_path else list(items)
         for text in texts:
             is_missing = text is None or (isinstance(text, float) and np.isnan(text))  # as pandas has an empty cell

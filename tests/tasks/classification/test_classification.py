@@ -104,6 +104,12 @@ def test_texts_are_classified_beside_three_baselines(train, few_texts, boxexp_sa
     assert float(rows[0][3]) > float(rows[1][3]) >= float(rows[2][3])
 
 
+def test_the_titles_of_a_data_frame_are_not_taken_for_texts(train, few_texts):
+    frame = pytest.importorskip("pandas").DataFrame({"text": ["old dog"]})
+    with pytest.raises(ValueError, match="Give the column of texts"):
+        boxexp.load(train(*few_texts).folder).predict_proba(frame)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("head", ["max", "box"])
 def test_other_heads_learn_texts(train, few_texts, head):

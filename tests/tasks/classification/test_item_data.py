@@ -129,6 +129,7 @@ def test_a_title_above_the_header_and_the_case_of_a_category_change_nothing(feat
         (arff([(1, 2, "gren", "a")]), "line 9: colour is 'gren', .* The nearest is 'green'"),
         (arff([(1, 2, "red", "a/q")]), "line 9: The taxonomy has no node 'a/q'"),
         (arff([(1, 2, "red", "?")]), "line 9: the label is missing"),
+        ("size,label\n1,a@\n2,b\n", "line 2: the label is missing"),
         (arff([("{0 1", "3 a}")]), "sparse ARFF"),
         ("size;label\n1,5;a\n2,5;b\n", "line 2: size is '1,5'"),
         ("size,kind\n1,a\n", "needs a column named label"),
@@ -170,6 +171,20 @@ def test_a_test_file_is_held_to_the_categories_that_it_declares(features, tmp_pa
     (tmp_path / "test.arff").write_text(arff([(1, 2, "gren", "a")]))
     with pytest.raises(UserError, match=r"test\.arff, line 9: colour is 'gren'"):
         features(arff(feature_rows(8, 0)), test_path=tmp_path / "test.arff")
+
+
+def test_a_data_frame_goes_by_its_titles():
+    frame = pytest.importorskip("pandas").DataFrame({"id": ["p"], "b": [2], "a": [1]})
+    assert array_as_numbers([Feature("a"), Feature("b")], frame).tolist() == [[1, 2]]
+    with pytest.raises(UserError, match="lacks 1 of the 3 features: 'c'"):
+        array_as_numbers([*map(Feature, "abc")], frame)
+
+
+def test_parquet_with_lists_of_labels_and_a_title_that_has_no_letter(tmp_path):
+    columns = {"#": [1, 2], "%": [10, 20], "label": [["a/x", "b"], ["b"]]}
+    pytest.importorskip("pyarrow.parquet").write_table(pytest.importorskip("pyarrow").table(columns), tmp_path / "a")
+    split = FeatureDataModule(path=tmp_path / "a").split
+    assert (split.train.inputs.tolist(), names_of(split, split.train)) == ([[10], [20]], [["a/x", "b"], ["b"]])
 
 
 def test_scaling_takes_the_training_mean_and_bounds_outliers():
