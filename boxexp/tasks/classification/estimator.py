@@ -1,14 +1,14 @@
 """The classifier of features as a scikit-learn estimator."""
 
+import os
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import pytorch_lightning as pl
 import torch
-from pytorch_lightning.plugins.environments import LightningEnvironment
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
@@ -24,9 +24,9 @@ from boxexp.tasks.classification.features import Feature
 from boxexp.tasks.classification.splits import Split, hold_out
 from boxexp.tasks.classification.taxonomy import Items, Labels
 from boxexp.training.assembly import build_module, build_task
-from boxexp.training.callbacks import EarlyStopping, logged_metrics
-from boxexp.training.history import Epochs
-from boxexp.training.quiet import running_lightning
+from boxexp.training.callbacks import RunCheckpoint
+from boxexp.training.fitting import fit
+from boxexp.training.trainer import build_trainer
 
 _ROWS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float32, "ensure_all_finite": "allow-nan"}
 
@@ -69,12 +69,13 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         config |= {"dim": int(self.dim), "seed": int(check_random_state(self.random_state).randint(2**31))}
         config["encoder"] |= {"dropout": float(self.dropout), "noise": float(self.noise)}
         config["optimizer"]["lr"] = float(self.lr)
+        config["trainer"] |= {"max_epochs": int(self.max_epochs), "enable_progress_bar": False}
 
         names = [as_text(name) for name in self.classes_.tolist()]
         titles = getattr(self, "feature_names_in_", [f"x{column}" for column in range(X.shape[1])])
         data = _Arrays(_dense(X), [Feature(as_text(title)) for title in titles], names, numbers, self.hierarchy, config)
         with torch.random.fork_rng([]):
-            self.model_ = _trained_model(config, data, int(self.max_epochs))
+            self.model_ = _trained_model(config, data)
         self._nodes = [self.model_.names[node] for node in data.nodes]
         return self
 
@@ -121,19 +122,20 @@ class _Arrays(ItemsDataModule):
         return Split(self._labels, train, valid, valid[:0], True, self._features)
 
 
-@running_lightning()
-def _trained_model(config: Config, data: _Arrays, max_epochs: int) -> Any:
-    module, epochs = build_module(config, build_task(config), data), Epochs()
+class _InMemory(RunCheckpoint):
+    """Keeps the best epoch, and writes nothing."""
 
-    def keep_best(trainer: pl.Trainer, module: Any) -> None:
-        epochs.add_validation(trainer.current_epoch + 1, logged_metrics(module, validation=True), module)
+    def __init__(self) -> None:
+        no_run: Any = None
+        super().__init__(Path(os.devnull), no_run, no_run, 0.0)
 
-    stopping = EarlyStopping(module.monitor, patience=config["callbacks"]["early_stopping"]["patience"], mode="max")
-    silent = dict.fromkeys(["logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"], False)
-    options: dict[str, Any] = silent | {"accelerator": "cpu", "max_epochs": max_epochs, "num_sanity_val_steps": 0}
-    options["check_val_every_n_epoch"] = min(max_epochs, module.schedule.validate_every)
-    options["plugins"] = [LightningEnvironment()]  # or a task of srun would look for its peers
-    callbacks = [stopping, pl.callbacks.LambdaCallback(on_validation_end=keep_best)]
-    pl.Trainer(**options, callbacks=callbacks).fit(module, data)
-    epochs.restore_best(module)
+    def save_best(self, module: Any) -> None: ...
+
+    def _checkpoint_if(self, due: bool, module: Any) -> None: ...
+
+
+def _trained_model(config: Config, data: _Arrays) -> Any:
+    module, keeper = build_module(config, build_task(config), data), _InMemory()
+    fit(build_trainer(config, module, data, keeper), module, data, keeper, None)
+    keeper.epochs.restore_best(module)
     return module.to_model()

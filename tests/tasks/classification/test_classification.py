@@ -16,9 +16,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import boxexp
 from boxexp import HierarchicalClassifier
-from boxexp.config.composition import options
+from boxexp.config.composition import config_for, options
 from boxexp.tasks import BaseModule
 from boxexp.training import callbacks
+from boxexp.training.history import Epochs
 
 QUIET = "threads=1", "trainer.enable_progress_bar=false"
 STORED = Path(__file__).parent / "format_1"
@@ -198,6 +199,26 @@ def test_a_model_of_format_1_answers_as_it_did_wherever_it_is(name, boxexp_says,
     stored = [line.split("\t") for line in (folder / "answers.tsv").read_text().splitlines()]
     assert [row[:3] for row in rows] == [row[:3] for row in stored]
     assert [float(row[3]) for row in rows[1:]] == pytest.approx([float(row[3]) for row in stored[1:]], abs=2e-3)
+
+
+def test_the_estimators_defaults_are_those_of_hmc():
+    config = config_for(["experiment=hmc"])
+    settings = config["choices"] | config["encoder"] | config["optimizer"] | config["trainer"] | {"dim": config["dim"]}
+    defaults = HierarchicalClassifier().get_params()
+    assert defaults == {key: settings.get(key) for key in defaults}
+
+
+def test_the_estimator_may_keep_its_last_epoch_and_writes_no_file(tmp_path, monkeypatch):
+    validated, add_validation = [], Epochs.add_validation
+
+    def record(epochs, epoch, *others):
+        validated.append(epoch)
+        add_validation(epochs, epoch, *others)
+
+    monkeypatch.setattr(Epochs, "add_validation", record)
+    monkeypatch.chdir(tmp_path)
+    HierarchicalClassifier(dim=4, max_epochs=7, random_state=0).fit(np.eye(4), [*"abab"])
+    assert (validated, [*tmp_path.iterdir()]) == ([5, 7], [])
 
 
 @pytest.mark.slow
