@@ -56,8 +56,11 @@ class ClassificationModule(BaseModule):
         is_text = isinstance(encoder, FrozenEncoder)
         super().__init__(METRICS, "accuracy" if is_text else "auprc", bool(len(split.valid)), **options)
         self.split, self.has_baselines = split, baselines and is_text
-        reader = TextVectors(encoder) if isinstance(encoder, FrozenEncoder) else Scaling(split.features or [])
-        self.parts = Parts(reader, None if is_text else encoder, head, width)  # which keeps it out of checkpoints
+        if isinstance(encoder, FrozenEncoder):  # a tuple of parts keeps it out of checkpoints
+            reader = TextVectors(encoder)
+            self.parts = Parts(reader, None, head, reader.pooled_width)
+        else:
+            self.parts = Parts(Scaling(split.features or []), encoder, head, width)
         self.trained = nn.ModuleList(self.parts.network(split.label_set) for _ in split.training_sizes)
         self.averaged: Any = deepcopy(self.trained)
         self.has_neighbours = is_text and isinstance(self.averaged[0].head, SoftmaxHead)
@@ -77,6 +80,10 @@ class ClassificationModule(BaseModule):
             rate = factor * optimizer.defaults["lr"]
             optimizer.add_param_group({"params": [weight], "lr": rate, "weight_decay": 0.0})
         return optimizer
+
+    def run_metadata(self) -> dict[str, Any]:
+        """The config cannot know the width of an encoder of text."""
+        return super().run_metadata() | {"dim": self.parts.width}
 
     # The items
 

@@ -29,9 +29,9 @@ class TextVectors(nn.Module):
 
     def __init__(self, encoder: FrozenEncoder) -> None:
         super().__init__()
-        self.encoder, self._pooled_width = encoder, encoder.pooler.width(encoder.body.config.hidden_size)
-        self.width = self._pooled_width + _WORDS_WIDTH
-        self.register_buffer("centre", torch.zeros(self._pooled_width))
+        self.encoder, self.pooled_width = encoder, encoder.pooler.width(encoder.body.config.hidden_size)
+        self.width = self.pooled_width + _WORDS_WIDTH
+        self.register_buffer("centre", torch.zeros(self.pooled_width))
 
     def forward(self, texts: Sequence[str], pooled: np.ndarray | None = None) -> Tensor:
         """`pooled` is what `cached` gave for these texts."""
@@ -44,7 +44,7 @@ class TextVectors(nn.Module):
     def cached(self, texts: Sequence[str]) -> np.ndarray:
         """Before centring. A run that is repeated or resumed finds them in the cache."""
         cache = VectorCache(f"items-{digest_of(self.encoder)}")
-        known = {text: row for text, row in cache.read(set(texts)).items() if len(row) == 2 * self._pooled_width}
+        known = {text: row for text, row in cache.read(set(texts)).items() if len(row) == 2 * self.pooled_width}
         new = sorted(set(texts) - known.keys(), key=lambda text: (len(text), text))
         with tqdm(desc="Encoding", total=len(new), unit=" texts", leave=False, disable=None, delay=1) as bar:
             for first in range(0, len(new), _TEXTS_AT_ONCE):
@@ -53,13 +53,13 @@ class TextVectors(nn.Module):
                 cache.write(rows)
                 known |= rows
                 bar.update(len(part))
-        return np.frombuffer(bytearray().join(known[text] for text in texts), "<f2").reshape(-1, self._pooled_width)
+        return np.frombuffer(bytearray().join(known[text] for text in texts), "<f2").reshape(-1, self.pooled_width)
 
     @torch.no_grad()
     def _pooled(self, texts: Sequence[str]) -> np.ndarray:
         """Of unit length, and rounded to what the cache holds."""
         tokens, _ = self.encoder.eval().tokenize(texts)
-        pooled, device = np.empty((len(texts), self._pooled_width), "<f2"), self.centre.device
+        pooled, device = np.empty((len(texts), self.pooled_width), "<f2"), self.centre.device
         for batch in like_lengths(tokens):
             padded = pad_sequence([torch.tensor(tokens[number]) for number in batch], True, -1).to(device)
             with torch.autocast(device.type, enabled=False):

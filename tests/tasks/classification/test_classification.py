@@ -94,6 +94,7 @@ def test_validation_items_choose_with_a_network_that_never_met_them(train, few_f
 def test_texts_are_classified_beside_three_baselines(train, few_texts, boxexp_says):
     run = train(*few_texts)
     assert run.metrics["test/accuracy"] >= 7 / 8
+    assert run.result["dim"] == 32  # the encoder's width
     assert {f"test/{name}_hierarchical_f1" for name in ("cosine", "neighbours", "svm")} <= run.metrics.keys()
     assert run.metrics["test/svm_accuracy"] >= 7 / 8
     evaluated = json.loads(boxexp_says("evaluate", run.folder, "--json").out)
