@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -107,9 +108,8 @@ def test_texts_are_classified_beside_three_baselines(train, few_texts, boxexp_sa
 
 
 def test_the_titles_of_a_data_frame_are_not_taken_for_texts(train, few_texts):
-    frame = pytest.importorskip("pandas").DataFrame({"text": ["old dog"]})
     with pytest.raises(ValueError, match="Give the column of texts"):
-        boxexp.load(train(*few_texts).folder).predict_proba(frame)
+        boxexp.load(train(*few_texts).folder).predict_proba(SimpleNamespace(columns=["text"]))
 
 
 @pytest.mark.slow

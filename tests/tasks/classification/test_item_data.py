@@ -174,7 +174,13 @@ def test_a_test_file_is_held_to_the_categories_that_it_declares(features, tmp_pa
 
 
 def test_a_data_frame_goes_by_its_titles():
-    frame = pytest.importorskip("pandas").DataFrame({"id": ["p"], "b": [2], "a": [1]})
+    class Frame(dict):  # as pandas has it, which is no dependency
+        columns = property(list)
+
+        def __getitem__(self, titles):
+            return [[self.get(title) for title in titles]]
+
+    frame = Frame(id="p", b=2, a=1)
     assert array_as_numbers([Feature("a"), Feature("b")], frame).tolist() == [[1, 2]]
     with pytest.raises(UserError, match="lacks 1 of the 3 features: 'c'"):
         array_as_numbers([*map(Feature, "abc")], frame)
