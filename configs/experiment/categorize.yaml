@@ -7,7 +7,7 @@ defaults:
   - override /encoder: frozen
   - override /optimizer: adamw
 
-dim: 384  # only names the run: the width is that of the encoder's own vectors
+dim: 384  # that of the default encoder; a run takes its own encoder's width, and records it in its result
 encoder:
   max_length: 128
 head:
