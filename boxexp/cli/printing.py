@@ -67,7 +67,8 @@ def _label(name: str, scale: MetricInfo) -> str:
 
 def _print_training(result: Result, folder: Path) -> None:
     config, figure = result["config"], published_beside(result)
-    print(f"\n{result['experiment']} at dim {config['dim']}, seed {config['seed']}, {result['protocol']} protocol")
+    dim = result.get("dim", config["dim"])  # a task records it where the config cannot know it
+    print(f"\n{result['experiment']} at dim {dim}, seed {config['seed']}, {result['protocol']} protocol")
     for line in result.get("summary", filter(None, [result["data"].get("caveat")])):
         print(line)
     for warning in result["warnings"]:

@@ -17,6 +17,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import boxexp
 from boxexp import HierarchicalClassifier
+from boxexp.cli.printing import _print_training
 from boxexp.config.composition import config_for, options
 from boxexp.tasks import BaseModule
 from boxexp.training import callbacks
@@ -105,6 +106,12 @@ def test_texts_are_classified_beside_three_baselines(train, few_texts, boxexp_sa
     assert header == ["item", "label", "rank", "score", "path"]
     assert (rows[0][:3], rows[0][4]) == (["goat", "n-goat", "1"], "thing > animal > goat")
     assert float(rows[0][3]) > float(rows[1][3]) >= float(rows[2][3])
+
+
+def test_a_run_is_headed_with_its_encoders_width(train, few_texts, capsys):
+    run = train(*few_texts)
+    _print_training(run.result, run.folder)
+    assert "categorize at dim 32," in capsys.readouterr().out
 
 
 def test_the_titles_of_a_data_frame_are_not_taken_for_texts(train, few_texts):
