@@ -21,7 +21,7 @@ class Known(NamedTuple):
     """The edges that no negative may be."""
 
     table: Keys  # (1, places): a hash table of their keys; 0, which would be a self-loop, marks a free place
-    sieve: Keys  # a bit for each, among about twenty; it stays in the cache, and clears most draws
+    sieve: Keys  # (1, words): a bit for each, among about twenty; it stays in the cache, and clears most draws
 
 
 class Draws(NamedTuple):
@@ -61,23 +61,22 @@ def _place(table: Keys, pair: int) -> int:
 
 
 @inline
-def _bit(sieve: Keys, pair: int) -> tuple[int, int]:
-    """Its word of the sieve, and the mask of its bit there."""
-    place = _random_node(1, pair, 64 * len(sieve))
-    return np.uint64(place >> 6), 1 << (place & 63)  # type: ignore[return-value]
+def _bit(sieve: Keys, pair: int) -> int:
+    return _random_node(1, pair, 64 * sieve.shape[1])
 
 
 @kernel
 def _insert(known: Known, pairs: Keys) -> None:
+    known.sieve[0, 0] = 1  # the bit of every self-loop
     for pair in pairs:
-        word, mask = _bit(known.sieve, pair)
+        bit = _bit(known.sieve, pair)
         known.table[0, _place(known.table, pair)] = pair
-        known.sieve[word] |= mask
+        known.sieve[0, bit >> 6] |= 1 << (bit & 63)
 
 
 def known_edges(pairs: Keys) -> Known:
-    # NumPy asks for huge pages, and Numba does not.
-    known = Known(np.zeros((1, 3 * len(pairs) + 1), np.int64), np.zeros(min(len(pairs) // 3 + 1, 1 << 26), np.int64))
+    sizes = 3 * len(pairs) + 1, min(len(pairs) // 3 + 1, 1 << 26)
+    known = Known(*(np.zeros((1, size), np.int64) for size in sizes))  # NumPy asks for huge pages, and Numba does not
     _insert(known, pairs)
     return known
 
@@ -93,7 +92,7 @@ def _draw(positives: Nodes, i: int, j: int, attempt: int, s: Draws) -> tuple[int
 
 @kernel
 def _corrupt(positives: Nodes, s: Draws, known: Known, ends: Nodes, labels: Floats, start: int) -> None:
-    """It draws in rounds, with no branch on a draw, so that the waits for memory overlap."""
+    """It draws in rounds, and asks for memory a pass before it reads it, so that the waits overlap."""
     (table, sieve), width = known, 1 + s.negatives
     waiting, count = np.empty((min(_CHUNK, len(positives)) * width, 2), np.int32), 0  # (positive, its negative)
     for i in range(start, min(start + _CHUNK, len(positives))):
@@ -101,16 +100,19 @@ def _corrupt(positives: Nodes, s: Draws, known: Known, ends: Nodes, labels: Floa
         for j in range(1, width):
             waiting[count, 0], waiting[count, 1] = i, j
             count += 1
+    bits = np.empty(len(waiting), np.uint32)
     for attempt in range(_TRIES):
-        drawn, count = count, 0
+        drawn, doubted, count = count, 0, 0
         for row in range(drawn):
             i, j = waiting[row, 0], waiting[row, 1]
             place, (child, parent) = np.uint64(i * width + j), _draw(positives, i, j, attempt, s)
             ends[0, place], ends[1, place], labels[0, place] = child, parent, NEGATIVE
-            word, mask = _bit(sieve, child << 32 | parent)
-            waiting[np.uint64(count), 0], waiting[np.uint64(count), 1] = i, j
-            count += (sieve[word] & mask != 0) | (child == parent)
-        doubted, count = count, 0
+            bits[row] = bit = _bit(sieve, child << 32 | parent) if child != parent else 0
+            prefetch(sieve, 0, bit >> 6)
+        for row in range(drawn):
+            if sieve[0, bits[row] >> 6] >> (bits[row] & 63) & 1:
+                waiting[doubted, 0], waiting[doubted, 1] = waiting[row, 0], waiting[row, 1]
+                doubted += 1
         for row in range(doubted):
             prefetch(table, 0, _home(table, _key(ends, waiting[row, 0] * width + waiting[row, 1])))
         for row in range(doubted):
