@@ -20,7 +20,6 @@ from boxexp.metrics.metric import FRACTION
 
 SAMPLED_PAIRS, FEWEST_SAMPLED = 165_000_000, 200  # children times nodes; and children
 QUICK_PAIRS = 16_000_000  # enough to choose a threshold, but not to report on
-UNTRAINED_SAMPLE = 32  # children; no threshold gives random regions good lists
 _SIBLINGS, _FEWEST_A_HALF = 10, 20
 _LEVELS = np.linspace(0.03, 1, 300) ** 2  # the shares of the ancestors that the thresholds on trial leave out
 _SCORE_WEIGHTS = (0, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from itertools import takewhile
 from operator import itemgetter
 from typing import Any
 
@@ -266,12 +267,15 @@ class BaseModule(pl.LightningModule, ABC):
     def _collect_means(self) -> None:
         for name, value in self._means.collect(self.trainer.strategy):
             if name == "train/loss":
-                self.check_loss(value)
+                self.check_losses([value])
 
-    def check_loss(self, loss: float) -> None:
-        first = self.first_losses.setdefault(self.warming_up, loss)
-        self.require_finite(math.isfinite(loss), "The loss")
-        self._is_growing = has_exploded(loss, first)
+    def check_losses(self, losses: list[float]) -> None:
+        """Of the latest batches, in order."""
+        first = self.first_losses.setdefault(self.warming_up, losses[0])
+        finite = [*takewhile(math.isfinite, losses)]
+        if finite:
+            self._is_growing = has_exploded(finite[-1], first)
+        self.require_finite(len(finite) == len(losses), "The loss")
 
     def on_train_epoch_end(self) -> None:
         self._collect_means()

@@ -107,7 +107,8 @@ class RunCheckpoint(pl.callbacks.Checkpoint):
     def save_best(self, module: BaseModule) -> None:
         if self.epochs.best and module.global_rank == 0:
             write_history(self.folder, self.epochs.history)
-            if self._saved_weights is not self.epochs.weights:
+            is_trained = self.epochs.best["epoch"] or module.starts_trained  # a random start is of no use to anyone
+            if is_trained and self._saved_weights is not self.epochs.weights:
                 with self.epochs.at_best(module):
                     self.task.save(module, self.folder)
                 self._saved_weights = self.epochs.weights

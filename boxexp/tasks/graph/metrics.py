@@ -9,7 +9,7 @@ import numpy as np
 
 from boxexp.embeddings.kernel_search import likely_listed
 from boxexp.embeddings.model import GraphModel
-from boxexp.embeddings.ranking import METRICS, QUICK_PAIRS, UNTRAINED_SAMPLE, GroundTruth, Ranking, View
+from boxexp.embeddings.ranking import METRICS, QUICK_PAIRS, GroundTruth, Ranking, View
 from boxexp.embeddings.scoring import listing_scores, score_pairs
 from boxexp.hierarchy.closure import transitive_closure
 from boxexp.hierarchy.edges import Edges, among, both_ways, distinct, from_keys, to_keys
@@ -132,13 +132,12 @@ class Rankings:
             return ground_truth(self._split)
         return replace(GroundTruth.whole(Graph(self._split.graph.names, self._inferred)), quick=True)
 
-    def of(self, model: GraphModel, quick: bool = False, trained: bool = True) -> Ranking:
+    def of(self, model: GraphModel, quick: bool = False) -> Ranking:
         """A `quick` one is enough to choose a threshold, but not to report on."""
         if self._latest and _have_same_numbers(self._latest.model, model):
             return self._latest
         if quick and self._split.directed:
-            size = self.truth.children_for(QUICK_PAIRS) if trained else UNTRAINED_SAMPLE
-            return Ranking(model, self.truth, sample_size=size)
+            return Ranking(model, self.truth, sample_size=self.truth.children_for(QUICK_PAIRS))
         has_directions = self._split.directed or self._inferred is not None
         truth = self.truth if has_directions else ground_truth_of_links(self._split, model.depths)
         self._latest = Ranking(model, truth)

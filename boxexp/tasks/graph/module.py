@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
@@ -113,7 +114,7 @@ class GraphModule(TaskModule):
             self.warmup_loss = "the link loss"
 
         self.compiled: FusedEngine | None = None
-        self._within_step: tuple[int, int] | None = None  # an epoch's batches so far and in all, if a step has many
+        self._progress: tuple[float, int] | None = None  # as of the latest batch, if a step has many
         self._kernel_threads_before: int | None = None
 
     def objectives(self) -> list[Objective]:
@@ -178,7 +179,7 @@ class GraphModule(TaskModule):
             set_kernel_threads(self._kernel_threads_before)
 
     def on_fit_start(self) -> None:
-        self.compiled, self._within_step = choose_engine(self.engine, self.network, self.trainer), None
+        self.compiled, self._progress = choose_engine(self.engine, self.network, self.trainer), None
         if datamodule := self.trainer.datamodule:  # type: ignore[attr-defined]
             datamodule.batches_a_step = _BATCHES_A_STEP if self.compiled and not counts_batches(self.trainer) else 1
 
@@ -203,21 +204,19 @@ class GraphModule(TaskModule):
         assert self.compiled
         losses: list[float] = []
         scheduler: Any = self.lr_schedulers()
+        each, epoch, epochs = batches.sampler.batches, self.current_epoch, self.epochs or math.inf
         for number, batch in zip(batches.numbers, batches, strict=True):
             if losses:
                 scheduler.step()
-                self.batches_done += 1
-            losses.append(self.compiled.step(batch, self.batches_done))
-            self.check_loss(losses[-1])
-            self._within_step = number + 1, batches.sampler.batches
+            losses.append(self.compiled.step(batch, self.batches_done + len(losses)))
+            done = epoch * each + number + 1
+            self._progress = done / (each * epochs), done // each
+        self.batches_done += len(losses) - 1
+        self.check_losses(losses)
         return losses
 
     def progress(self) -> tuple[float, int]:
-        if not self._within_step:
-            return super().progress()
-        in_epoch, each = self._within_step
-        done = self.current_epoch * each + in_epoch
-        return done / (each * self.epochs or float("inf")), done // each
+        return self._progress or super().progress()
 
     def backward(self, loss: Tensor, *given: Any, **named: Any) -> None:
         if not self.compiled:  # whose kernels have already found the gradient, and applied it
@@ -255,8 +254,7 @@ class GraphModule(TaskModule):
     def _calibrated(self, model: GraphModel) -> GraphModel:
         state = self._trainer.state if self._trainer else None
         is_fitting = state is not None and state.fn == "fit" and not state.finished
-        ranking = self.rankings.of(model, quick=is_fitting, trained=bool(self.batches_done or self.starts_trained))
-        return replace(ranking.calibrated, provenance=self._provenance)
+        return replace(self.rankings.of(model, quick=is_fitting).calibrated, provenance=self._provenance)
 
     @cached_property
     def _provenance(self) -> Provenance | None:
