@@ -3,6 +3,7 @@
 Its loss is the specification: autograd differentiates it, and the fused engine is held to it.
 """
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -107,7 +108,8 @@ class GraphNetwork(nn.Module):
 
     def pair_loss(self, child: Regions, parent: Regions, holds: Tensor, ends: Tensor, warming_up: bool) -> Tensor:
         """`holds` and `ends` are on the host."""
-        positive = holds.nonzero()[:, 0].index_select(0, holds.cumsum(0) - 1)  # each edge is followed by its negatives
+        edges = np.arange(len(holds)) * holds.numpy()
+        positive = torch.from_numpy(np.maximum.accumulate(edges))  # each edge is followed by its negatives
         holds, positive, ends = (tensor.to(self.last_paid.device) for tensor in (holds, positive, ends))
         pairs = Pairs(child, parent, holds, positive=positive, items=ends)
         return torch.stack([term.weight * term(pairs) for term in self.terms(warming_up)]).sum()

@@ -1,7 +1,9 @@
 """The fused engine, held to autograd."""
 
 import copy
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
+from typing import ClassVar
 
 import numba
 import numpy as np
@@ -14,8 +16,10 @@ from boxexp.box import SoftVolume
 from boxexp.geometries.learned import learned_settings
 from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
-from boxexp.objectives import UHCone
+from boxexp.kernels.tiles import TILE
+from boxexp.objectives import Margin, Objective, UHCone
 from boxexp.runs.folder import read_history
+from boxexp.tasks.graph.engines import fused
 from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.hybrid import HybridEngine
 from boxexp.tasks.graph.engines.kernel_settings import missing_formula
@@ -61,8 +65,9 @@ OTHER_BOXES = [
 def task_of(build, mammals_file):
     """A network with a fused engine on it, at random levels if it has any."""
 
-    def make(model, kind=FusedEngine):
+    def make(model, kind=FusedEngine, objective=None):
         module, data = build(f"data.path={mammals_file}", "data.min_batches=1", *model.split())
+        module.network.objective = objective or module.network.objective
         module.register_learned()
         network, engine = module.network, kind(module.network, module.build_optimizer())
         network.objective.progress = 0.3
@@ -130,7 +135,7 @@ def test_no_subnormal_number_arises_and_the_callers_arithmetic_is_left_alone(tas
     assert tiny / 4 > 0
 
 
-IN_TORCH = [
+NO_KERNEL = [
     "experiment=wordnet_disk",
     f"{BOX} parameterization=sigmoid regularizer=l2_side regularizer.lazy=false",
     f"{BOX} geometry=tbox",
@@ -143,7 +148,7 @@ IN_TORCH = [
 ]
 
 
-@pytest.mark.parametrize("model", [*IN_TORCH, MODELS[10]])
+@pytest.mark.parametrize("model", [*NO_KERNEL, MODELS[10]])
 def test_the_hybrid_engine_has_the_loss_and_gradient_of_autograd(task_of, model):
     task = task_of(model, HybridEngine)
     batch, drawn = task.batch(0, 0), torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
@@ -152,7 +157,85 @@ def test_the_hybrid_engine_has_the_loss_and_gradient_of_autograd(task_of, model)
     assert_parity(task, 0.3 * drawn, 1e-4)
 
 
-@pytest.mark.parametrize("model", [IN_TORCH[0], IN_TORCH[3], IN_TORCH[6]])
+@pytest.mark.parametrize("model", [*NO_KERNEL[4:8], f"{BEST} objective.early_pull=0.1"])
+def test_a_built_in_loss_of_any_score_needs_no_torch(task_of, model, monkeypatch):
+    task = task_of(model, HybridEngine)
+    monkeypatch.delattr(HybridEngine, "_loss_in_torch")
+    assert_parity(task, 0.3 * torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0)), 1e-4)
+
+
+@dataclass
+class Warm:
+    """A score that counts how often torch computes it for a whole batch."""
+
+    temperature: float = 1.0
+    batches: ClassVar[list] = []
+
+    def __call__(self, child, parent):
+        if len(child) > TILE and child.dtype == torch.float32:
+            self.batches.append(len(child))
+        return -((child - parent) ** 2).sum(-1) / self.temperature
+
+
+class Wavy(Warm):
+    def __call__(self, child, parent):
+        return super().__call__(child.sin(), parent)
+
+
+def by_score(objective, pairs):
+    scores = objective.score(pairs.child, pairs.parent)
+    scores -= 1
+    return (scores - scores[pairs.positive])[~pairs.holds].relu().mean() - scores[pairs.holds].mean()
+
+
+def with_regions(objective, pairs):
+    return by_score(objective, pairs) + by_score(objective, pairs) ** 2 + (pairs.parent**2).mean()
+
+
+def reversed_too(objective, pairs):
+    return by_score(objective, pairs) + objective.score(pairs.parent, 2 * pairs.child).mean()
+
+
+def cooling(objective, pairs):
+    objective.score.temperature /= 2
+    return by_score(objective, pairs)
+
+
+def replacing(objective, pairs):
+    objective.score = replace(objective.score, temperature=3)
+    return by_score(objective, pairs)
+
+
+@pytest.mark.parametrize(
+    ("score", "loss", "calls_in_torch"),
+    [
+        (Warm, by_score, 0),
+        (Warm, with_regions, 0),
+        (Warm, reversed_too, 1),
+        (Warm, cooling, 1),
+        (Warm, replacing, 1),
+        (Wavy, by_score, 1),
+    ],
+)
+def test_a_program_stands_in_only_for_the_very_call_that_it_traced(task_of, score, loss, calls_in_torch, monkeypatch):
+    monkeypatch.setattr(Warm, "batches", [])
+    task = task_of(NO_KERNEL[4], HybridEngine, type("Own", (Objective,), {"forward": loss})(score()))
+    batch, drawn = task.batch(0, 0), torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
+    batch.labels[0, 1] = 0  # a void pair within the batch
+    task.batch = lambda *_: batch
+    assert_parity(task, 0.3 * drawn, 1e-4)
+    assert len(Warm.batches) == calls_in_torch
+
+
+def test_a_setting_that_changes_between_epochs_is_honoured(task_of):
+    task = task_of(NO_KERNEL[4], HybridEngine, Margin(None, score=Warm()))
+    task.engine.loss(task.batch(1, 0), 1)
+    task.network.objective.score.temperature = 4
+    task.engine.read_settings(warming_up=False)
+    assert_parity(task, 0.3 * torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0)), 1e-4)
+
+
+@pytest.mark.parametrize("model", [NO_KERNEL[0], NO_KERNEL[3], NO_KERNEL[6]])
 @pytest.mark.slow
 def test_a_few_epochs_give_the_same_model_on_the_hybrid_engine(train, mammals_file, model):
     short = (
@@ -198,18 +281,21 @@ def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, m
         "data.min_batches=1",
     )
     gentle = ("optimizer.lr=0.01", "optimizer.eps=1e-5")  # a tiny eps would magnify rounding in a gradient of zero
-    fused, autograd = (train(*short, *gentle, f"engine={engine}") for engine in ("fused", "autograd"))
-    assert (fused.result["engine"], autograd.result["engine"]) == ("fused", "autograd")
-    assert fused.metrics["train/loss"] == pytest.approx(autograd.metrics["train/loss"], rel=1e-4)
-    first, second = (boxexp.load(run.folder).embeddings for run in (fused, autograd))
+    compiled, autograd = (train(*short, *gentle, f"engine={engine}") for engine in ("fused", "autograd"))
+    assert (compiled.result["engine"], autograd.result["engine"]) == ("fused", "autograd")
+    assert compiled.metrics["train/loss"] == pytest.approx(autograd.metrics["train/loss"], rel=1e-4)
+    first, second = (boxexp.load(run.folder).embeddings for run in (compiled, autograd))
     gaps = np.abs(getattr(first, "theta", first) - getattr(second, "theta", second))
     assert gaps.max() < 3e-5  # of any coordinate, where each has moved by about 0.03
 
 
-@pytest.mark.parametrize("model", [MODELS[1], MODELS[9], MODELS[15], *OTHER_BOXES[:3]])
-def test_the_thread_count_does_not_change_a_bit(task_of, model):
+@pytest.mark.parametrize("model", [MODELS[1], MODELS[9], MODELS[15], *OTHER_BOXES[:3], NO_KERNEL[0]])
+def test_the_thread_count_does_not_change_a_bit(task_of, model, monkeypatch):
+    monkeypatch.setattr(fused, "_ROWS_A_THREAD", 1)
+
     def trained(threads):
-        task = task_of(f"{model} threads={threads} data.min_batches=25")
+        kind = HybridEngine if model in NO_KERNEL else FusedEngine
+        task = task_of(f"{model} threads={threads} data.min_batches=25", kind)
         for step in range(20):
             task.engine.step(task.batch(step, 0), step + 1)
         assert len(task.engine.touched.counts) == threads
@@ -218,6 +304,13 @@ def test_the_thread_count_does_not_change_a_bit(task_of, model):
     one = trained(1)
     assert one.equal(trained(2))
     assert one.equal(trained(3))
+
+
+def test_a_small_batch_wakes_no_second_thread(task_of):
+    for model, parts in (("data.min_batches=25", 1), ("data.negatives=2", 2)):
+        task = task_of(f"{BOX} threads=2 {model}")
+        task.engine.step(task.batch(0, 0), 1)
+        assert len(task.engine.touched.counts) == numba.get_num_threads() == parts
 
 
 @pytest.mark.parametrize("model", [CONE, LINK])

@@ -88,7 +88,7 @@ def temperatures(network: GraphNetwork) -> list[float | Learned]:
 
 
 def box_score(network: GraphNetwork, present_temperatures: list[float], learns: bool) -> BoxScore:
-    beta, temperature, shrinking = _floats(*present_temperatures)
+    beta, temperature, shrinking = present_temperatures
     reach = REACH if isinstance(network.objective.score, TBoxContainment) else 0.0
     shortest_side = 0.0 if temperature else SHORTEST_SIDE
     return BoxScore(beta, temperature or 1.0, 2 * np.euler_gamma * shrinking, shortest_side, reach, learns or reach > 0)
@@ -98,6 +98,15 @@ def score_loss(objective: Any) -> score_losses.Loss:
     given = {name: getattr(objective, name, None) for name in score_losses.Loss._field_defaults}
     numbers = {name: float(value) for name, value in given.items() if value is not None}
     return score_losses.Loss(_SCORE_LOSSES[type(objective)], **numbers)
+
+
+def loss_of_any_score(network: GraphNetwork, warming_up: bool) -> score_losses.Loss | None:
+    """None unless a kernel gives the whole loss from the scores."""
+    objective = network.objective
+    if type(objective) not in _SCORE_LOSSES or network.terms(warming_up) != [objective]:
+        return None
+    loss = score_loss(objective)  # whose pull is meant for corners, and would scale a whole row
+    return loss if loss.parent_pull == 1 or type(network.geometry) is Boxes else None
 
 
 def point_terms(network: GraphNetwork, warming_up: bool) -> tuple[Any, ...]:
