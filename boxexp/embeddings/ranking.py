@@ -67,6 +67,11 @@ class GroundTruth:
         """Samples are the first so many of this, whatever the seed or the model."""
         return np.random.default_rng(0).permutation(self.nodes)
 
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Of each node in that order."""
+        return np.argsort(self.order)
+
     @property
     def sample_size(self) -> int:
         return self.children_for(QUICK_PAIRS if self.quick else SAMPLED_PAIRS)
@@ -240,7 +245,7 @@ class PartRanking:
     counted: np.ndarray  # over the nodes: which children count
 
     def group(self, number: int, groups: int) -> "PartRanking":
-        return replace(self, counted=np.argsort(self.whole.truth.order) // 2 % groups == number)
+        return replace(self, counted=self.whole.truth.places // 2 % groups == number)
 
     def _rows(self, children: np.ndarray) -> np.ndarray:
         return self.known & np.isin(self.whole.pairs[:, 0], children[self.counted[children]])

@@ -16,14 +16,22 @@ def to_keys(edges: Edges) -> Keys:
 
 def from_keys(keys: Keys) -> Edges:
     edges = np.empty((len(keys), 2), np.int32)
-    edges[:, 0], edges[:, 1] = keys >> 32, keys & 0xFFFFFFFF
+    edges[:, 0], edges[:, 1] = keys >> 32, keys  # whose low half is all that fits
     return edges
+
+
+def _sorted_keys(edges: Edges) -> Keys:
+    keys = to_keys(edges)
+    if (keys[1:] < keys[:-1]).any():  # a closure comes sorted
+        keys.sort()
+    return keys
 
 
 def distinct(edges: Edges) -> Edges:
     """Sorted, without repeats."""
-    keys = np.sort(to_keys(edges))
-    return from_keys(keys[np.diff(keys, prepend=-1) != 0])
+    keys = _sorted_keys(edges)
+    repeats = np.flatnonzero(keys[1:] == keys[:-1])
+    return from_keys(np.delete(keys, repeats) if len(repeats) else keys)
 
 
 def both_ways(edges: Edges) -> Edges:
@@ -32,7 +40,7 @@ def both_ways(edges: Edges) -> Edges:
 
 def among(edges: Edges, others: Edges) -> NDArray[np.bool_]:
     """Which of `edges` are also in `others`."""
-    keys, known = to_keys(edges), np.append(np.sort(to_keys(others)), -1)
+    keys, known = to_keys(edges), np.append(_sorted_keys(others), -1)
     return known[np.searchsorted(known[:-1], keys)] == keys
 
 

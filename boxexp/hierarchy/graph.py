@@ -46,4 +46,4 @@ class Graph:
         position = np.full(len(self), -1, np.int32)
         position[nodes] = np.arange(len(nodes))
         edges = position[self.edges]
-        return replace(self, names=[self.names[node] for node in nodes], edges=edges[(edges >= 0).all(axis=1)])
+        return replace(self, names=[self.names[node] for node in nodes.tolist()], edges=edges[(edges >= 0).all(axis=1)])

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from boxexp.errors import UserError, require, suggestion
+from boxexp.hierarchy.edges import Adjacency
 from boxexp.hierarchy.graph import Graph
 
 # A line a synset: its name, then how many lines above it each of its parents stands.
@@ -32,6 +33,9 @@ def benchmark(subtree: str | None = None) -> Graph:
     if name not in graph.names:
         hint = suggestion(name, (other for other in graph.names if other[:2] == name[:2]))
         raise UserError(f"data.subtree: WordNet has no noun {name!r}.{hint}")
-    below = graph.subgraph(graph.closure[graph.closure[:, 1] == graph.names.index(name), 0])
+    children, layers = Adjacency.of(graph.edges[:, ::-1], len(graph)), [np.array([graph.names.index(name)])]
+    while len(layers[-1]):
+        layers.append(children.leaving(layers[-1])[:, 1])
+    below = graph.subgraph(np.unique(np.concatenate(layers[1:])))
     require(len(below.edges), f"data.subtree: there is no hierarchy below {name!r}. Try a broader noun or sense.")
     return below.subgraph(np.unique(below.edges))
