@@ -50,6 +50,8 @@ def _require_usual(overrides: list[str], flags: list[str], sweeping: bool) -> No
     require_experiment(overrides or flags)
     ignored = sweeping and "hydra.run.dir" in keys and "hydra.sweep.dir" not in keys
     require(not ignored, "A sweep's folder is hydra.sweep.dir, not hydra.run.dir.")
+    both = {"-m", "--multirun"} & set(flags) and {"-c", "--cfg"} & {flag.partition("=")[0] for flag in flags}
+    require(not both, "--cfg prints the config of one run. Leave out -m, and give each key one value.")
 
 
 def _print_config(overrides: list[str], flags: list[str]) -> bool:

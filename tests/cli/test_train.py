@@ -83,6 +83,7 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(boxexp_says, tmp_path, argum
         (f"{BOX} --no-parent NULL", "data.no_parent=VALUE"),
         (f"{BOX} --path Category", "data.path_column=VALUE"),
         (f"-m {BOX} hydra.run.dir=run", "hydra.sweep.dir"),
+        (f"-m {BOX} seed=0,1 --cfg job", "Leave out -m"),
     ],
 )
 def test_a_slip_is_caught_before_hydra_makes_a_folder(boxexp_says, tmp_path, arguments, words):
