@@ -1,4 +1,4 @@
-"""Which validation pairs a run on a hierarchy gets wrong, by the depth of the parent.
+"""Which validation pairs a run on a hierarchy gets wrong at the threshold of its F1, by the depth of the parent.
 
 python -m scripts.study_errors RUN
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 import boxexp
 from boxexp.hierarchy.closure import layers
-from boxexp.runs.folder import stored_config
+from boxexp.runs.folder import read_result, stored_config
 from boxexp.training.assembly import build_datamodule
 
 DEPTHS = {"0 to 1": 2, "2 to 3": 4, "4 to 6": 7, "7 or more": np.inf}
@@ -21,9 +21,9 @@ def main(run: Path) -> None:
     depth = np.zeros(len(split.graph), int)
     for level, nodes in enumerate(layers(split.graph.edges, len(depth))):
         depth[nodes] = level
-    edges, negatives = split.valid
-    missed = edges[model.score_rows(*edges.T) < model.threshold]
-    false = negatives[model.score_rows(*negatives.T) >= model.threshold]
+    (edges, negatives), threshold = split.valid, read_result(run)["f1_threshold"]
+    missed = edges[model.score_rows(*edges.T) < threshold]
+    false = negatives[model.score_rows(*negatives.T) >= threshold]
     print("| Depth of the parent | Edges | Missed | Wrongly held |\n|---|---|---|---|")
     for number, name in enumerate(DEPTHS):
         counts = (

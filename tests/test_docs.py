@@ -178,6 +178,14 @@ def test_a_wrong_command_is_noticed(text, error):
         compose(parse(*words))
 
 
+@pytest.mark.slow
+def test_the_study_of_errors_counts_those_behind_f1(python, train):
+    run = train("experiment=wordnet_box", "data.subtree=mammal")
+    rows = re.findall(r"\| (\d+) \| (\d+) \| (\d+) \|", python("-m", "scripts.study_errors", run.folder, cwd=ROOT))
+    edges, missed, false = (sum(map(int, column)) for column in zip(*rows, strict=True))
+    assert 2 * (edges - missed) / (2 * edges - missed + false) == pytest.approx(run.metrics["val/f1"], abs=0.005)
+
+
 def test_the_page_of_configs_is_up_to_date(python):
     check = "from scripts.write_config_page import PAGE, page; assert PAGE.read_text('utf-8') == page()"
     assert python("-c", f"{check}; print('current')", cwd=ROOT) == "current\n"
