@@ -3,7 +3,7 @@
 python -m scripts.write_results_page outputs/reproduce/laptop
 
 Each table goes between `<!-- NAME -->` and `<!-- end -->`, without its links, since the runs are not in the manual. Its
-further metrics stay in its CSV file, and the page describes the data once for all its tables.
+further metrics, budget and commit stay in its CSV file, and the page describes the data once for all its tables.
 """
 
 import re
@@ -12,11 +12,21 @@ import sys
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
+_SAID_ELSEWHERE = (
+    r"^- Data: .*\n",
+    r"^- Runs: They had the laptop budget\..*\n",
+    r"\n\| +\| Further metrics \|.*\n(\|.*\n)*",
+    r"^\*\*Not a reproduction\.\*\* (?!.*(failed|fell short)).*\n\n",  # it only counts the claims, which follow the table
+    r" A difference from the published figure is given only where the two are comparable\.",
+)
 
 
 def shortened(table: str) -> str:
-    table = re.sub(r"^- Data: .*\n", "", table, flags=re.MULTILINE)
-    return re.sub(r"\n\| +\| Further metrics \|.*\n(\|.*\n)*", "", table)
+    """Without what the manual says elsewhere, or the notes that the verdict has already given."""
+    for pattern in _SAID_ELSEWHERE:
+        table = re.sub(pattern, "", table, flags=re.MULTILINE)
+    verdict = table.partition("\n")[0]
+    return "".join(line for line in table.splitlines(True) if not (line[:2] == "- " and line[2:-1] in verdict))
 
 
 def main(out: Path) -> None:
