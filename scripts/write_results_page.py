@@ -16,7 +16,7 @@ _SAID_ELSEWHERE = (
     r"^- Data: .*\n",
     r"^- Runs: They had the laptop budget\..*\n",
     r"\n\| +\| Further metrics \|.*\n(\|.*\n)*",
-    r"^\*\*Not a reproduction\.\*\* (?!.*(failed|fell short)).*\n\n",  # it only counts the claims, which follow the table
+    r"^\*\*Not a reproduction\.\*\* (?!.*(failed|fell short)).*\n\n",  # it only counts the claims below
     r" A difference from the published figure is given only where the two are comparable\.",
 )
 
