@@ -3,7 +3,7 @@
 python -m scripts.write_results_page outputs/reproduce/laptop
 
 Each table goes between `<!-- NAME -->` and `<!-- end -->`, without its links, since the runs are not in the manual. Its
-further metrics, differences, budget and commit stay in its CSV file, and the page describes the data only once.
+further metrics, budget and commit stay in its CSV file, and the page describes the data once for all its tables.
 """
 
 import re
@@ -21,17 +21,10 @@ _SAID_ELSEWHERE = (
 )
 
 
-def _without_differences(grid: re.Match) -> str:
-    rows = [line.split("|") for line in grid[0].splitlines()]
-    kept = [number for number, title in enumerate(rows[0]) if title != " diff. "]
-    return "".join("|".join(row[number] for number in kept) + "\n" for row in rows)
-
-
 def shortened(table: str) -> str:
     """Without what the manual says elsewhere, or the notes that the verdict has already given."""
     for pattern in _SAID_ELSEWHERE:
         table = re.sub(pattern, "", table, flags=re.MULTILINE)
-    table = re.sub(r"(^\|.*\n)+", _without_differences, table, flags=re.MULTILINE)
     verdict = table.partition("\n")[0]
     return "".join(line for line in table.splitlines(True) if not (line[:2] == "- " and line[2:-1] in verdict))
 
