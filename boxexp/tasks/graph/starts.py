@@ -76,7 +76,7 @@ def _continue_from(
     rows = np.array([earlier.index.rows.get(name, -1) for name in split.graph.names])
     placed = rows >= 0
     require(placed.any(), "start_from: that run shares no name with this data.")
-    log.info(f"Starting from an earlier run: it knows {placed.sum():,} of the {len(placed):,} nodes.")
+    log.info(f"The model to start from knows {placed.sum():,} of the {len(placed):,} nodes.")
 
     given = split.graph.edges if split.directed and not split.test else split.train  # the closure hides the parents
     start, parents = geometry.map(np.copy, fresh), Adjacency.of(given, len(rows))
