@@ -170,11 +170,12 @@ class Warm:
 
     temperature: float = 1.0
     batches: ClassVar[list] = []
+    shared: ClassVar[float] = 1.0
 
     def __call__(self, child, parent):
         if len(child) > TILE and child.dtype == torch.float32:
             self.batches.append(len(child))
-        return -((child - parent) ** 2).sum(-1) / self.temperature
+        return -((child - parent) ** 2).sum(-1) / self.temperature / self.shared
 
 
 class Wavy(Warm):
@@ -201,6 +202,11 @@ def cooling(objective, pairs):
     return by_score(objective, pairs)
 
 
+def cooling_all(objective, pairs):
+    Warm.shared = 0.5
+    return by_score(objective, pairs)
+
+
 def replacing(objective, pairs):
     objective.score = replace(objective.score, temperature=3)
     return by_score(objective, pairs)
@@ -213,12 +219,14 @@ def replacing(objective, pairs):
         (Warm, with_regions, 0),
         (Warm, reversed_too, 1),
         (Warm, cooling, 1),
+        (Warm, cooling_all, 1),
         (Warm, replacing, 1),
         (Wavy, by_score, 1),
     ],
 )
 def test_a_program_stands_in_only_for_the_very_call_that_it_traced(task_of, score, loss, calls_in_torch, monkeypatch):
     monkeypatch.setattr(Warm, "batches", [])
+    monkeypatch.setattr(Warm, "shared", 1.0)
     task = task_of(NO_KERNEL[4], HybridEngine, type("Own", (Objective,), {"forward": loss})(score()))
     batch, drawn = task.batch(0, 0), torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
     batch.labels[0, 1] = 0  # a void pair within the batch
@@ -227,10 +235,11 @@ def test_a_program_stands_in_only_for_the_very_call_that_it_traced(task_of, scor
     assert len(Warm.batches) == calls_in_torch
 
 
-def test_a_setting_that_changes_between_epochs_is_honoured(task_of):
+@pytest.mark.parametrize("is_its_own", [True, False])
+def test_a_setting_that_changes_between_epochs_is_honoured(task_of, is_its_own, monkeypatch):
     task = task_of(NO_KERNEL[4], HybridEngine, Margin(None, score=Warm()))
     task.engine.loss(task.batch(1, 0), 1)
-    task.network.objective.score.temperature = 4
+    monkeypatch.setattr(task.network.objective.score if is_its_own else Warm, "shared", 4)
     task.engine.read_settings(warming_up=False)
     assert_parity(task, 0.3 * torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0)), 1e-4)
 

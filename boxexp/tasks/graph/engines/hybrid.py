@@ -82,10 +82,8 @@ class HybridEngine(FusedEngine):
 
     def _keep_gradient(self, end: slice, places: Places, by_score: Tensor | None, by_vectors: Tensor | None) -> None:
         """Joins the loss's slope in the program's scores, whose own gradients are kept, and what torch found itself."""
-        gradients, factors = (
-            torch.from_numpy(self._gradients[end, : self._network.geometry.width]),
-            self._factors[0, end],
-        )
+        gradients = torch.from_numpy(self._gradients[end, : self._network.geometry.width])
+        factors = self._factors[0, end]
         if by_score is None:
             factors[:], gradients[places] = 1, 0 if by_vectors is None else by_vectors
         elif by_vectors is None:

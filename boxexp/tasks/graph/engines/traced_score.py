@@ -4,42 +4,51 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import is_dataclass
-from functools import cached_property
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
+import torch
 from torch import Tensor
 
 from boxexp.geometries.geometry import Geometry, Regions
-from boxexp.geometries.learned import is_tensor, plain_settings, walk
+from boxexp.geometries.learned import learned_numbers, plain_settings
 from boxexp.geometries.scores import Score
 from boxexp.kernels.programs import Program
-from boxexp.tasks.graph.engines.tracing import Untraceable, trace
+from boxexp.tasks.graph.engines.tracing import Untraceable, probes, trace
 
 
 class TracedScore:
-    """A program has the settings of the geometry and the score built in, so it serves only while they are unchanged."""
+    """A program has the settings of the geometry and the score built in, so it serves only while they are unchanged.
+
+    A setting may be anywhere, such as in a global. So the scores of some fixed pairs must be unchanged too.
+    """
 
     def __init__(self, geometry: Geometry, score: Score) -> None:
-        self._geometry, self._score = geometry, score
-        has_arrays = any(is_tensor(member) or isinstance(member, np.ndarray) for _, member in walk([geometry, score]))
-        self._is_plain = is_dataclass(score) and not has_arrays  # or a change could go unseen
-        self._settings = plain_settings([geometry, score])
-
-    @cached_property
-    def _program(self) -> Program | None:
-        geometry = self._geometry
+        self._geometry, self._score, self._program = geometry, score, None
         try:
-            return trace(lambda child, parent: self._score(geometry(child), geometry(parent)), geometry.width)
+            if learned_numbers([geometry, score]):
+                raise Untraceable("it has learned numbers")
+            if not is_dataclass(score):
+                raise Untraceable("it is not a dataclass")
+            self._program = trace(self._formula, geometry.width)
         except Untraceable as reason:
             logging.getLogger(__name__).info(f"The score runs in torch, which is slower, as {reason}.")
-            return None
+            return
+        self._probes = torch.from_numpy(probes(geometry.width)).unbind()
+        self._settings, self._probed = plain_settings([geometry, score]), self._probe()
+
+    def _formula(self, child: Tensor, parent: Tensor) -> Tensor:
+        return self._score(self._geometry(child), self._geometry(parent))
+
+    def _probe(self) -> bytes:
+        with torch.no_grad():
+            return self._formula(*self._probes).numpy().tobytes()
 
     def program_for(self, score: Score) -> Program | None:
-        if not self._is_plain or score is not self._score:
+        if not self._program or score is not self._score:
             return None
-        return self._program if self._settings.items() <= plain_settings([self._geometry, score]).items() else None
+        has_its_settings = self._settings.items() <= plain_settings([self._geometry, score]).items()
+        return self._program if has_its_settings and self._probe() == self._probed else None
 
     @contextmanager
     def answering(self, child: Regions, parent: Regions, run: Callable[[Program], Tensor]) -> Iterator[None]:
@@ -54,5 +63,5 @@ class TracedScore:
             program = self.program_for(score) if is_batch else None
             return run(program) if program else in_torch(score, *regions, **options)
 
-        with patch.object(type(self._score), "__call__", call) if self._is_plain else nullcontext():
+        with patch.object(type(self._score), "__call__", call) if self._program else nullcontext():
             yield

@@ -16,7 +16,7 @@ from torch.utils._pytree import tree_leaves
 
 from boxexp.kernels.lanes import BLOCK
 from boxexp.kernels.programs import OPERATIONS, Program, program_scores
-from boxexp.kernels.tiles import TILE, aligned_zeros, padded
+from boxexp.kernels.tiles import TILE, Floats, aligned_zeros, padded
 from boxexp.tasks.graph.engines.rewrites import REWRITES
 
 Formula = Callable[[Tensor, Tensor], Tensor]  # from the vectors of children and of parents to their scores
@@ -113,10 +113,16 @@ def _scores_and_slopes(formula: Formula, vectors: Tensor, width: int) -> tuple[T
         return scores, torch.autograd.grad(scores, vectors, torch.ones_like(scores))[0]
 
 
+def probes(width: int) -> Floats:
+    """The vectors of a tile of children, and of their parents. Their lengths go from about 0.1 to 3."""
+    lengths = np.geomspace(0.1, 3, TILE)[:, None]
+    return (np.random.default_rng(0).normal(size=(2, TILE, width)) * lengths / np.sqrt(width)).astype(np.float32)
+
+
 def _require_faithful(program: Program, formula: Formula, width: int, stride: int) -> None:
     """One pair cannot show that a formula mixes the pairs of a batch, or reads its numbers outside torch."""
     table, gradients, scores = aligned_zeros(2 * TILE, stride), aligned_zeros(2 * TILE, stride), aligned_zeros(1, TILE)
-    table[:, :width] = np.random.default_rng(0).normal(0, 0.5 / np.sqrt(width), (2 * TILE, width))
+    table[:, :width] = probes(width).reshape(-1, width)
     ends = np.arange(2 * TILE, dtype=np.int32).reshape(2, TILE)
     program_scores(table, ends, np.ones_like(scores), program, scores, gradients, 1)
     expected = _scores_and_slopes(formula, torch.tensor(table).view(2, TILE, stride), width)
