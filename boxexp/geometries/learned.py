@@ -58,15 +58,6 @@ def walk(part: Any, path: str = "", holders: tuple[int, ...] = ()) -> Iterator[t
             yield from walk(member, f"{path}{name}.", (*holders, id(part)))
 
 
-def plain_settings(part: Any) -> dict[tuple[str, Any], Any]:
-    """The numbers and texts that it holds, however deeply, and the type of all else."""
-    return {
-        (path, name): member if isinstance(member, str | int | float | None) else type(member)
-        for path, holder in [("", part), *walk(part)]
-        for name, member in _members(holder).items()
-    }
-
-
 def learned_numbers(part: Any) -> dict[str, Any]:
     """Its tensors, by path."""
     return {path: member for path, member in walk(part) if is_tensor(member)}

@@ -11,17 +11,14 @@ import torch
 from torch import Tensor
 
 from boxexp.geometries.geometry import Geometry, Regions
-from boxexp.geometries.learned import learned_numbers, plain_settings
+from boxexp.geometries.learned import learned_numbers
 from boxexp.geometries.scores import Score
 from boxexp.kernels.programs import Program
 from boxexp.tasks.graph.engines.tracing import Untraceable, probes, trace
 
 
 class TracedScore:
-    """A program has the settings of the geometry and the score built in, so it serves only while they are unchanged.
-
-    A setting may be anywhere, such as in a global. So the scores of some fixed pairs must be unchanged too.
-    """
+    """A program has the settings of the geometry and the score built in, so it serves only while they are unchanged."""
 
     def __init__(self, geometry: Geometry, score: Score) -> None:
         self._geometry, self._score, self._program = geometry, score, None
@@ -34,21 +31,19 @@ class TracedScore:
         except Untraceable as reason:
             logging.getLogger(__name__).info(f"The score runs in torch, which is slower, as {reason}.")
             return
-        self._probes = torch.from_numpy(probes(geometry.width)).unbind()
-        self._settings, self._probed = plain_settings([geometry, score]), self._probe()
+        self._probes = torch.from_numpy(probes(geometry.width)[:, ::4].copy()).unbind()
+        self._traced_with = self._settings()
 
     def _formula(self, child: Tensor, parent: Tensor) -> Tensor:
         return self._score(self._geometry(child), self._geometry(parent))
 
-    def _probe(self) -> bytes:
-        with torch.no_grad():
-            return self._formula(*self._probes).numpy().tobytes()
+    def _settings(self) -> tuple[str, bytes]:
+        """Some may be outside the fields, such as in a global, and those show in the scores of fixed pairs."""
+        return repr((self._geometry, self._score)), self._formula(*self._probes).detach().numpy().tobytes()
 
     def program_for(self, score: Score) -> Program | None:
-        if not self._program or score is not self._score:
-            return None
-        has_its_settings = self._settings.items() <= plain_settings([self._geometry, score]).items()
-        return self._program if has_its_settings and self._probe() == self._probed else None
+        is_unchanged = self._program and score is self._score and self._settings() == self._traced_with
+        return self._program if is_unchanged else None
 
     @contextmanager
     def answering(self, child: Regions, parent: Regions, run: Callable[[Program], Tensor]) -> Iterator[None]:
