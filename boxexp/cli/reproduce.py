@@ -15,6 +15,7 @@ from boxexp.errors import require
 from boxexp.reproduce.execution import launch
 from boxexp.reproduce.plan import Input, Run, find_input, plan, reusable
 from boxexp.reproduce.spec import BUDGETS, Rule, Table, read_tables
+from boxexp.reproduce.winners import apply_winners
 from boxexp.runs.files import reserve
 from boxexp.runs.folder import Result, lock_folder
 from boxexp.training import ranks
@@ -78,6 +79,8 @@ def main(args: argparse.Namespace) -> None:
     for_hydra = [word for word in overrides if is_for_hydra(word)]
     incidental = [word for word in overrides if is_incidental(word)]
     changes = [word for word in overrides if word not in for_hydra + incidental]
+    for table in tables.values():
+        apply_winners(table, args.budget, args.config_dir)
     _apply_changes(changes, tables.values())
 
     inputs = {table.data: find_input(table.data, args.data, download=False) for table in tables.values()}

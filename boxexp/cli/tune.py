@@ -13,6 +13,7 @@ from boxexp.reproduce import tuning
 from boxexp.reproduce.execution import launch
 from boxexp.reproduce.plan import Run, find_input, reusable
 from boxexp.reproduce.spec import read_table, table_file
+from boxexp.reproduce.winners import require_writable, write_winners
 from boxexp.runs.folder import lock_folder
 from boxexp.tables.grid import Entry, Grid
 from boxexp.tables.rendering import as_text
@@ -35,11 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     settle_run_options(args, Path("outputs", "tune"))
-    path = table_file(args.table)
-    table, overrides = read_table(path, tuned=False), [*map(quote_override, args.words)]
+    table, overrides = read_table(table_file(args.table)), [*map(quote_override, args.words)]
     require(all("=" in word for word in overrides), "Tune one table at a time, and write each override as key=value.")
     require("seed" not in map(key_of, overrides), "Trials have a seed that the table does not report. Leave out seed=.")
-    tuning.require_writable(path)
+    require_writable(table)
     data = find_input(table.data, args.data)
     lack = data.error or data.remark  # on another split, the trials would train on the table's test data
     require(not lack, f"Tuning needs the table's own data. {lack}")
@@ -63,7 +63,8 @@ def main(args: argparse.Namespace) -> None:
 
     with lock_folder(args.out), explained(overrides):
         tuning.tune(table, searches, more, args.config_dir, carry_out)
-        file = tuning.write_winners(path, table, searches, args.budget)
+        chosen = [(one.row, one.column, one.chosen, tuning.trials_of(one.steps)) for one in searches]
+        file = write_winners(table, args.budget, chosen)
     cells = ([one.row.name, one.column, str(len(one.tried)), one.shown, " ".join(one.chosen)] for one in searches)
     print(as_text(Grid(["row", "column", "trials", "best", "settings"], [[*map(Entry, line)] for line in cells])))
     log.info(f"The settings are in {file}, where `boxexp reproduce {args.table}` finds them.")

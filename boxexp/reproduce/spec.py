@@ -42,6 +42,7 @@ class Rule:
 
     when: list[str] = field(default_factory=list)
     row: str | None = None  # if given, it applies to that row alone
+    column: str | None = None  # likewise
     budgets: list[str] = field(default_factory=lambda: list(BUDGETS))
     overrides: list[str] = field(default_factory=list)
     seeds: list[int] | None = None
@@ -107,6 +108,13 @@ class Table:
     figure: str | None = None  # curves, or the name of a picture that the first run draws
     tune: list[Step] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.file = Path()  # that it was read from; as a field, it would be a key of the yaml
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.file.stem in TABLES and self.file.resolve().parent == (CONFIGS / "tables").resolve()
+
     def check(self) -> None:
         measured = [row.name for row in self.rows if row.overrides is not None]
         require(measured and self.columns, "it needs a column, and a row with overrides.")
@@ -118,8 +126,11 @@ class Table:
         for claim in self.claims:
             require(claim.above or claim.exceeds is not None, f"the claim {claim.says!r} needs rows that it is above.")
         named = [name for claim in self.claims for name in (claim.row, *claim.above)]
+        named += [rule.row for rule in self.rules if rule.row is not None]
         for name in named + [name for row in self.rows for name in row.gain]:
             require(name in measured, f"there is no measured row {name!r}.")
+        for rule in self.rules:
+            require(rule.column in (None, *self.columns), f"there is no column {rule.column!r}.")
         for budget in (budget for rule in self.rules for budget in rule.budgets):
             require(budget in BUDGETS, f"a budget is one of {', '.join(BUDGETS)}, not {budget!r}.")
         require(all(seeds != [] for seeds in (self.seeds, *(rule.seeds for rule in self.rules))), "seeds is empty.")
@@ -127,7 +138,7 @@ class Table:
     def cell(self, row: Row, column: str, budget: str) -> Cell:
         declared = [*self.overrides, *(row.overrides or []), *self.columns[column]]
         rules = [rule for rule in self.rules if budget in rule.budgets and set(rule.when) <= set(declared)]
-        rules = [rule for rule in rules if rule.row in (None, row.name)]
+        rules = [rule for rule in rules if rule.row in (None, row.name) and rule.column in (None, column)]
         overrides = last_of_each_key(declared + [word for rule in rules for word in rule.overrides])
         seeds = [self.seeds, *(rule.seeds for rule in rules if rule.seeds)][-1]
         seconds = [0.0, *(rule.seconds for rule in rules if rule.seconds)][-1]
@@ -138,6 +149,10 @@ class Table:
         """By the names of its row and column."""
         rows = (row for row in self.rows if row.overrides is not None)
         return {(row.name, column): self.cell(row, column, budget) for row in rows for column in self.columns}
+
+    def steps(self, cell: Cell) -> list[list[str]]:
+        """The alternatives of each step of tuning that is listed for that cell."""
+        return [step.choose for step in self.tune if set(step.when) <= set(cell.overrides)]
 
 
 # In the order of the report: the papers', then ours.
@@ -166,25 +181,11 @@ def table_file(name: str) -> Path:
     return CONFIGS / "tables" / f"{name}.yaml"
 
 
-def tuned_file(path: Path) -> Path:
-    """Where `boxexp tune` writes its rules for the table in `path`. It does not write into an installed package."""
-    is_installed = path.is_relative_to(Path(__file__).parents[1])
-    return Path("tuned", path.name) if is_installed else path.parent / "tuned" / path.name
-
-
-def tuned_rules(path: Path) -> list[dict[str, Any]]:
-    for file in (tuned_file(path), path.parent / "tuned" / path.name):
-        if file.is_file():
-            return yaml.safe_load(file.read_bytes()) or []
-    return []
-
-
-def read_table(path: Path, tuned: bool = True) -> Table:
+def read_table(path: Path) -> Table:
+    """As it is declared, without the settings that tuning chose."""
     try:
         content: Any = yaml.safe_load(path.read_bytes())
         require(isinstance(content, dict), "it must hold keys such as title, metric and rows.")
-        if tuned:
-            content["rules"] = [*content.get("rules", []), *tuned_rules(path)]
         schema = OmegaConf.structured(Table)
         if isinstance(content.get("columns"), dict):  # in place of the default, and a name may look like a number
             schema.columns, content["columns"] = {}, {str(name): words for name, words in content["columns"].items()}
@@ -194,6 +195,7 @@ def read_table(path: Path, tuned: bool = True) -> Table:
         raise UserError(f"{path}: {first_paragraph(error)}") from error
     except OmegaConfBaseException as error:
         raise UserError(f"{path}: {error.full_key}: {str(error).splitlines()[0]}") from error
+    table.file = path
     return table
 
 

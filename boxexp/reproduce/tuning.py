@@ -6,23 +6,18 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from pathlib import Path
 
-import yaml
-
 from boxexp.config.composition import config_for
 from boxexp.config.settings import Config, flattened, is_under
 from boxexp.errors import UserError, require
-from boxexp.io.writing import write_text
 from boxexp.metrics.metric import MetricInfo
 from boxexp.reproduce.plan import Run
-from boxexp.reproduce.spec import Cell, Row, Table, last_of_each_key, tuned_file, tuned_rules
-from boxexp.runs.files import require_absent
+from boxexp.reproduce.spec import Cell, Row, Table, last_of_each_key
 from boxexp.runs.folder import Result
 
 Steps = list[list[str]]  # each has alternatives, which are overrides with spaces between
 Outcomes = dict[str, Result | str]
 
 DEFAULT_TRIALS = 9  # for a table that lists no steps
-_HEADER = "# Chosen on validation data"
 _TUNABLE = ("objective", "regularizer", "geometry")
 
 
@@ -71,8 +66,7 @@ def searches(table: Table, budget: str, more: Sequence[str], config_dir: Path | 
         if rows[name].tuned and "solver" not in seeded[0]:
             fix = "so its trials would train on the table's test data. Give data.split_seed a number."
             require(seeded[0]["data"] == seeded[1]["data"], f"The split of {name!r} follows the seed, {fix}")
-            steps = [step.choose for step in table.tune if set(step.when) <= set(cell.overrides)]
-            planned.append(Search(rows[name], column, cell, seeded[0], steps))
+            planned.append(Search(rows[name], column, cell, seeded[0], table.steps(cell)))
 
     most = dict.fromkeys(table.columns, 0)
     for search in planned:
@@ -135,22 +129,3 @@ def tune(
     for search in planned:
         if search.score == -math.inf:
             raise UserError(f"Every trial of {search.row.name!r} failed, so nothing was written. {search.shown}")
-
-
-def require_writable(path: Path) -> None:
-    file = tuned_file(path)
-    if file.is_file() and not file.read_text("utf-8", "replace").startswith(_HEADER):
-        require_absent(file)
-
-
-def write_winners(path: Path, table: Table, planned: list[Search], budget: str) -> Path:
-    """As rules, in place of any earlier ones for those cells and budgets."""
-    budgets, rules = [budget] if budget == "smoke" else ["laptop", "paper"], tuned_rules(path)
-    for search in planned:
-        when = [*(search.row.overrides or []), *table.columns[search.column]]
-        place = {"when": when, "row": search.row.name, "budgets": budgets}
-        rules = [rule for rule in rules if {key: rule.get(key, place[key]) for key in place} != place]
-        rules.append(place | {"overrides": search.chosen})
-    text = yaml.safe_dump(rules, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
-    write_text(tuned_file(path), f"{_HEADER} by `boxexp tune`.\n{text}")
-    return tuned_file(path)

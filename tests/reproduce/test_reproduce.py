@@ -13,6 +13,7 @@ from boxexp.errors import UserError
 from boxexp.io.download import git_blob_id
 from boxexp.reproduce.plan import find_input
 from boxexp.reproduce.spec import TABLES, read_tables
+from boxexp.reproduce.winners import apply_winners
 from boxexp.runs.folder import read_history, read_result
 from boxexp.tables.published import published_figure
 from boxexp.tasks.graph import split_files
@@ -154,6 +155,7 @@ def test_submitit_runs_a_table(reproduce, declared, tmp_path):
         ({"rows": [{"name": "a", "overrides": [], "published": [1, 2]}]}, "for each column"),
         ({"rows": [{"name": "a", "overrides": []}]}, "no measured row"),
         ({"rules": [{"budgets": ["huge"]}]}, "not 'huge'"),
+        ({"rules": [{"row": "Its old name"}]}, "no measured row 'Its old name'"),
     ],
 )
 def test_a_bad_declaration_is_refused_before_any_run(reproduce, declared, tmp_path, change, words):
@@ -197,7 +199,7 @@ def test_the_plan_has_every_table_and_comes_before_any_download(boxexp_says, mon
 @pytest.mark.parametrize(("name", "published"), [(name, QUOTED.get(name, 0)) for name in TABLES])
 @pytest.mark.slow
 def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_published_figure(name, published):
-    table = read_tables([name])[name]
+    apply_winners(table := read_tables([name])[name], "paper")
     rows = {row.name: row for row in table.rows}
     quoted = [(row, column) for row, column in table.cells("paper") if rows[row].published and not rows[row].metric]
     assert len(quoted) == published
@@ -216,6 +218,7 @@ def test_every_paper_cell_composes_and_agrees_with_its_experiment_on_the_publish
 @pytest.mark.parametrize("name", ["uhcone-table1", "box-table5"])
 def test_the_laptop_budget_shortens_no_cell_of_wordnet_and_tunes_the_cells_of_a_column_alike(name):
     table, trials = read_tables([name])[name], {}
+    apply_winners(table, "laptop")
     for cell in table.cells("laptop").values():
         epochs = [int(word.split("=")[1]) for word in cell.overrides if word.startswith("trainer.max_epochs=")]
         assert (cell.notes, min(epochs, default=200) >= 100) == ({}, True)
@@ -241,6 +244,7 @@ def test_one_paper_cell_of_each_kind_trains_a_step(
     small["cub"] += "episodes.per_epoch=1", "episodes.validation=1", "episodes.test=1", "episodes.size=16"
     kinds = {}
     for table in read_tables([]).values():
+        apply_winners(table, "paper")
         for cell in table.cells("paper").values():
             kinds.setdefault(tuple(w for w in cell.overrides if w.startswith(("experiment=", "encoder="))), cell)
     for (experiment, *_), cell in kinds.items():

@@ -7,6 +7,7 @@ import yaml
 
 from boxexp.reproduce.spec import read_table, table_file
 from boxexp.reproduce.tuning import DEFAULT_TRIALS, searches, trials_of
+from boxexp.reproduce.winners import apply_winners
 
 TABLE = {
     "title": "Mine",
@@ -35,7 +36,8 @@ def test_rows_get_one_budget_and_no_test_data_and_reproduce_takes_the_winners(bo
     assert len(files) == 4
     assert {file.parent.name for file in files} == {"seed-100"}
     assert not [key for file in files for key in json.loads(file.read_text())["metrics"] if key.startswith("test/")]
-    assert "optimizer.lr=0.1" in read_table(path).cells("laptop")["Gumbel", ""].overrides
+    apply_winners(tuned := read_table(path), "laptop")
+    assert "optimizer.lr=0.1" in tuned.cells("laptop")["Gumbel", ""].overrides
 
     written = (tmp_path / "tuned/mine.yaml").read_text()
     assert boxexp_says("tune", path, "--out", trials, "--jobs", 1).error is None
@@ -61,5 +63,5 @@ def test_a_file_of_the_users_is_not_replaced(boxexp_says, table, tmp_path):
 
 
 def test_a_row_with_fewer_steps_gets_more_until_the_budgets_are_equal():
-    planned = searches(read_table(table_file("box-table5"), tuned=False), "laptop", [], None)
+    planned = searches(read_table(table_file("box-table5")), "laptop", [], None)
     assert [trials_of(search.steps) for search in planned if search.column == "10%"] == [6, 6]
