@@ -12,7 +12,7 @@ from boxexp.config.mistakes import explained
 from boxexp.config.overrides import is_for_hydra, quote_override
 from boxexp.config.settings import is_incidental, key_of
 from boxexp.errors import require
-from boxexp.reproduce.execution import launch
+from boxexp.reproduce.execution import launch, require_composing
 from boxexp.reproduce.plan import Input, Run, find_input, plan, reusable
 from boxexp.reproduce.spec import BUDGETS, Rule, Table, read_tables
 from boxexp.reproduce.winners import apply_winners
@@ -93,6 +93,9 @@ def main(args: argparse.Namespace) -> None:
         expected, inputs = inputs, {name: find_input(name, None) for name in inputs}
         if inputs != expected:
             plans, finished, waiting = _plan(tables, inputs, incidental, args)
+    lacks = [str(one.error) for one in inputs.values() if one.error]
+    require(waiting or finished, " ".join(lacks))  # a report of nothing but failures would replace a good one
+    require_composing(waiting, args.config_dir)
 
     settings = launcher_overrides(for_hydra, args.jobs), args.config_dir, [*map(key_of, changes)]
     if ranks.rank():  # it goes through the same jobs, but each of its runs is the first rank's

@@ -10,7 +10,7 @@ from boxexp.config.overrides import is_for_hydra, quote_override
 from boxexp.config.settings import key_of
 from boxexp.errors import require
 from boxexp.reproduce import tuning
-from boxexp.reproduce.execution import launch
+from boxexp.reproduce.execution import launch, require_composing
 from boxexp.reproduce.plan import Run, find_input, reusable
 from boxexp.reproduce.spec import read_table, table_file
 from boxexp.reproduce.winners import require_writable, write_winners
@@ -58,6 +58,7 @@ def main(args: argparse.Namespace) -> None:
     def carry_out(runs: list[Run]) -> tuning.Outcomes:
         finished = reusable(runs, args.out, args.config_dir)
         waiting = [run for run in runs if run.name not in finished]
+        require_composing(waiting, args.config_dir)
         launched = launch(waiting, args.out, launcher, args.config_dir, [*map(key_of, changes)]) if waiting else {}
         return finished | launched
 

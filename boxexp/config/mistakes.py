@@ -55,11 +55,8 @@ def _explain(error: Exception, overrides: list[str]) -> UserError:
             return UserError(f"{word} leaves the run with no {group}. Choose from {', '.join(options(group))}.")
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
-        hint = (
-            suggestion(name, error.options)
-            or f" Choose from {', '.join(error.options)}, or add --config-dir for your own."
-        )
-        return UserError(f"There is no {group} {name!r}.{hint}")
+        hint = suggestion(name, error.options) or f" Choose from {', '.join(error.options)}."
+        return UserError(f"There is no {group} {name!r}.{hint} For one of your own, name its folder with --config-dir.")
     if isinstance(error, OverrideParseException):
         return UserError(f"Cannot read {error.override!r}. Write key=value, and put text with symbols in \"'quotes'\".")
     if unknown := re.match(r"Could not override '(.*?)'\.", text):

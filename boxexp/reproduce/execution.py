@@ -13,17 +13,17 @@ from pathlib import Path
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.errors import HydraException
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
 from boxexp.config.composition import config_for, hydra_for
+from boxexp.config.mistakes import explained
 from boxexp.config.overrides import is_for_hydra, quoted
-from boxexp.errors import UserError, first_paragraph
+from boxexp.errors import UserError
 from boxexp.io.messages import no_messages
 from boxexp.reproduce.plan import Run
 from boxexp.runs.folder import Result, read_finished
-from boxexp.sweeps.jobs import UNFINISHED, Job, attempt, prepare_launcher, read_job, write_job
+from boxexp.sweeps.jobs import UNFINISHED, attempt, prepare_launcher, read_job
 
 
 def _job(stamp: str, for_all: Sequence[str], config: DictConfig) -> None:
@@ -60,31 +60,26 @@ def _progress(runs: Sequence[Run], out: Path, stamp: str) -> Iterator[None]:
         watcher.join()
 
 
-def _composing(runs: Sequence[Run], out: Path, config_dir: Path | None, stamp: str) -> list[Run]:
-    """Those whose configs compose. A launcher would stop at any other, so it fails here, by itself."""
-    checked: dict[tuple[str, ...], str | None] = {}
-    for run in runs:
-        if (cell := run.overrides[:-1]) not in checked:  # all but the seed
-            try:
+def require_composing(runs: Sequence[Run], config_dir: Path | None) -> None:
+    """A config that does not compose is a mistake in the table or the command, and no result of a run."""
+    for cell in dict.fromkeys(run.overrides[:-1] for run in runs):  # all but the seed
+        try:
+            with explained(list(cell)):
                 config_for(cell, config_dir)
-                checked[cell] = None
-            except (UserError, HydraException) as error:
-                checked[cell] = first_paragraph(error)
-        if checked[cell]:
-            write_job(Job(out / run.name, list(run.overrides), stamp, checked[cell]))
-    return [run for run in runs if not checked[run.overrides[:-1]]]
+        except UserError as error:
+            raise UserError(f"{error} That is in the cell with {' '.join(cell)}.") from error
 
 
 def launch(
     runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: Path | None, for_all: Sequence[str]
 ) -> dict[str, Result | str]:
-    """Gives the result of each run, or why it has none. Long runs go first.
+    """Gives the result of each run, or why it has none. Their configs must compose. Long runs go first.
 
     `launcher` has the overrides that choose and set it, and defaults for each run.
     `for_all` has the keys that the user gave to every run, whether or not it has a use for them.
     """
     stamp = uuid.uuid4().hex
-    ready = sorted(_composing(runs, out, config_dir, stamp), key=lambda run: -run.seconds)
+    ready = sorted(runs, key=lambda run: -run.seconds)
     each = [word for word in launcher if not is_for_hydra(word)]
     jobs = [
         [*each, *run.overrides, "trainer.enable_progress_bar=false", f"hydra.sweep.subdir={run.name}"] for run in ready

@@ -118,13 +118,13 @@ def test_runs_are_reused_until_their_config_data_or_code_changes(reproduce, decl
 
 
 def test_a_failed_cell_is_shown_with_its_reason_while_the_rest_goes_on(reproduce, declared, tmp_path):
-    rows = [{"name": name, "overrides": [name]} for name in ("data.negatives=1", "data.negatives=-1", "no.such=1")]
+    rows = [{"name": name, "overrides": [name]} for name in ("data.negatives=1", "data.negatives=-1")]
     table = declared | {"rows": [*rows, rows[0] | {"name": "odd", "metric": "test/odd"}], "claims": [], "seeds": [0]}
     said = reproduce(table)
     assert "Some cells failed, in mine" in said.error
     good, *bad = records(tmp_path)
     assert float(good["mean"]) > 0
-    for record, words in zip(bad, ["cannot be negative", "no.such", "no metric test/odd"], strict=True):
+    for record, words in zip(bad, ["cannot be negative", "no metric test/odd"], strict=True):
         assert (record["mean"], words in record["notes"], words in said.out) == ("", True, True)
 
 
@@ -160,6 +160,20 @@ def test_submitit_runs_a_table(reproduce, declared, tmp_path):
 )
 def test_a_bad_declaration_is_refused_before_any_run(reproduce, declared, tmp_path, change, words):
     assert words in reproduce(declared | change).error
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "change", "words"),
+    [
+        ("reproduce", {"columns": {"": ["geometry=ball"]}}, "--config-dir"),
+        ("tune", {"columns": {"": ["geometry=boxes"]}}, "Did you mean 'box'? For one of your own"),
+        ("reproduce", {"data": "mine"}, "--data"),
+    ],
+)
+def test_a_forgotten_flag_is_named_before_anything_is_written(boxexp_says, declared, tmp_path, command, change, words):
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(declared | change))
+    assert words in boxexp_says(command, tmp_path / "mine.yaml", "--out", tmp_path / "out").error
     assert not (tmp_path / "out").exists()
 
 
