@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import time
 from pathlib import Path
 
 from boxexp.cli.reproduce import add_run_options, launcher_overrides, settle_run_options
@@ -10,7 +11,7 @@ from boxexp.config.overrides import is_for_hydra, quote_override
 from boxexp.config.settings import key_of
 from boxexp.errors import require
 from boxexp.reproduce import tuning
-from boxexp.reproduce.execution import launch, require_composing
+from boxexp.reproduce.execution import Progress, launch, require_composing
 from boxexp.reproduce.plan import Run, find_input, reusable
 from boxexp.reproduce.spec import read_table, table_file
 from boxexp.reproduce.winners import require_writable, write_winners
@@ -54,18 +55,22 @@ def main(args: argparse.Namespace) -> None:
     require(searches, "There is no cell to tune: none both trains and has those overrides.")
     trials = sum(tuning.trials_of(search.steps) for search in searches)
     log.info(f"Tuning {len(searches)} cells in up to {trials} trials, in {args.out}.")
+    settings, started = (args.out, launcher, args.config_dir, [*map(key_of, changes)]), time.monotonic()
 
-    def carry_out(runs: list[Run]) -> tuning.Outcomes:
+    def carry_out(runs: list[Run], over: int) -> tuning.Outcomes:
         finished = reusable(runs, args.out, args.config_dir)
         waiting = [run for run in runs if run.name not in finished]
         require_composing(waiting, args.config_dir)
-        launched = launch(waiting, args.out, launcher, args.config_dir, [*map(key_of, changes)]) if waiting else {}
-        return finished | launched
+        progress = Progress(over - len(waiting), trials, started)
+        return finished | (launch(waiting, *settings, progress) if waiting else {})
 
     with lock_folder(args.out), explained(overrides):
         tuning.tune(table, searches, more, args.config_dir, carry_out)
         chosen = [(one.row, one.column, one.chosen, tuning.trials_of(one.steps)) for one in searches]
         file = write_winners(table, args.budget, chosen)
-    cells = ([one.row.name, one.column, str(len(one.tried)), one.shown, " ".join(one.chosen)] for one in searches)
+    cells = (
+        [one.row.name, one.column, str(len(one.tried)), one.shown, " ".join(one.chosen) or "the starting ones"]
+        for one in searches
+    )
     print(as_text(Grid(["row", "column", "trials", "best", "settings"], [[*map(Entry, line)] for line in cells])))
     log.info(f"The settings are in {file}, where `boxexp reproduce {args.table}` finds them.")

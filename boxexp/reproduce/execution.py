@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
@@ -33,10 +34,19 @@ def _job(stamp: str, for_all: Sequence[str], config: DictConfig) -> None:
         attempt(config, hydra, Path(hydra.runtime.output_dir).resolve(), stamp, time.monotonic(), for_all)
 
 
+class Progress(NamedTuple):
+    """Of a command that launches more than once."""
+
+    before: int  # how many of its runs are over
+    total: int
+    started: float
+
+
 @contextmanager
-def _progress(runs: Sequence[Run], out: Path, stamp: str) -> Iterator[None]:
+def _progress(runs: Sequence[Run], out: Path, stamp: str, progress: Progress | None) -> Iterator[None]:
     """Says when each run ends. It watches their folders, so it does not matter where they run."""
-    waiting, over, started = list(runs), threading.Event(), time.monotonic()
+    waiting, over = list(runs), threading.Event()
+    before, total, started = progress or Progress(0, len(runs), time.monotonic())
 
     def watch() -> None:
         while waiting:
@@ -45,7 +55,7 @@ def _progress(runs: Sequence[Run], out: Path, stamp: str) -> Iterator[None]:
                 job = read_job(out / run.name, stamp)
                 if job and job.error != UNFINISHED:
                     waiting.remove(run)
-                    count, minutes = f"{len(runs) - len(waiting)}/{len(runs)}", (time.monotonic() - started) / 60
+                    count, minutes = f"{before + len(runs) - len(waiting)}/{total}", (time.monotonic() - started) / 60
                     failure = f" failed: {job.error}" if job.error else ""
                     print(f"[{count}, {minutes:.1f} min] {run.name}{failure}", file=sys.stderr)
             if last:
@@ -71,7 +81,12 @@ def require_composing(runs: Sequence[Run], config_dir: Path | None) -> None:
 
 
 def launch(
-    runs: Sequence[Run], out: Path, launcher: Sequence[str], config_dir: Path | None, for_all: Sequence[str]
+    runs: Sequence[Run],
+    out: Path,
+    launcher: Sequence[str],
+    config_dir: Path | None,
+    for_all: Sequence[str],
+    progress: Progress | None = None,
 ) -> dict[str, Result | str]:
     """Gives the result of each run, or why it has none. Their configs must compose. Long runs go first.
 
@@ -85,7 +100,7 @@ def launch(
         [*each, *run.overrides, "trainer.enable_progress_bar=false", f"hydra.sweep.subdir={run.name}"] for run in ready
     ]
     for_hydra = [f"hydra.sweep.dir={quoted(str(out.absolute()))}", "hydra.hydra_logging.loggers.hydra.level=ERROR"]
-    with hydra_for(config_dir) as hydra, _progress(runs, out, stamp):
+    with hydra_for(config_dir) as hydra, _progress(runs, out, stamp, progress):
         config = hydra.compose_config("config", [*launcher, *for_hydra], RunMode.MULTIRUN)
         prepare_launcher(config.hydra.launcher)
         context = HydraContext(config_loader=hydra.config_loader, callbacks=Callbacks())

@@ -106,9 +106,12 @@ def tune(
     planned: list[Search],
     more: Sequence[str],
     config_dir: Path | None,
-    carry_out: Callable[[list[Run]], Outcomes],
+    carry_out: Callable[[list[Run], int], Outcomes],
 ) -> None:
-    """Takes all the searches through their steps side by side, at a seed that the table does not report."""
+    """Takes all the searches through their steps side by side, at a seed that the table does not report.
+
+    `carry_out` is given the runs of a step, and how many trials will be over after them.
+    """
     seed = max(100, *(seed + 1 for search in planned for seed in search.cell.seeds))
     for number in range(max(len(search.steps) for search in planned)):
         trials = []
@@ -120,7 +123,8 @@ def tune(
                 trials.append((search, settings, Run(folder, (*overrides, f"seed={seed}"), search.cell.seconds, None)))
 
         new = [(search, settings, run) for search, settings, run in trials if frozenset(settings) not in search.tried]
-        outcomes = carry_out(list({run.name: run for _, _, run in new}.values()))
+        over = sum(trials_of(search.steps[: number + 1]) for search in planned)
+        outcomes = carry_out(list({run.name: run for _, _, run in new}.values()), over)
         for search, settings, run in new:
             score, shown = _validation_score(outcomes[run.name], search.row.metric or table.metric)
             search.tried.add(frozenset(settings))

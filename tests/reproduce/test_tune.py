@@ -1,6 +1,7 @@
 """`boxexp tune`, and then `reproduce` with what it chose."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -43,6 +44,15 @@ def test_rows_get_one_budget_and_no_test_data_and_reproduce_takes_the_winners(bo
     assert boxexp_says("tune", path, "--out", trials, "--jobs", 1).error is None
     assert {file: file.stat().st_mtime_ns for file in trials.rglob("result.json")} == files
     assert (tmp_path / "tuned/mine.yaml").read_text() == written
+
+
+@pytest.mark.slow
+def test_trials_are_counted_once_and_a_cell_may_keep_its_start(boxexp_says, table, tmp_path):
+    steps = [{"choose": [""]}, {"choose": ["", "optimizer.lr=1e-5"]}]
+    path = table(rows=TABLE["rows"][:1], tune=steps)
+    said = boxexp_says("tune", path, "--out", tmp_path / "trials", "--jobs", 1)
+    assert re.findall(r"\[(\d/\d),", said.err) == ["1/2", "2/2"]
+    assert "the starting ones" in said.out
 
 
 def test_a_table_without_steps_gets_the_usual_ones(table):
