@@ -88,7 +88,8 @@ def as_grid(results: TableResults) -> Grid:
     one_size = {size for (size, row) in zip(sizes, table.rows, strict=True) if row.overrides is not None}
     names = {"": [Entry(row.name) for row in table.rows]}
     names |= {"Parameters per node": [*map(Entry, sizes)]} if len(one_size) > 1 else {}
-    parts = {name: {"ours": _measured(results, name, letters)} | _published(results, name) for name in table.columns}
+    heading = "ours" if table.is_built_in else label(table.metric)
+    parts = {name: {heading: _measured(results, name, letters)} | _published(results, name) for name in table.columns}
     spanned = any(parts) and any(len(part) > 1 for part in parts.values())
     columns = [
         (name if name and not spanned else kind, one) for name, part in parts.items() for kind, one in part.items()

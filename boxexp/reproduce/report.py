@@ -16,11 +16,13 @@ from boxexp.tables.rendering import as_csv, as_text, render
 from boxexp.tables.wording import made_by
 
 _REPORTS = ("report.html", "report.md", "report.tex")
-_HOW_JUDGED = (
+_HOW_TABLES_ARE_JUDGED = (
     "A cell is comparable if its data and method are the paper's and it ran at full length. A table is reproduced if "
-    "no figure is more than a point below the published one and every claim is supported. A claim is supported if the "
-    "95% interval of the differences, paired by seed, is above zero in every column, and contradicted if it is below "
-    "zero in a comparable one. The intervals are not corrected for their number."
+    "no figure is more than a point below the published one and every claim is supported."
+)
+_HOW_CLAIMS_ARE_JUDGED = (
+    "A claim is supported if the 95% interval of the differences, paired by seed, is above zero in every column, and "
+    "contradicted if it is below zero in a comparable one. The intervals are not corrected for their number."
 )
 
 
@@ -28,7 +30,7 @@ class Section(NamedTuple):
     """All that the report says of one table."""
 
     name: str
-    verdict: Verdict
+    verdict: Verdict | None  # a user's table has none unless it reproduces a paper's
     grid: Grid
     claims: list[tuple[str, Verdict]]
     method: list[tuple[str, str]]
@@ -74,7 +76,11 @@ def write_report(tables: dict[str, TableResults], budget: str, out: Path) -> str
             write_text(out / f"{section.name}.md", render("section.md", section=section))
             write_text(out / f"{section.name}.tex", render("table.tex", **section._asdict()))
             write_text(out / f"{section.name}.csv", as_csv(as_records(results)))
+        judged = [one for one in sections if one.verdict]
+        heading = f"{'Reproduction' if judged else 'Results'} at the {budget} budget"
+        how = [_HOW_TABLES_ARE_JUDGED] if judged else []
+        how += [_HOW_CLAIMS_ARE_JUDGED] if judged or any(one.claims for one in sections) else []
         for name in _REPORTS:
-            write_text(out / name, render(name, sections=sections, budget=budget, how_judged=_HOW_JUDGED))
+            write_text(out / name, render(name, sections=sections, heading=heading, how_judged=" ".join(how)))
     texts = [as_text(one.grid, [f'"{says}" {verdict}' for says, verdict in one.claims]) for one in sections]
-    return "\n\n".join([*texts, "\n".join(f"{one.name}: {one.verdict}" for one in sections)])
+    return "\n\n".join([*texts, "\n".join(f"{one.name}: {one.verdict}" for one in judged)]).rstrip()

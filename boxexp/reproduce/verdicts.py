@@ -121,10 +121,13 @@ def _claims(outcomes: list[str]) -> str:
     return f"Of {count(len(outcomes), 'claim')}, {listed(parts)}."
 
 
-def table_verdict(results: TableResults) -> Verdict:
+def table_verdict(results: TableResults) -> Verdict | None:
     """A table is reproduced if every figure is reached, to within a point, and every claim is supported."""
     table, places = results.table, [(results.rows[row], column) for row, column in results.cells]
     quoted = [place for place in places if results.published(*place) is not None]
+    is_reproduction = bool(quoted) if table.reproduces is None else table.reproduces
+    if not (is_reproduction or table.is_built_in):
+        return None
     obstacles = list(dict.fromkeys(reason for place in quoted or places for reason in results.obstacles(*place)))
     failed = sum(bool(results.failures(*place)) for place in places)
     if results.budget == "smoke" and not failed:
@@ -135,7 +138,7 @@ def table_verdict(results: TableResults) -> Verdict:
     sentences = [f"{capitalised(count(failed, 'cell'))} failed."] if failed else []
     sentences += [_figures(gaps, len(quoted))] if gaps else []
     sentences += [_claims(outcomes)] if outcomes and results.budget != "smoke" else []
-    if not (bool(quoted) if table.reproduces is None else table.reproduces):
+    if not is_reproduction:
         return Verdict("Not a reproduction", " ".join(["This table is our own.", *sentences]))
     if not failed and not any(results.is_comparable(*place) for place in quoted or places):
         return Verdict("Not comparable", " ".join(obstacles))

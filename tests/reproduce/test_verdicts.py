@@ -10,7 +10,7 @@ import pytest
 from boxexp.reproduce.layout import as_grid
 from boxexp.reproduce.report import write_report
 from boxexp.reproduce.results import TableResults
-from boxexp.reproduce.spec import Claim, Row, Rule, Table
+from boxexp.reproduce.spec import Claim, Row, Rule, Table, table_file
 from boxexp.reproduce.verdicts import claim_verdict, table_verdict
 
 COLUMNS = {name: [f"share={name}"] for name in ("0%", "10%", "25%", "50%")}
@@ -92,7 +92,7 @@ CAVEAT = {"data": {"caveat": "Another file."}}
         (43, CAVEAT | {"tolerates": {"Another file.": "It was redrawn."}}, "Reproduced.*It was redrawn.", 0),
         (43, {"data": {"available": 5}, "published_on": {"available": 2000}}, ".*had 2,000 training pairs", None),
         (43, {"budget": "smoke"}, "Not comparable.*meaningless", None),
-        (43, {"reproduces": False}, "Not a reproduction", 0),
+        (43, {"reproduces": False}, "None", 0),
     ],
 )
 def test_only_a_comparable_cell_differs_from_the_paper_or_decides_its_table(fill, published, more, said, difference):
@@ -104,6 +104,18 @@ def test_only_a_comparable_cell_differs_from_the_paper_or_decides_its_table(fill
 
 def test_a_table_whose_claim_is_not_decided_is_not_reproduced(fill):
     assert str(table_verdict(fill([[-1, 0, 1]] * 4, [41] * 4))).startswith("Not reproduced")
+
+
+def test_only_a_built_in_table_speaks_of_ours(fill, tmp_path):
+    filled = fill(AHEAD)
+    filled.table.columns = {"": COLUMNS["0%"]}
+    filled = TableResults(filled.table, "laptop", filled.outcomes, tmp_path)
+    texts = [write_report({"mine": filled}, "laptop", tmp_path)]
+    texts += [(tmp_path / name).read_text("utf-8") for name in ("mine.md", "report.md", "report.tex", "report.html")]
+    assert not re.search(r"(?i)\bours\b|our own|reproduc", " ".join(texts))
+    assert as_grid(filled).header[-1] == "Test F1"
+    filled.table.file = table_file("ablation")
+    assert (as_grid(filled).header[-1], table_verdict(filled).outcome) == ("ours", "Not a reproduction")
 
 
 def test_a_table_is_fit_for_a_paper_and_names_its_commit(fill, tmp_path):
