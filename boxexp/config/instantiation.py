@@ -46,6 +46,9 @@ def check_value(key: str, value: Any, annotation: Any) -> Any:
 
 def _checked(config: Config, key: str) -> Config:
     make, node = target(config, key), config[key]
+    if inspect.isabstract(make):
+        lacking = ", ".join(sorted(make.__abstractmethods__))
+        raise UserError(f"{key}: the class {make.__name__} lacks required methods. Define these: {lacking}.")
     annotations = {name: p.annotation for name, p in inspect.signature(make).parameters.items()}
     for name in (name for name in node if not takes(make, name)):
         raise UserError(f"{key}: {make.__name__} has no setting {name!r}.{suggestion(name, annotations)}")

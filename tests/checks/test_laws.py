@@ -11,7 +11,7 @@ import torch
 from boxexp.arrays import namespace
 from boxexp.box import SoftVolume
 from boxexp.encoders import ShallowEncoder
-from boxexp.geometries import Euclidean
+from boxexp.geometries import Euclidean, Geometry
 from boxexp.objectives import Link
 
 def shrinking(box): return -SoftVolume()(box)
@@ -42,9 +42,24 @@ class NumPyOnly(Plane):
 class Steep(Plane):
     def energy(self, child, parent): return ((child - parent) ** 2).sum(-1) ** 0.5
 
+class Unfinished(Geometry):
+    def __call__(self, vectors): return vectors
+
 class Rooted(Link):
     def forward(self, pairs): return (pairs.child - pairs.parent).square().sum(-1).sqrt().mean()
 """
+
+
+@pytest.fixture
+def check_flawed(boxexp_says, tmp_path, monkeypatch):
+    def check(group, name):
+        (tmp_path / "flawed.py").write_text(FLAWED)
+        (tmp_path / group).mkdir()
+        (tmp_path / group / "mine.yaml").write_text(f"_target_: flawed.{name}\n_partial_: {name.islower()}\n")
+        monkeypatch.syspath_prepend(tmp_path)
+        return boxexp_says("check", f"{group}=mine", "--config-dir", tmp_path)
+
+    return check
 
 
 @pytest.mark.parametrize("choice", CHOICES)
@@ -72,14 +87,14 @@ def test_built_in_components(boxexp_says, request, choice):
         ("objective", "Rooted", "coincide"),
     ],
 )
-def test_a_flaw_is_found(boxexp_says, tmp_path, monkeypatch, group, name, words):
-    (tmp_path / "flawed.py").write_text(FLAWED)
-    (tmp_path / group).mkdir()
-    (tmp_path / group / "mine.yaml").write_text(f"_target_: flawed.{name}\n_partial_: {name.islower()}\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    said = boxexp_says("check", f"{group}=mine", "--config-dir", tmp_path)
+def test_a_flaw_is_found(check_flawed, group, name, words):
+    said = check_flawed(group, name)
     assert "breaks" in said.error
     assert any(line.startswith("FAILS") and words in line for line in said.out.splitlines())
+
+
+def test_the_methods_that_a_class_lacks_are_named(check_flawed):
+    assert "Define these: depth, invert." in check_flawed("geometry", "Unfinished").error
 
 
 def test_it_says_that_only_the_first_component_is_checked(boxexp_says):
