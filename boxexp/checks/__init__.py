@@ -7,7 +7,7 @@ from boxexp.checks import box_laws, geometry_laws, module_laws
 from boxexp.checks.frameworks import Framework
 from boxexp.config.instantiation import instantiate
 from boxexp.config.settings import Config, without
-from boxexp.errors import require
+from boxexp.errors import UserError, require
 from boxexp.geometries import Geometry
 from boxexp.geometries.learned import in_numpy
 
@@ -18,7 +18,8 @@ def _verdict(law: Any, *given: Any) -> tuple[str, str | None]:
     try:
         law(*given)
     except Exception as error:  # a user's code may fail in any way
-        return law.__doc__, f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+        kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
+        return law.__doc__, kind + " ".join(str(error).split())[:300]
     return law.__doc__, None
 
 

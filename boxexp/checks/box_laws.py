@@ -7,7 +7,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from boxexp.box import BoxTensor
-from boxexp.checks.frameworks import Framework, Function, saved_and_rebuilt
+from boxexp.checks.frameworks import Framework, Function, require_finite, saved_and_rebuilt
 from boxexp.errors import require
 from boxexp.geometries.learned import learned_numbers
 
@@ -15,7 +15,13 @@ Law = Callable[[Any, Framework], None]
 
 _rng = np.random.default_rng(0)
 _CORNERS = _rng.uniform(0.1, 0.4, (6, 2, 3)).cumsum(1)  # in the unit cube, with positive sides
-_AWKWARD = np.array([(0, 0), (0, 1), (1, 0), (1000, 1001), (1000, -1000)], np.float32)[..., None].repeat(3, -1)
+_AWKWARD = {  # the lower and upper corner
+    "a point": (0, 0),
+    "the unit cube": (0, 1),
+    "an empty box": (1, 0),
+    "a distant box": (1000, 1001),
+    "a huge empty box": (1000, -1000),
+}
 
 
 def _laws_of_any(use: Callable[[Any], Function]) -> list[Law]:
@@ -34,7 +40,9 @@ def _laws_of_any(use: Callable[[Any], Function]) -> list[Law]:
 
     def finite(part: Any, framework: Framework) -> None:
         """It and its gradient are finite in float32 on points, empty boxes and distant ones."""
-        require(all(np.isfinite(x).all() for x in framework(use(part), _AWKWARD)), "There is a NaN or an infinity.")
+        for box, corners in _AWKWARD.items():
+            boxes = np.array([corners] * 2, np.float32)[..., None].repeat(3, -1)
+            require_finite("this part", f"for {box}, with corners at {corners}", *framework(use(part), boxes))
 
     def alone(part: Any, framework: Framework) -> None:
         """It treats each box by itself."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from boxexp.arrays import Array
-from boxexp.errors import optional
+from boxexp.errors import optional, require
 from boxexp.geometries.learned import learned_arrays, load_learned
 from boxexp.runs.descriptions import describe, rebuild
 
@@ -19,6 +19,18 @@ def saved_and_rebuilt(part: Any) -> Any:
     rebuilt = rebuild(json.loads(json.dumps(describe(part))), trust=True)
     load_learned({"part": rebuilt}, learned_arrays({"part": part}))
     return rebuilt
+
+
+def require_finite(function: str, inputs: str, value: Any, gradient: Any = 0.0) -> None:
+    """`function` and `inputs` say in words what was computed, and on what."""
+    causes = {
+        "value": "a logarithm of zero, a division by zero or an overflow",
+        "gradient": "a square root of zero; add a small number under the root",
+    }
+    for (part, cause), numbers in zip(causes.items(), (value, gradient), strict=True):
+        fault = "NaN" if np.isnan(np.asarray(numbers)).any() else "infinite"
+        message = f"The {part} of {function} is {fault} {inputs}. A common cause is {cause}."
+        require(np.isfinite(np.asarray(numbers)).all(), message)
 
 
 def in_torch(function: Function, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from numpy.testing import assert_allclose
 
-from boxexp.checks.frameworks import in_torch, saved_and_rebuilt
+from boxexp.checks.frameworks import in_torch, require_finite, saved_and_rebuilt
 from boxexp.errors import require
 from boxexp.geometries.geometry import Geometry, Regions
 from boxexp.geometries.learned import in_numpy, snapshot
@@ -39,12 +39,13 @@ def _has_arrays(geometry: Geometry) -> None:
 def _runs_in_torch(geometry: Geometry) -> None:
     """It gives the same in torch as in NumPy, with a gradient that is finite at the origin and far from it."""
     vectors = _vectors(geometry)
+
+    def total(x: Any) -> Any:
+        return sum(array.sum() for array in geometry.arrays(geometry(x)).values())
+
+    for inputs, scale in {"for ordinary vectors": 1, "at the origin": 0, "far from the origin": 100}.items():
+        require_finite("__call__", inputs, *in_torch(total, (scale * vectors).astype(np.float32)))
     _assert_same(geometry, snapshot(geometry)(torch.from_numpy(vectors)), in_numpy(geometry)(vectors))
-    awkward = torch.tensor(np.concatenate([0 * vectors, 100 * vectors]), dtype=torch.float32, requires_grad=True)
-    total = torch.stack([array.sum() for array in geometry.arrays(geometry(awkward)).values()]).sum()
-    require(
-        total.isfinite() and torch.autograd.grad(total, awkward)[0].isfinite().all(), "There is a NaN or an infinity."
-    )
 
 
 def _has_energy(geometry: Geometry) -> None:
@@ -56,8 +57,9 @@ def _has_energy(geometry: Geometry) -> None:
     expected = plain.energy(*map(plain, pairs))
     require(expected.shape == (_COUNT,), f"Six pairs gave the shape {expected.shape}.")
     value, gradient = in_torch(lambda x: energy(*map(geometry, x)), pairs)
-    assert_allclose(value, expected, atol=1e-7, equal_nan=False)
-    require(np.isfinite(gradient).all(), "There is a NaN or an infinity.")
+    require_finite("energy", "for an ordinary pair", value[1:], gradient[:, 1:])
+    require_finite("energy", "where the child equals the parent", value[0], gradient[:, 0])
+    assert_allclose(value, expected, atol=1e-7)
 
 
 def _inverts(geometry: Geometry) -> None:
@@ -70,6 +72,7 @@ def _inverts(geometry: Geometry) -> None:
 def _measures(geometry: Geometry) -> None:
     """Its distance is one number for each pair, the same both ways, and zero from a region to itself."""
     x, y = geometry(vectors := _vectors(geometry)), geometry(vectors[::-1])
+    require_finite("distance", "from a region to itself", geometry.distance(x, x))
     assert_allclose(geometry.distance(x, x), np.zeros(_COUNT), atol=1e-7, strict=True)
     assert_allclose(geometry.distance(x, y), geometry.distance(y, x))
     require((geometry.distance(x, y) > 0).all(), "Different regions are at no distance.")
@@ -81,6 +84,7 @@ def _places_children(geometry: Geometry) -> None:
     geometry.place_children(regions, edges, np.random.default_rng(0))
     depths = geometry.depth(geometry(geometry.invert(regions)))
     require(depths.shape == (_COUNT,), f"Six regions gave the shape {depths.shape}.")
+    require_finite("depth", "for the initial regions", depths)
     require((depths[3:] >= depths[:3] - 1e-9).all(), "A child starts broader than its parent.")
 
 
@@ -96,7 +100,7 @@ def _draws(geometry: Geometry) -> None:
     if drawing := geometry.draw(_start(geometry), None):
         shape = {"points": (2,), "disk": (2,), "intervals": (2,), "boxes": (2, 2)}[drawing.kind]
         require(drawing.coordinates.shape == (_COUNT, *shape), f"Their shape is {drawing.coordinates.shape}.")
-        require(np.isfinite(drawing.coordinates).all(), "There is a NaN or an infinity.")
+        require_finite("draw", "for the initial regions", drawing.coordinates)
 
 
 IN_BOTH_FRAMEWORKS = _runs_in_torch, _has_energy, _is_saved  # the others are given the geometry in NumPy

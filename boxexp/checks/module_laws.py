@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.testing import assert_close
 
 from boxexp.box import MinDeltaBoxTensor
-from boxexp.checks.frameworks import saved_and_rebuilt
+from boxexp.checks.frameworks import require_finite, saved_and_rebuilt
 from boxexp.config.instantiation import instantiate, target
 from boxexp.config.settings import Config
 from boxexp.encoders import ImageEncoder, NodeEncoder, SentenceEncoder
@@ -49,14 +49,15 @@ def _has_its_width(encoder: nn.Module, inputs: Any) -> None:
         (vectors.shape, vectors.dtype) == ((_COUNT, 2 * _DIM), torch.float32),
         f"It gave {vectors.shape}, {vectors.dtype}.",
     )
-    require(vectors.isfinite().all(), "There is a NaN or an infinity.")
+    require_finite("forward", "for sample inputs", vectors.detach())
 
 
 def _learns(encoder: nn.Module, inputs: Any) -> None:
     """A finite gradient reaches its parameters."""
     (encoder(inputs) * _drawn(_COUNT, 2 * _DIM)).sum().backward()
     gradients = [weight.grad.to_dense() for weight in encoder.parameters() if weight.grad is not None]
-    require(any(g.any() for g in gradients) and all(g.isfinite().all() for g in gradients), "None does.")
+    require(any(g.any() for g in gradients), "None does.")
+    require_finite("forward", "for sample inputs", 0.0, torch.cat([g.flatten() for g in gradients]))
 
 
 def _ignores_the_batch(encoder: nn.Module, inputs: Any) -> None:
@@ -102,14 +103,20 @@ def _falls(objective: Objective, geometry: Geometry) -> None:
     """Its loss is one number, which a small step down its gradient lowers."""
     loss, gradient = _loss(objective, geometry, vectors := _drawn(2, 16, geometry.width) - 0.5)
     require(loss.ndim == 0, f"The loss has the shape {tuple(loss.shape)}.")
+    require_finite("the loss", "for ordinary pairs", loss, gradient)
     require(_loss(objective, geometry, vectors - 1e-3 * gradient / gradient.norm())[0] < loss, "The loss did not fall.")
 
 
 def _stays_finite(objective: Objective, geometry: Geometry) -> None:
     """Its loss and gradient are finite at the origin, where child and parent coincide, and far out."""
     spread = _drawn(2, 16, geometry.width) - 0.5
-    for vectors in (0 * spread, spread[[0, 0]], 100 * spread):
-        require(all(x.isfinite().all() for x in _loss(objective, geometry, vectors)), "There is a NaN or an infinity.")
+    awkward = {
+        "where the child equals the parent": spread[[0, 0]],
+        "at the origin": 0 * spread,
+        "far from the origin": 100 * spread,
+    }
+    for inputs, vectors in awkward.items():
+        require_finite("the loss", inputs, *_loss(objective, geometry, vectors))
 
 
 def _scores(objective: Objective, geometry: Geometry) -> None:

@@ -1,5 +1,7 @@
 """Every component that has a yaml keeps the laws of its kind, and the laws can tell one that does not."""
 
+import re
+
 import pytest
 
 from boxexp.checks import GROUPS
@@ -74,7 +76,7 @@ def test_built_in_components(boxexp_says, request, choice):
     ("group", "name", "words"),
     [
         ("volume", "shrinking", "grows with every side"),
-        ("volume", "naive", "finite in float32"),
+        ("volume", "naive", "value of this part is infinite for a point"),
         ("volume", "torch_only", "NumPy"),
         ("volume", "centred", "each box by itself"),
         ("volume", "Forgetful", "saved with a run"),
@@ -82,15 +84,16 @@ def test_built_in_components(boxexp_says, request, choice):
         ("geometry", "OneWay", "give those regions again"),
         ("geometry", "Outside", "at least as deep"),
         ("geometry", "NumPyOnly", "an energy"),
-        ("geometry", "Steep", "an energy"),
+        ("geometry", "Steep", "gradient of energy is NaN where the child equals the parent"),
         ("encoder", "Mixing", "rest of the batch"),
-        ("objective", "Rooted", "coincide"),
+        ("objective", "Rooted", "gradient of the loss is NaN where the child equals the parent"),
     ],
 )
 def test_a_flaw_is_found(check_flawed, group, name, words):
     said = check_flawed(group, name)
     assert "breaks" in said.error
-    assert any(line.startswith("FAILS") and words in line for line in said.out.splitlines())
+    assert any(words in fault for fault in re.findall("FAILS.*\n.*", said.out))
+    assert "UserError" not in said.out
 
 
 def test_the_methods_that_a_class_lacks_are_named(check_flawed):
