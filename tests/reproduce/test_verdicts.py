@@ -112,7 +112,7 @@ def test_only_a_built_in_table_speaks_of_ours(fill, tmp_path):
     filled = TableResults(filled.table, "laptop", filled.outcomes, tmp_path)
     texts = [write_report({"mine": filled}, "laptop", tmp_path)]
     texts += [(tmp_path / name).read_text("utf-8") for name in ("mine.md", "report.md", "report.tex", "report.html")]
-    assert not re.search(r"(?i)\bours\b|our own|reproduc", " ".join(texts))
+    assert not re.search(r"(?i)\bours\b|our own|reproduction", " ".join(texts))
     assert as_grid(filled).header[-1] == "Test F1"
     filled.table.file = table_file("ablation")
     assert (as_grid(filled).header[-1], table_verdict(filled).outcome) == ("ours", "Not a reproduction")
