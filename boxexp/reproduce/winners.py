@@ -89,8 +89,12 @@ def _is_by_tune(file: Path) -> bool:
 
 def _read(file: Path) -> list[Winner]:
     try:
-        return [Winner(**entry) for entry in yaml.safe_load(file.read_bytes()) or []]
-    except (yaml.YAMLError, TypeError) as error:
+        winners = [Winner(**entry) for entry in yaml.safe_load(file.read_bytes()) or []]
+        require(
+            all("=" in word or word[:1] == "~" for one in winners for word in one.overrides), "a setting has no value"
+        )
+        return winners
+    except (yaml.YAMLError, TypeError, UserError) as error:
         raise UserError(f"{file}: {first_paragraph(error)}. Mend it, or delete it and tune again.") from error
 
 

@@ -111,6 +111,13 @@ def test_an_older_file_is_read_until_tuning_replaces_it(tuned):
         outcome(declare(overrides=["t=2"]))
 
 
+@pytest.mark.parametrize("text", ["- {overrides: lr=1}", "- {overrides: [1]}", "- {rows: A}", "- ["])
+def test_a_damaged_file_is_named(tuned, text):
+    tuned.write_text(text)
+    with pytest.raises(UserError, match=r"mine\.yaml: .*tune again"):
+        outcome(declare())
+
+
 def test_a_built_in_table_is_held_to_the_same_rule():
     records = read_table(table_file("records"))
     del records.rows[6:8]  # the solvers
