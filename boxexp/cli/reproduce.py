@@ -12,9 +12,10 @@ from boxexp.config.mistakes import explained
 from boxexp.config.overrides import is_for_hydra, quote_override
 from boxexp.config.settings import is_incidental, key_of
 from boxexp.errors import require
-from boxexp.reproduce.execution import launch
+from boxexp.reproduce.execution import launch, require_composing
 from boxexp.reproduce.plan import Input, Run, find_input, plan, reusable
 from boxexp.reproduce.spec import BUDGETS, Rule, Table, read_tables
+from boxexp.reproduce.winners import apply_winners
 from boxexp.runs.files import reserve
 from boxexp.runs.folder import Result, lock_folder
 from boxexp.training import ranks
@@ -78,6 +79,8 @@ def main(args: argparse.Namespace) -> None:
     for_hydra = [word for word in overrides if is_for_hydra(word)]
     incidental = [word for word in overrides if is_incidental(word)]
     changes = [word for word in overrides if word not in for_hydra + incidental]
+    for table in tables.values():
+        apply_winners(table, args.budget, args.config_dir)
     _apply_changes(changes, tables.values())
 
     inputs = {table.data: find_input(table.data, args.data, download=False) for table in tables.values()}
@@ -90,6 +93,9 @@ def main(args: argparse.Namespace) -> None:
         expected, inputs = inputs, {name: find_input(name, None) for name in inputs}
         if inputs != expected:
             plans, finished, waiting = _plan(tables, inputs, incidental, args)
+    lacks = [str(one.error) for one in inputs.values() if one.error]
+    require(waiting or finished, " ".join(lacks))  # a report of nothing but failures would replace a good one
+    require_composing(waiting, args.config_dir)
 
     settings = launcher_overrides(for_hydra, args.jobs), args.config_dir, [*map(key_of, changes)]
     if ranks.rank():  # it goes through the same jobs, but each of its runs is the first rank's

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import time
 from pathlib import Path
 
 from boxexp.cli.reproduce import add_run_options, launcher_overrides, settle_run_options
@@ -10,9 +11,10 @@ from boxexp.config.overrides import is_for_hydra, quote_override
 from boxexp.config.settings import key_of
 from boxexp.errors import require
 from boxexp.reproduce import tuning
-from boxexp.reproduce.execution import launch
+from boxexp.reproduce.execution import Progress, launch, require_composing
 from boxexp.reproduce.plan import Run, find_input, reusable
 from boxexp.reproduce.spec import read_table, table_file
+from boxexp.reproduce.winners import require_writable, write_winners
 from boxexp.runs.folder import lock_folder
 from boxexp.tables.grid import Entry, Grid
 from boxexp.tables.rendering import as_text
@@ -35,11 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     settle_run_options(args, Path("outputs", "tune"))
-    path = table_file(args.table)
-    table, overrides = read_table(path, tuned=False), [*map(quote_override, args.words)]
+    table, overrides = read_table(table_file(args.table)), [*map(quote_override, args.words)]
     require(all("=" in word for word in overrides), "Tune one table at a time, and write each override as key=value.")
     require("seed" not in map(key_of, overrides), "Trials have a seed that the table does not report. Leave out seed=.")
-    tuning.require_writable(path)
+    require_writable(table)
     data = find_input(table.data, args.data)
     lack = data.error or data.remark  # on another split, the trials would train on the table's test data
     require(not lack, f"Tuning needs the table's own data. {lack}")
@@ -54,16 +55,22 @@ def main(args: argparse.Namespace) -> None:
     require(searches, "There is no cell to tune: none both trains and has those overrides.")
     trials = sum(tuning.trials_of(search.steps) for search in searches)
     log.info(f"Tuning {len(searches)} cells in up to {trials} trials, in {args.out}.")
+    settings, started = (args.out, launcher, args.config_dir, [*map(key_of, changes)]), time.monotonic()
 
-    def carry_out(runs: list[Run]) -> tuning.Outcomes:
+    def carry_out(runs: list[Run], over: int) -> tuning.Outcomes:
         finished = reusable(runs, args.out, args.config_dir)
         waiting = [run for run in runs if run.name not in finished]
-        launched = launch(waiting, args.out, launcher, args.config_dir, [*map(key_of, changes)]) if waiting else {}
-        return finished | launched
+        require_composing(waiting, args.config_dir)
+        progress = Progress(over - len(waiting), trials, started)
+        return finished | (launch(waiting, *settings, progress) if waiting else {})
 
     with lock_folder(args.out), explained(overrides):
         tuning.tune(table, searches, more, args.config_dir, carry_out)
-        file = tuning.write_winners(path, table, searches, args.budget)
-    cells = ([one.row.name, one.column, str(len(one.tried)), one.shown, " ".join(one.chosen)] for one in searches)
+        chosen = [(one.row, one.column, one.chosen, tuning.trials_of(one.steps)) for one in searches]
+        file = write_winners(table, args.budget, chosen)
+    cells = (
+        [one.row.name, one.column, str(len(one.tried)), one.shown, " ".join(one.chosen) or "the starting ones"]
+        for one in searches
+    )
     print(as_text(Grid(["row", "column", "trials", "best", "settings"], [[*map(Entry, line)] for line in cells])))
     log.info(f"The settings are in {file}, where `boxexp reproduce {args.table}` finds them.")

@@ -1,12 +1,14 @@
 """`boxexp tune`, and then `reproduce` with what it chose."""
 
 import json
+import re
 
 import pytest
 import yaml
 
 from boxexp.reproduce.spec import read_table, table_file
 from boxexp.reproduce.tuning import DEFAULT_TRIALS, searches, trials_of
+from boxexp.reproduce.winners import apply_winners
 
 TABLE = {
     "title": "Mine",
@@ -35,12 +37,22 @@ def test_rows_get_one_budget_and_no_test_data_and_reproduce_takes_the_winners(bo
     assert len(files) == 4
     assert {file.parent.name for file in files} == {"seed-100"}
     assert not [key for file in files for key in json.loads(file.read_text())["metrics"] if key.startswith("test/")]
-    assert "optimizer.lr=0.1" in read_table(path).cells("laptop")["Gumbel", ""].overrides
+    apply_winners(tuned := read_table(path), "laptop")
+    assert "optimizer.lr=0.1" in tuned.cells("laptop")["Gumbel", ""].overrides
 
     written = (tmp_path / "tuned/mine.yaml").read_text()
     assert boxexp_says("tune", path, "--out", trials, "--jobs", 1).error is None
     assert {file: file.stat().st_mtime_ns for file in trials.rglob("result.json")} == files
     assert (tmp_path / "tuned/mine.yaml").read_text() == written
+
+
+@pytest.mark.slow
+def test_trials_are_counted_once_and_a_cell_may_keep_its_start(boxexp_says, table, tmp_path):
+    steps = [{"choose": [""]}, {"choose": ["", "optimizer.lr=1e-5"]}]
+    path = table(rows=TABLE["rows"][:1], tune=steps)
+    said = boxexp_says("tune", path, "--out", tmp_path / "trials", "--jobs", 1)
+    assert re.findall(r"\[(\d/\d),", said.err) == ["1/2", "2/2"]
+    assert "the starting ones" in said.out
 
 
 def test_a_table_without_steps_gets_the_usual_ones(table):
@@ -61,5 +73,5 @@ def test_a_file_of_the_users_is_not_replaced(boxexp_says, table, tmp_path):
 
 
 def test_a_row_with_fewer_steps_gets_more_until_the_budgets_are_equal():
-    planned = searches(read_table(table_file("box-table5"), tuned=False), "laptop", [], None)
+    planned = searches(read_table(table_file("box-table5")), "laptop", [], None)
     assert [trials_of(search.steps) for search in planned if search.column == "10%"] == [6, 6]
