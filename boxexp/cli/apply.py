@@ -10,7 +10,7 @@ from boxexp.cli.input_tables import read_review
 from boxexp.errors import require
 from boxexp.hierarchy.writers.additions import next_version
 from boxexp.io.text import inner_suffix
-from boxexp.io.writing import write_bytes
+from boxexp.io.writing import keeping_former, write_bytes
 from boxexp.runs.files import require_replaceable
 
 EXAMPLES = ["shops.csv review.xlsx --out shops-2.csv", "go.obo review.csv --out go-2.obo"]
@@ -34,7 +34,8 @@ def main(args: argparse.Namespace) -> None:
     )
     rows = read_review(args.review)
     data, additions = next_version(path, reader_options(args), rows)
-    write_bytes(out, data)
+    with keeping_former(out):
+        write_bytes(out, data)
 
     terms, edges = sum(one.is_new for one in additions), sum(len(one.parents) for one in additions)
     summary = f"Accepted rows: {len(rows):,}. New nodes: {terms:,}."

@@ -1,6 +1,8 @@
 """`boxexp classify`."""
 
 import argparse
+import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +13,7 @@ from boxexp.cli.input_tables import copied_titles
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
 from boxexp.io.table import Row
+from boxexp.io.writing import keeping_former
 from boxexp.runs.storage import opened
 
 if TYPE_CHECKING:
@@ -85,14 +88,21 @@ def main(args: argparse.Namespace) -> None:
     inputs, titles, rows = _texts(args) if model.features is None else _features(args, model.features)
     chosen = model.deepest(inputs, args.sure) if args.sure else model.classify(inputs, args.top or 1)
     shown = tqdm(chosen, "Classifying", len(rows), leave=False, unit=" items", disable=None, delay=1)
+    counts = Counter[str]()
 
     def table() -> Iterator[Sequence[str | float]]:
         yield [*_COLUMNS, *(copied_titles(titles, _COLUMNS) if args.out else [])]
         for (item, *others), choices in zip(rows, shown, strict=True):
             copied = others if args.out else []
+            counts["unsure"] += bool(choices) and choices[0][1] < 0.5
             if not choices:
+                counts["unlabelled"] += 1
                 yield item, "", "", "", "", *copied
             for rank, (label, probability, path) in enumerate(choices, 1):
                 yield item, label, rank, round(probability, 4), " > ".join(path), *copied
 
-    print_table(table(), args.out)
+    with keeping_former(args.out):
+        print_table(table(), args.out)
+    if args.out:
+        doubts = f"With no label: {counts['unlabelled']:,}. With a best score under 0.5: {counts['unsure']:,}."
+        logging.getLogger(__name__).info(f"Items: {len(rows):,}. {doubts} Wrote {args.out}.")

@@ -9,7 +9,7 @@ from boxexp.cli.arguments import add_reader_flags, reader_options
 from boxexp.errors import require
 from boxexp.hierarchy.readers import read_whole_file
 from boxexp.hierarchy.writers.conversion import SUFFIXES, convert, left_out
-from boxexp.io.writing import write_bytes
+from boxexp.io.writing import keeping_former, write_bytes
 from boxexp.runs.files import require_replaceable
 
 EXAMPLES = ["go.obo --out go.xlsx", "shops.csv --out shops.ttl", "naics.xlsx --code 2 --out naics.txt"]
@@ -29,7 +29,9 @@ def main(args: argparse.Namespace) -> None:
     require(args.out.suffix.lower() in SUFFIXES, f"--out must end in one of {', '.join(SUFFIXES)}.")
     require_replaceable(args.out, [path])
     reading = read_whole_file(path, options)
-    write_bytes(args.out, convert(reading.graph, args.out, options.language))
+    data = convert(reading.graph, args.out, options.language)
+    with keeping_former(args.out):
+        write_bytes(args.out, data)
     for warning in reading.warnings:
         log.warning(warning)
     if rest := left_out(reading):

@@ -12,6 +12,7 @@ from boxexp.cli.arguments import add_trust
 from boxexp.cli.input_tables import DECISIONS, copied_titles, has_decisions, parse_term, read_terms
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
+from boxexp.io.writing import keeping_former
 from boxexp.runs.storage import opened
 
 if TYPE_CHECKING:
@@ -74,7 +75,8 @@ def main(args: argparse.Namespace) -> None:
             for rank, (parent, probability, path) in enumerate(placements, 1):
                 yield cells[0], parent, rank, round(probability, 4), " > ".join(path), status, duplicate_of, *rest
 
-    print_table(table(), args.out, {"decision": DECISIONS})
+    with keeping_former(args.out):
+        print_table(table(), args.out, {"decision": DECISIONS})
     if args.out:
         summary = ", ".join(f"{counts[status]:,} {status}" for status in ("new", "duplicate", "unrelated"))
         logging.getLogger(__name__).info(

@@ -170,6 +170,17 @@ def test_no_input_is_replaced_and_the_format_stays(apply, boxexp_says, write):
     assert Path("food.csv").read_bytes() == TABLE.encode()
 
 
+@pytest.mark.parametrize("command", ["apply food.csv review.csv --out a.csv", "convert food.csv --out a.xlsx"])
+def test_what_out_held_is_kept_unless_it_is_written_again(boxexp_says, write, command):
+    write("food.csv", TABLE), write("review.csv", "term,parent,decision\nrye,bread,accept\n")
+    for work in "my work", "more work":
+        write(command.split()[-1], work)
+        said = boxexp_says(*command.split())
+    assert "is kept as a.old2." in said.err
+    assert boxexp_says(*command.split()).error is None
+    assert [path.read_text() for path in sorted(Path().glob("a.old*"))] == ["my work", "more work"]
+
+
 def test_obo_gets_stanzas_after_its_last_term(apply, write):
     said = apply(write("food.obo", OBO), ("rye! {dark}", "bread", "accept", 'a "sour" loaf'))
     new = "[Term]\nid: X:0004\nname: rye\\! \\{dark\\}\nnamespace: pantry\n"

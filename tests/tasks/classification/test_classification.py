@@ -143,7 +143,10 @@ def test_a_sheet_keeps_its_rows_its_columns_and_its_text(train, few_texts, boxex
     ]
     items = write_csv(tmp_path / "items.csv", rows)
     for name in ("out.xlsx", "out.csv"):
-        assert boxexp_says("classify", run, "--items", items, "--out", tmp_path / name).error is None
+        (tmp_path / name).write_text("corrected by hand")
+        said = boxexp_says("classify", run, "--items", items, "--out", tmp_path / name)
+        assert "Items: 4. With no label: 2." in said.err
+        assert (tmp_path / name.replace(".", ".old1.")).read_text() == "corrected by hand"
     header, *cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
     assert [cell.value for cell in header][5:] == ["sku", "input_score"]
     assert [(row[1].value, row[5].value) for row in cells] == [
