@@ -34,6 +34,11 @@ def _short_forms(name: str) -> list[str]:
     return []
 
 
+def loose(text: str) -> str:
+    """Equal for names, and for paths, that differ only in case or spacing."""
+    return " ".join(clean_text(text).casefold().replace(">", " > ").split())
+
+
 def _by_text(texts_of: Iterable[tuple[str, Iterable[str]]]) -> dict[str, list[str]]:
     names = defaultdict(list)
     for name, texts in texts_of:
@@ -90,6 +95,16 @@ class Names:
     def _synonymous(self) -> dict[str, list[str]]:
         return _by_text(self.synonyms.items())
 
+    @cached_property
+    def _loosely(self) -> dict[str, list[str]]:
+        labelled = ((label, name) for name, label in self.labels.items())
+        own = chain(((name, name) for name in self.rows), self.codes.items(), labelled)
+        return (  # the later win
+            _by_text((name, map(loose, texts)) for name, texts in self.synonyms.items())
+            | _by_text((name, map(loose, labels.values())) for name, labels in self.translations.items())
+            | _by_text((name, [loose(text)]) for text, name in own if name in self.rows)
+        )
+
     def _called(self, text: str) -> tuple[str, list[str]]:
         """The names that `text` leads to in the first way that has any, and that way in words."""
         if names := self._labelled.get(text):
@@ -110,6 +125,7 @@ class Names:
         return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
 
     def has(self, text: str) -> bool:
+        """As it is written, since the nodes of another file may differ from these only in case."""
         return (
             text in self.rows
             or clean_text(text) in self.rows
@@ -118,7 +134,10 @@ class Names:
         )
 
     def find(self, text: str) -> int:
-        """A name comes first, then a code, a label, the end of an IRI, a label in another language and a synonym."""
+        """A name comes first, then a code, a label, the end of an IRI, a label in another language and a synonym.
+
+        If nothing is written just so, case and spacing do not count.
+        """
         if not isinstance(text, str):
             raise UserError(f"Names are text, and {text!r} is not.")
         for key in (text, clean_text(text), self.codes.get(clean_text(text))):
@@ -127,6 +146,8 @@ class Names:
         how, names = self._called(clean_text(text))
         if not names:
             self._refuse_obsolete(clean_text(text))
+            how, names = "differ only in case or spacing from", [*dict.fromkeys(self._loosely.get(loose(text), []))]
+        if not names:
             raise UserError(f"The model has no node {text!r}.{self._nearest(text)}")
         if len({self.rows[name] for name in names}) > 1:
             listed = [self._in_full(name, text) for name in names[:_MOST_LISTED]]
@@ -154,8 +175,6 @@ class Names:
     def _nearest(self, text: str) -> str:
         wanted = text.casefold()
         known = {name.casefold(): name for name in chain(self._synonymous, self._translated, self._labelled, self.rows)}
-        if wanted in known:
-            return f" Did you mean {known[wanted]!r}?"
         first_words = (name for key, name in known.items() if key.startswith(f"{wanted}."))
         if senses := sorted(first_words)[:3]:  # dog, for dog.n.01
             return f" Did you mean {' or '.join(map(repr, senses))}?"

@@ -7,6 +7,7 @@ import pytest
 
 import boxexp
 from boxexp.embeddings.model import GraphModel
+from boxexp.embeddings.names import Names
 from boxexp.errors import UserError
 from boxexp.geometries import ConeSlack, FermiDirac, Poincare
 from boxexp.hyperbolic import EntailmentCones
@@ -74,7 +75,6 @@ def test_pairs_come_back_in_order(embed, boxexp_says, tmp_path, header, encoding
     ("text", "words"),
     [
         ("basil\therb\nbasl\therb\n", "line 2: The model has no node 'basl'. Did you mean 'basil'?"),
-        ("Basil\therb\n", "Did you mean 'basil'?"),
         ("basil herb\n", "line 1: expected two names"),
         ("basil\therb\tplant\n", "line 1: expected two names"),
         ("\therb\n", "no node ''"),
@@ -102,6 +102,13 @@ def test_labels_codes_and_the_members_of_a_cycle_all_work(embed, boxexp_says):
 
 
 @pytest.mark.parametrize("scorer", [ConeSlack(EntailmentCones()), FermiDirac(Poincare(2), radius=9.0)])
+def test_case_and_spacing_count_only_where_they_tell_nodes_apart():
+    index = Names(["Whisky", "MARS", "Mars", "7"], {"7": "Red wine"}, synonyms={"7": ["whiSKY"]})
+    assert index.find_all(["whisky", "Mars", "MARS", "red  WINE", "whiSKY"]).tolist() == [0, 2, 1, 3, 3]
+    with pytest.raises(UserError, match="Use a name: 'MARS', 'Mars'"):
+        index.find("mars")
+
+
 def test_points_answer_the_same_questions(tmp_path, scorer):
     points = np.array([[0.2, 0], [0.6, 0], [0.8, 0.001], [-0.9, 0.3]], np.float32)
     GraphModel.of(["animal.n.01", "dog.n.01", "pug.n.01", "rock.n.01"], Poincare(2), points, scorer, 0.0).save(tmp_path)

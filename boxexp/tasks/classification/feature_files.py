@@ -95,12 +95,14 @@ class FeatureFile(NamedTuple):
 
     def items(self, numbers: np.ndarray, labels: Labels) -> Items:
         """Rows with the same id and features are one item, which has the labels of all."""
-        id_column = self.id_column
+        id_column, left_out = self.id_column, {name for name in LEFT_OUT if not labels.names.has(name)}
+        kept = [[name for name in names if name not in left_out] for names in self.given_labels()]
+        rows = [*zip(self.rows, kept, strict=True)]
+        nodes = labels.find_all(self.path, ((row.line, name) for row, names in rows for name in names))
         given: dict[object, tuple[int, list[int]]] = {}
-        for at, ((line, cells), names) in enumerate(zip(self.rows, self.given_labels(), strict=True)):
+        for at, ((_, cells), names) in enumerate(rows):
             key = at if id_column is None else (cells[id_column] or at, numbers[at].tobytes())
-            kept = (name for name in names if name not in LEFT_OUT or labels.names.has(name))
-            given.setdefault(key, (at, []))[1].extend(labels.find(name, f"{self.path}, line {line}") for name in kept)
+            given.setdefault(key, (at, []))[1].extend(nodes[name] for name in names)
         firsts, of_each = zip(*given.values(), strict=True)
         return Items(numbers[list(firsts)], labels.narrowest(of_each))
 

@@ -5,14 +5,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
-from boxexp.embeddings.names import Names
-from boxexp.errors import UserError
+from boxexp.embeddings.names import Names, loose
+from boxexp.errors import UserError, require
 from boxexp.hierarchy.ancestry import Ancestry, as_matrix
+
+_MOST_FAULTS = 20  # in one message; each takes a search for near spellings
 
 
 class Labels(Ancestry):
@@ -45,13 +48,15 @@ class Labels(Ancestry):
     def _by_path(self) -> dict[str, list[int]]:
         labels: dict[str, list[int]] = {}
         for label, path in enumerate(self.paths):
-            labels.setdefault(" > ".join(path), []).append(label)
+            labels.setdefault(loose(" > ".join(path)), []).append(label)
         return labels
 
     def find(self, text: str, where: str) -> int:
         """By any of its names, or by its path. A spreadsheet may have saved the id 12 as 12.0."""
         if not self.names.has(text):
-            if len(same_path := self._by_path.get(text, [])) == 1:
+            alike = self._by_path.get(loose(text), []) if ">" in text else []
+            same_path = [label for label in alike if " > ".join(self.paths[label]) == text] or alike
+            if len(same_path) == 1:
                 return same_path[0]
             if (number := re.fullmatch(r"(\d+)\.0", text)) and self.names.has(number[1]):
                 text = number[1]
@@ -60,6 +65,21 @@ class Labels(Ancestry):
         except UserError as error:
             cause = str(error).replace("he model has", "he taxonomy has")
             raise UserError(f"{where}: {cause}") from error
+
+    def find_all(self, path: Path, given: Iterable[tuple[int, str]]) -> dict[str, int]:
+        """For a file's labels, each with its line. One error lists the faulty ones, each at its first line."""
+        labels, faults = dict[str, int](), dict[str, str]()
+        for line, text in given:
+            if text in labels or text in faults:
+                continue
+            try:
+                labels[text] = self.find(text, f"{path}, line {line}")
+            except UserError as error:
+                if len(faults) == _MOST_FAULTS:
+                    raise UserError("\n".join([*faults.values(), f"More follow, from line {line}."])) from error
+                faults[text] = str(error)
+        require(not faults, "\n".join(faults.values()))
+        return labels
 
     def texts(self, label: int) -> tuple[str, str]:
         """Its name, and its name with its definition. A name that is a whole path keeps its last two steps."""

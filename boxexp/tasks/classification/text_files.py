@@ -55,13 +55,17 @@ def text_key(text: str) -> str:
 def read_labelled(file: str, labels: Labels) -> Items:
     """The rows of one text are one item, which has the labels of all."""
     path, _, rows = _read(file, [_TEXT, _LABEL], "a text and a label")
+    # Such a row may be unlabelled, or mean the same as the row above.
+    if halves := [row for row in rows if bool(row.cells[0]) != bool(row.cells[1])]:
+        (line, cells), *others = halves
+        fault = f"{path}, line {line}: the {'label' if cells[0] else 'text'} is missing. Fill it in, or delete the row."
+        lines = ", ".join(str(row.line) for row in others[:20]) + (" and more" if others[20:] else "")
+        raise UserError(f"{fault} Other lines that lack a text or a label: {lines}." if others else fault)
+    nodes = labels.find_all(path, ((line, cells[1]) for line, cells in rows if cells[1]))
     given: dict[str, tuple[str, list[int]]] = {}
-    for line, (text, label, *_) in rows:
-        if bool(text) != bool(label):  # it may be unlabelled, or mean the same as the row above
-            lacking = "label" if text else "text"
-            raise UserError(f"{path}, line {line}: the {lacking} is missing. Fill it in, or delete the row.")
+    for _, (text, label, *_) in rows:
         if text:
-            given.setdefault(text_key(text), (text, []))[1].append(labels.find(label, f"{path}, line {line}"))
+            given.setdefault(text_key(text), (text, []))[1].append(nodes[label])
     require(given, f"{path} has no row with both a text and a label.")
     require(len(given) <= MAX_LABELLED, f"{path} has over {MAX_LABELLED:,} texts, the limit. Give a part of them.")
     texts, of_each = zip(*given.values(), strict=True)

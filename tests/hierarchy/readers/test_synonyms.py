@@ -92,8 +92,7 @@ def test_a_run_keeps_them_and_an_id_or_a_label_wins(write, tmp_path):
         assert found == ["2", "2", "1", "3", "3"]
         with pytest.raises(UserError, match=r"2 nodes have the synonym 'cutter'.*'2' \(saw\), '3' \(drill\)"):
             model.ancestors("cutter")
-        with pytest.raises(UserError, match="Did you mean 'sabre saw'"):
-            model.ancestors("Sabre Saw")
+        assert model.ancestors("Sabre Saw") == model.ancestors("2")
 
 
 def test_placement_finds_by_the_same_rules(read):

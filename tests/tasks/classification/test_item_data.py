@@ -46,9 +46,16 @@ def test_a_label_goes_by_any_name_and_the_rows_of_a_text_are_one_item(texts):
     assert (split.train.inputs.tolist(), names_of(split, split.train)) == (["Red kite", "ball"], [["2", "5"], ["4"]])
 
 
+def test_the_case_and_spacing_of_a_label_do_not_count(texts):
+    split = texts([("text", "label"), ("a", "KITES"), ("b", "food>other")])
+    assert names_of(split, split.train) == [["5"], ["2"]]
+
+
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
+        ([("text", "label"), ("a", "Toy"), ("b", "Toy"), ("c", "other")], r"line 2: .*'Toy'.*\n.*line 4: 2 nodes"),
+        ([("text", "label"), ("a", ""), ("b", 1), ("c", ""), ("", 1)], "line 2: the label is missing.*: 4, 5"),
         (
             [("text", "label"), ("a", 1), ("b", "Kytes")],
             r"line 3: The taxonomy has no node 'Kytes'. Did you mean 'Kites'",
