@@ -55,6 +55,8 @@ def _answer_pairs(run: str, file: str, threshold: float | None, trust: bool) -> 
         if not (model.is_exact or model.calibration):
             log.info(prediction_notice(model, threshold))
     else:
+        if pairs and pairs[0][0] == 1:  # any text can be scored, so an unknown header is no error
+            log.info(f"{path}, line 1 is read as data. If it is a header, title its columns premise and hypothesis.")
         scores = np.asarray(model.score(children, parents))
         holds = scores >= (model.threshold if threshold is None else threshold)
     print_row(*model.pair_columns, "score", "holds")

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,7 +17,16 @@ from boxexp.io.table import Row, Table
 from boxexp.io.text import Remark, Text, decode, inner_suffix, read_bytes, unpacked
 from boxexp.io.xlsx import read_sheets
 
+log = logging.getLogger(__name__)
+
 _TOP = 10  # rows among which a header is looked for
+# These head the entries only if no other column could, since beside one 'category' would be its parent.
+_WEAK = (
+    "category categories categoryname concept concepts conceptname class topic topics tag tags keyword keywords "
+    "termname itemname products nom terme libelle intitule categorie texte titre produit bezeichnung benennung "
+    "begriff kategorie titel artikel produkt nombre termino categoria texto titulo producto nome termine naam"
+)
+_IDS = "id", "code", "sku", "no", "nr", "number"
 
 
 def binary_format(data: bytes) -> str | None:
@@ -48,7 +58,7 @@ def binary_table(path: Path, data: bytes, has_header: Callable[[Table], bool]) -
 
 def log_warnings(table: Table) -> None:
     for warning in table.warnings:
-        logging.getLogger(__name__).warning(f"{table.path}: {warning.fact}")
+        log.warning(f"{table.path}: {warning.fact}")
 
 
 class Listing(NamedTuple):
@@ -60,7 +70,13 @@ class Listing(NamedTuple):
 
 
 def plain_title(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title.casefold())
+    """Without case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", title).casefold())
+
+
+def _listed(cells: Sequence[str]) -> str:
+    filled = [repr(cell[:40]) for cell in cells if cell]
+    return ", ".join(filled[:20]) + (", ..." if filled[20:] else "")
 
 
 @dataclass(frozen=True)
@@ -71,6 +87,8 @@ class Columns:
     required: int  # how many of them, from the first, a row must have
     in_words: str
     may_be_sorted: bool = False  # header and all, so that what stands above the header is no title
+    entries: str = ""  # what the first column holds, as in "names", if the others only go with it
+    column: str | None = None  # the title that the user gave for it
 
     def read(self, file: str) -> tuple[Path, list[Row]]:
         """Each row below any header, with a cell for each column. - is standard input."""
@@ -81,16 +99,59 @@ class Columns:
         """The same, with the other columns too."""
         path = Path("/dev/stdin" if file == "-" else file)
         data = unpacked(path, read_bytes(path))
-        table = binary_table(path, data, lambda sheet: bool(self._header(sheet))) or self._split(decode(path, data))
+        source = binary_table(path, data, lambda sheet: bool(self._header(sheet))) or decode(path, data)
+        table = source if isinstance(source, Table) else self._split(source)
         log_warnings(table)
-        header = self._header(table)
-        if header is None:
-            return Listing(path, [""] * len(self.titles), self._by_position(table))
-        return self._by_title(table, header)
+        if header := self._header(table):
+            return self._by_title(table, header)
+        if self.entries and (listing := self._by_weak_title(source, table)):
+            return listing
+        rows = self._by_position(table)
+        if self.entries and self.required == 1 and rows and not table.has_header:
+            fact = f"{_listed(rows[0].cells)} is read as data. If it is a header, name the column of {self.entries}"
+            log.info(f"{path}, line {rows[0].line}: {fact} with --column.")
+        return Listing(path, [""] * len(self.titles), rows)
+
+    def unclear(self, path: Path, cells: Sequence[str]) -> UserError:
+        """The error for a header in which the required columns cannot be told."""
+        words = " and ".join(repr(titles[0]) for titles in self.titles[: self.required])
+        cause = f"{path}: it is not clear which column holds the {self.entries}."
+        fix = f"Name it with --column, or change its title to {words}."
+        if self.column:
+            cause, fix = f"{path} has no column {self.column!r}.", "Give one of those to --column."
+        elif self.required > 1:
+            cause, fix = f"{path}: it is not clear which columns hold {self.in_words}.", f"Title just two as {words}."
+        return UserError(f"{cause} Its columns are {_listed(cells)}. {fix}")
+
+    def _by_weak_title(self, source: Table | Text, table: Table) -> Listing | None:
+        """For a table that lacks the usual titles. None if nothing shows that it has a header."""
+        rows = list(islice(table.rows(), _TOP))
+        if not rows:
+            return None
+        first = next((row for row in rows if sum(map(bool, row.cells)) > 1), rows[0])
+        if self.column:
+            raise self.unclear(table.path, first.cells)
+        weak = replace(self, titles=[_WEAK.split(), *self.titles[1:]])
+        split = source if isinstance(source, Table) else weak._split(source)
+        if header := weak._header(split):
+            _, titles, _ = listing = weak._by_title(split, header)
+            if any(plain_title(title) not in _IDS for title in titles[len(self.titles) :]):
+                raise self.unclear(table.path, header.cells)
+            log.info(f"{table.path}, line {header.line}: {titles[0]!r} is read as the title of the {self.entries}.")
+            return listing
+        is_number = [next(filter(None, row.cells), "").isdecimal() for row in rows if row.line >= first.line]
+        is_over_numbers = len(is_number) > 2 and not is_number[0] and all(is_number[1:])
+        has_title = any(place is not None for place in self._places(first.cells)[1:])
+        is_too_wide = sum(map(bool, first.cells)) > len(self.titles) and first == rows[0]
+        if is_too_wide or (sum(map(bool, first.cells)) > 1 and (has_title or is_over_numbers)):
+            raise self.unclear(table.path, first.cells)
+        return None
 
     def _places(self, cells: list[str]) -> list[int | None]:
-        words = list(map(plain_title, cells))
-        return [next((at for at, word in enumerate(words) if word in titles), None) for titles in self.titles]
+        words, places = list(map(plain_title, cells)), list[int | None]()
+        for titles in [[plain_title(self.column)] if self.column else self.titles[0], *self.titles[1:]]:
+            places.append(next((at for at, word in enumerate(words) if word in titles and at not in places), None))
+        return places
 
     def _header(self, table: Table) -> Row | None:
         rows = list(islice(table.rows(), _TOP))
@@ -101,7 +162,9 @@ class Columns:
                 continue
             # One known word may be an entry of the list, as in 'term<TAB>a period of time'.
             filled = list(filter(None, row.cells))
-            is_entry = len(filled) == 2 <= len(self.titles) and " " in filled[1] and not table.has_header
+            spaces = 1 if table.separator == "\t" else 2  # a title such as 'Requested by' has one
+            is_entry = len(filled) == 2 <= len(self.titles) and filled[1].count(" ") >= spaces
+            is_entry = is_entry and not (table.has_header or self.column)
             is_on_top = row == (first_wide if len(filled) > 1 else rows[0])
             if sum(place is not None for place in places) > 1 or (is_on_top and not is_entry):
                 return row
@@ -149,7 +212,10 @@ class Columns:
         table.refuse_faults(range(margin, margin + width), 0)
         for line, cells in rows:
             if any(cells[margin + width :]) or len(cells) < margin + self.required:
-                titles = ", ".join(titles[0] for titles in self.titles)
-                fix = f"If the table has other columns, give it a header that names {titles}."
-                raise UserError(f"{table.path}, line {line}: expected {self.in_words}. {fix}")
+                titles = _listed([titles[0] for titles in self.titles])
+                cause = f"expected {self.in_words}, but the row has {_listed(cells)}"
+                fix = f"If the table has other columns, give it a header that includes {titles}."
+                if self.entries and self.required == 1:
+                    fix += f" If it has a header, name the column of {self.entries} with --column."
+                raise UserError(f"{table.path}, line {line}: {cause}. {fix}")
         return [Row(line, [*cells[margin:], *[""] * width][:width]) for line, cells in rows]

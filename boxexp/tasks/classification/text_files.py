@@ -17,9 +17,10 @@ _TEXT = ("text", "texts", "item", "items", "title", "name", "description", "prod
 _LABEL = ("label", "labels", "category", "class")
 
 
-def _read(file: str, titles: Sequence[Sequence[str]], in_words: str) -> Listing:
+def _read(file: str, titles: Sequence[Sequence[str]], in_words: str, column: str | None = None) -> Listing:
     """If several columns could be the text or the label, it is the one with that very word as its title."""
-    path, found, rows = Columns(titles, len(titles), in_words).read_all(file)
+    columns = Columns(titles, len(titles), in_words, entries="texts", column=column)
+    path, found, rows = columns.read_all(file)
     require(rows, f"{path} has a header and no items.")
     require(len(rows) <= MAX_ROWS, f"{path} has over {MAX_ROWS:,} rows, the limit. Split it.")
     order = list(range(len(found)))
@@ -27,16 +28,15 @@ def _read(file: str, titles: Sequence[Sequence[str]], in_words: str) -> Listing:
         rivals = [at for at, title in enumerate(found) if plain_title(title) in words]
         if len(rivals) > 1:
             exact = [at for at in rivals if plain_title(found[at]) == words[0]]
-            listed = " or ".join(repr(found[at]) for at in rivals)
-            require(len(exact) == 1, f"{path}: the {words[0]} may be in {listed}. Name its column {words[0]}.")
+            if len(exact) != 1:
+                raise columns.unclear(path, found)
             order[place], order[exact[0]] = exact[0], place
     return Listing(path, [found[at] for at in order], [Row(line, [cells[at] for at in order]) for line, cells in rows])
 
 
 def read_texts(file: str, column: str | None = None) -> Listing:
     """Each row starts with its text. In a file of one column, an empty line between two texts is an item too."""
-    path, titles, rows = listing = _read(file, [[plain_title(column)] if column else _TEXT], "a text")
-    require(titles[0] or not column, f"{path} has no column {column!r}.")
+    path, titles, rows = listing = _read(file, [[plain_title(column)] if column else _TEXT], "a text", column)
     if len(titles) > 1:
         return listing
     counts_lines, filled = path.suffix.lower() not in (".xlsx", ".parquet"), rows[:1]

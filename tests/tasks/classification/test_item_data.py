@@ -61,7 +61,7 @@ def test_the_case_and_spacing_of_a_label_do_not_count(texts):
             r"line 3: The taxonomy has no node 'Kytes'. Did you mean 'Kites'",
         ),
         ([("text", "label"), ("a", "Other")], r"line 2: 2 nodes are labelled 'Other'. Use a name: '2', '4'"),
-        ([("name", "title", "label"), ("a", "b", 1)], "may be in 'name' or 'title'"),
+        ([("name", "title", "label"), ("a", "b", 1)], "Its columns are 'name', 'label', 'title'"),
         ([("text", "label"), ("a", 1), ("b", "")], "line 3: the label is missing"),
         ([("text", "label"), ("a", 1), ("", 5)], "line 3: the text is missing"),
         ([("text", "label")], "a header and no items"),
@@ -96,6 +96,16 @@ def test_validation_texts_that_a_user_gives_never_train(texts):
 def test_files_of_texts_as_people_save_them(tmp_path, name, content, expected):
     (tmp_path / name).write_text(content, "utf-8")
     assert [cells for _, cells in read_texts(str(tmp_path / name)).rows] == expected
+
+
+@pytest.mark.parametrize("header", ["Artikel;Bezeichnung", "Item;Description", "Foo;Bar"])
+def test_an_unclear_column_of_texts_is_asked_for(tmp_path, header):
+    (path := tmp_path / "a.csv").write_text(f"{header}\nA1;milk\n")
+    first, second = header.split(";")
+    for column in None, "other":
+        with pytest.raises(UserError, match=f"Its columns are '{first}', '{second}'.*--column"):
+            read_texts(str(path), column)
+    assert read_texts(str(path), second).rows[0].cells[0] == "milk"
 
 
 def test_arff_with_a_tree(features):
