@@ -8,6 +8,7 @@ from pathlib import Path
 from boxexp.cli.arguments import add_reader_flags, reader_options
 from boxexp.cli.input_tables import read_review
 from boxexp.errors import require
+from boxexp.hierarchy.readers.draft import shown
 from boxexp.hierarchy.writers.additions import next_version
 from boxexp.io.text import inner_suffix
 from boxexp.io.writing import keeping_former, write_bytes
@@ -43,4 +44,6 @@ def main(args: argparse.Namespace) -> None:
         summary += f" Further parents: {edges - terms:,}."
     if edges < len(rows):
         summary += f" Already there: {len(rows) - edges:,}."
+    if twins := [f"{shown(one.label)} (of {shown(one.duplicate_of)})" for one in additions if one.duplicate_of]:
+        summary += f" Added although marked as duplicates: {', '.join(twins)}."
     logging.getLogger(__name__).info(f"{summary} Wrote {out}.")

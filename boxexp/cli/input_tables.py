@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from boxexp.errors import UserError, require
-from boxexp.hierarchy.writers.additions import Accepted
+from boxexp.hierarchy.writers.review import DEFINITION_TITLES, Accepted
 from boxexp.io.messages import no_messages
 from boxexp.io.table import clean_text
 from boxexp.io.table_files import Columns, Listing, plain_title
@@ -29,8 +30,7 @@ def read_pair_lines(file: str, labelled: bool = False) -> tuple[Path, list[tuple
 MAX_LINES = 1_000_000
 
 _NAME = ("name", "term", "label", "title", "names", "terms", "newterm", "newterms", "preferredlabel", "preflabel")
-_DEFINITION = ("definition", "description", "gloss", "meaning", "definitions")
-_TERMS = Columns([_NAME, _DEFINITION], 1, "a name and perhaps a definition")
+_TERMS = Columns([_NAME, DEFINITION_TITLES], 1, "a name and perhaps a definition", entries="names")
 
 
 def parse_term(text: str, where: str) -> tuple[str, str]:
@@ -40,9 +40,13 @@ def parse_term(text: str, where: str) -> tuple[str, str]:
     return name, definition
 
 
-def read_terms(file: str) -> Listing:
-    """A row starts with a name and a definition. - is standard input. No line is a comment."""
-    path, _, rows = listing = _TERMS.read_all(file)
+def read_terms(file: str, column: str | None = None, label: object = None) -> Listing:
+    """A row starts with a name and a definition. - is standard input. No line is a comment.
+
+    `label` is the run's `data.label`, which may head the names here too.
+    """
+    names = (*_NAME, plain_title(label)) if isinstance(label, str) and label[:1].isalpha() else _NAME
+    path, _, rows = listing = replace(_TERMS, titles=[names, DEFINITION_TITLES], column=column).read_all(file)
     require(rows, f"{path} has a header and no terms.")
     require(len(rows) <= MAX_LINES, f"{path} has over {MAX_LINES:,} lines of terms, the limit. Split it.")
     for line, cells in rows:
@@ -65,7 +69,10 @@ def copied_titles(titles: Sequence[str], output: Sequence[str]) -> list[str]:
 DECISIONS = ("accept", "reject")
 
 _REVIEW = Columns(
-    [("term",), ("parent",), ("decision",), _DEFINITION, ("path",), ("rank",), ("score",), ("status",)],
+    [
+        *(("term",), ("parent",), ("decision",), DEFINITION_TITLES, ("path",)),
+        *(("status",), ("duplicateof",), ("checksum",), ("rank",), ("score",)),
+    ],
     3,
     "a term, a parent and a decision",
     may_be_sorted=True,
@@ -88,13 +95,16 @@ def read_review(file: str) -> list[Accepted]:
     for line, cells in rows:
         if is_text:  # the apostrophe kept a spreadsheet from running the cell
             cells = [re.sub(r"^'(?=\s*[=+@-])", "", cell) for cell in cells]
-        term, parent, decision, definition, candidate = cells[:5]
+        term, parent, decision, definition, candidate, status, twin, checksum = cells[:8]
         where = f"{path}, line {line}"
         fix = f"Write {' or '.join(DECISIONS)}, or leave it empty."
         require(decision.lower() in ("", *DECISIONS), f"{where}: {decision[:80]!r} is no decision. {fix}")
         if decision.lower() == "accept":
             require(term, f"{where}: the term is empty.")
-            others = [*zip(titles, cells, strict=True)][len(_REVIEW.titles) :]
-            copied = {title.removeprefix("input_"): cell for title, cell in others}
-            accepted.append(Accepted(where, " ".join(term.split()), definition, parent, candidate, copied))
+            others = [(titles[3], definition), *[*zip(titles, cells, strict=True)][len(_REVIEW.titles) :]]
+            copied = {title.removeprefix("input_"): cell for title, cell in others if title}
+            twin = twin if status.lower() == "duplicate" else ""
+            digests = checksum.split("_") if checksum.count("_") == 2 else []
+            term = " ".join(term.split())
+            accepted.append(Accepted(where, term, definition, parent, candidate, copied, twin, digests))
     return accepted

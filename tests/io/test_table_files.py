@@ -45,6 +45,33 @@ def test_a_quote_in_a_sentence_is_text(tmp_path):
     assert pairs_in(tmp_path / "pairs") == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "terms", "said"),
+    [
+        ("Name;Définition\nLime;a fruit", [["Lime", "a fruit"]], ""),
+        ("Name;Requested by\nLime;Ann", [["Lime", ""]], ""),
+        ("Category;Name\nFruit;Lime", [["Lime", ""]], ""),
+        ("Nom;Définition\nLime;agrume", [["Lime", "agrume"]], "'Nom' is read as the title"),
+        ("Category\nLime", [["Lime", ""]], "'Category' is read as the title"),
+        ("Wort\nLime", [["Wort", ""], ["Lime", ""]], "line 1: 'Wort' is read as data"),
+        ("class\ta group", [["class", "a group"]], "is read as data"),
+    ],
+)
+def test_the_header_of_terms(tmp_path, warnings_logged, text, terms, said):
+    (tmp_path / "a.csv").write_text(text, "utf-8")
+    assert [row.cells[:2] for row in read_terms(str(tmp_path / "a.csv")).rows] == terms
+    assert said in warnings_logged() if said else not warnings_logged()
+
+
+@pytest.mark.parametrize("text", ["Wort;Définition\nLime;x", "Wort;Category\nLime;x", "Nr;Wort\n1;Lime\n2;Hake"])
+def test_an_unknown_title_of_names_is_asked_for(tmp_path, text):
+    (path := tmp_path / "a.csv").write_text(text, "utf-8")
+    with pytest.raises(UserError, match=r"Its columns are .*'Wort'.*--column"):
+        read_terms(str(path))
+    for given in {"column": "wort"}, {"label": "Wort"}:
+        assert read_terms(str(path), **given).rows[0].cells[0] == "Lime"
+
+
 def test_workbooks(tmp_path):
     rows = [[None, "dog", "mammal"], [None, "#1, the best", 7]]
     assert pairs_in(save_workbook(tmp_path / "a.xlsx", rows)) == PAIRS

@@ -1,11 +1,10 @@
 """From accepted terms to the next version of a hierarchy's file."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -15,30 +14,17 @@ from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, Reading, read_whole_file
 from boxexp.hierarchy.readers.draft import shown, some
 from boxexp.hierarchy.writers.editors import Addition, Editor, OboEditor, RdfEditor
+from boxexp.hierarchy.writers.review import (
+    DEFINITION_TITLES,
+    Accepted,
+    as_number,
+    folded,
+    refuse_untitled_definitions,
+    senses,
+)
 from boxexp.hierarchy.writers.table_editors import CodeEditor, EdgeEditor, LevelEditor, PathEditor
+from boxexp.io.table_files import plain_title
 from boxexp.io.text import read_bytes, unpacked
-
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")
-
-
-@dataclass(frozen=True)
-class Accepted:
-    """A row of a review."""
-
-    where: str  # its file and line
-    term: str
-    definition: str
-    parent: str  # an id, a label, a path of labels, or another accepted term
-    path: str = ""  # of the candidate that the row first had, where a spreadsheet may have taken ids for numbers
-    cells: dict[str, str] = field(default_factory=dict)  # the user's other columns, by title
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
-def _as_number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 class _Plan:
@@ -53,22 +39,29 @@ class _Plan:
             self.parents[graph.names[child]].append(graph.names[parent])
         self.by_label: dict[str, list[str]] = defaultdict(list)
         for name, label in self.labels.items():
-            self.by_label[_folded(label)].append(name)
+            self.by_label[folded(label)].append(name)
         self.by_number: dict[float | None, set[str]] = defaultdict(set)
-        for one in filter(_NUMBER.fullmatch, self.ids):
-            self.by_number[_as_number(one)].add(self.ids[one])
+        for one, name in self.ids.items():
+            if (number := as_number(one)) is not None:
+                self.by_number[number].add(name)
 
     def add(self, rows: list[Accepted]) -> None:
         """The rows of one term. A node with its label under one of its parents is the term, from an earlier time."""
         row = rows[0]
-        parents = {self._parent(one): one for one in rows}
+        definition = next((one.definition for one in rows if one.definition), "")
+        cells = {title: text for one in reversed(rows) for title, text in one.cells.items() if text}
+        parents = {self._agreed_parent(one): one for one in rows}
+        twins = [twin for one in rows for twin in self._twins(one)]
         for parent, one in parents.items():
-            if any(_folded(self.labels[node]) == _folded(row.term) for node in self._at_and_above(parent)):
+            if any(folded(self.labels[node]) == folded(row.term) for node in self._at_and_above(parent)):
                 cause = f"{shown(row.term)} would lie under itself, which is a cycle"
                 raise UserError(f"{one.where}: {cause}. Choose another parent, or give the term a name of its own.")
-        namesakes = self.by_label[_folded(row.term)]
+            if above := [twin for twin in self._twins(one) if twin in self._at_and_above(parent)]:
+                cause = f"{shown(row.term)} is a duplicate of {shown(self.labels[above[0]])}, and would lie under it"
+                raise UserError(f"{one.where}: {cause}. Reject it, or if it is narrower, change its status to new.")
+        namesakes = self.by_label[folded(row.term)]
         same = [name for name in namesakes if self.editor.names_are_ids or parents.keys() & self.parents[name]]
-        name = same[0] if same else self.editor.new_name(row.term, next(iter(parents)))
+        name = same[0] if same else self.editor.new_name(row.term, next(iter(parents)), self.editor.id_in(cells))
         if not (new := [parent for parent in parents if parent not in self.parents[name]]):
             return
         self.parents[name] += new
@@ -80,7 +73,14 @@ class _Plan:
         if not same:
             self.labels[name] = row.term
             namesakes.append(name)
-        self.additions.append(Addition(name, self.labels[name], row.definition, new, not same, row.cells))
+        twin = self.labels[twins[0]] if twins else ""
+        self.additions.append(Addition(name, self.labels[name], definition, new, not same, cells, twin))
+
+    def _twins(self, row: Accepted) -> list[str]:
+        """The node, or the earlier term, that the row is marked as a duplicate of."""
+        if row.duplicate_of in self.ids:
+            return [self.ids[row.duplicate_of]]
+        return self.by_label[folded(row.duplicate_of)] or sorted(self.by_number[as_number(row.duplicate_of)])
 
     def _at_and_above(self, name: str) -> list[str]:
         nodes = [name]
@@ -90,24 +90,35 @@ class _Plan:
 
     def _is_at(self, name: str, path: str) -> bool:
         """Whether a path of labels, which need not start at a root, ends at this node."""
-        label, path = _folded(self.labels[name]), _folded(path)
+        label, path = (folded(text.replace(">", " > ")) for text in (self.labels[name], path))
         above = path.removesuffix(f" > {label}")
         return path == label or (above != path and any(self._is_at(parent, above) for parent in self.parents[name]))
+
+    def _agreed_parent(self, row: Accepted) -> str:
+        """A path that leads elsewhere is either stale or a correction. `place` writes an id, and never a label."""
+        name = self._parent(row)
+        is_typed = not row.digests and row.parent not in self.ids and not self.by_number[as_number(row.parent)]
+        require(
+            not row.path or row.has_first_path or is_typed or self._is_at(name, row.path),
+            f"{row.where}: the parent {shown(row.parent)} is {shown(self.labels[name])}, but the path is "
+            f"{shown(row.path)}. Write the one that you mean as the parent, and empty the path.",
+        )
+        return name
 
     def _parent(self, row: Accepted) -> str:
         text = row.parent
         require(text, f"{row.where}: {shown(row.term)} is accepted, but has no parent. Fill it in.")
         # A spreadsheet saves the id 007 as 7, and 1.10 as 1.1.
-        alike = self.by_number[_as_number(text)]
+        alike = self.by_number[as_number(text)]
         listed = [name for name in alike if self._is_at(name, row.path)]
         if text in self.ids:
             if listed and self.ids[text] not in listed:
                 cause = f"the parent {text} may be {listed[0]}, whose path the row has, as a spreadsheet changed it"
                 raise UserError(f"{row.where}: {cause}. Write the parent's label in its place.")
             return self.ids[text]
-        nodes = listed or self.by_label[_folded(text)] or sorted(alike)
+        nodes = listed or self.by_label[folded(text)] or sorted(alike)
         if not nodes:
-            nodes = [name for name in self.by_label[_folded(text.rpartition(" > ")[2])] if self._is_at(name, text)]
+            nodes = [name for name in self.by_label[folded(text.rpartition(">")[2])] if self._is_at(name, text)]
         if not nodes:
             hint = suggestion(text, self.labels.values()) or " Correct it there."
             raise UserError(f"{row.where}: the parent {shown(text)} is no node, and no accepted term.{hint}")
@@ -116,17 +127,24 @@ class _Plan:
         return nodes[0]
 
 
+def _corrected(row: Accepted) -> Accepted:
+    """A path that was edited, beside a parent that was not, names the parent."""
+    is_correction = row.digests and row.path and not row.has_first_path and (row.has_first_parent or not row.parent)
+    return replace(row, parent=row.path, path="") if is_correction else row
+
+
 def _parents_first(rows: Sequence[Accepted], plan: _Plan) -> list[list[Accepted]]:
     """The rows of each term, in the order of the review unless a term is the parent of an earlier one."""
-    groups: dict[tuple[str, str], list[Accepted]] = defaultdict(list)
+    groups: dict[str, list[Accepted]] = defaultdict(list)
     for row in rows:
-        groups[_folded(row.term), row.definition].append(row)
-    terms, numbers = list(groups.values()), defaultdict(list)
-    for number, (name, _) in enumerate(groups):
-        numbers[name].append(number)
+        groups[folded(row.term)].append(row)
+    terms = [term for group in groups.values() for term in senses(group, lambda row: plan.editor.id_in(row.cells))]
+    numbers = defaultdict(list)
+    for number, term in enumerate(terms):
+        numbers[folded(term[0].term)].append(number)
     sorter = TopologicalSorter[int]({number: [] for number in range(len(terms))})
     for number, term in enumerate(terms):
-        names = (_folded(row.parent.rpartition(" > ")[2]) for row in term if row.parent not in plan.ids)
+        names = (folded(row.parent.rpartition(">")[2]) for row in term if row.parent not in plan.ids)
         sorter.add(number, *(other for name in names for other in numbers[name]))
     try:
         return [terms[number] for number in sorter.static_order()]
@@ -167,14 +185,29 @@ def next_version(path: Path, options: ReaderOptions, rows: Sequence[Accepted]) -
     with _kept_whole(path):
         editor = _editor(reading)(path, data, reading, options)
     plan = _Plan(reading.graph, editor)
-    for term in _parents_first(rows, plan):
+    editor.given_ids = {editor.id_in(row.cells) for row in rows}
+    for term in _parents_first([*map(_corrected, rows)], plan):
         plan.add(term)
     if not plan.additions:
         return data, []
+    if reading.graph.definitions and not any(plain_title(title) in DEFINITION_TITLES for title in rows[0].cells):
+        unused = {title: [row.cells[title] for row in rows] for title in rows[0].cells if not editor.has_column(title)}
+        refuse_untitled_definitions(rows[0].where.rpartition(", line ")[0], unused)
     with _kept_whole(path):
         data = editor.with_additions(plan.additions)
         _check(reading.graph, read_whole_file(path, options, data).graph, plan)
+    _warn_of_unused_ids(plan)
     return data, plan.additions
+
+
+def _warn_of_unused_ids(plan: _Plan) -> None:
+    unused = defaultdict(list)
+    for addition in plan.additions:
+        if addition.is_new and (given := plan.editor.id_in(addition.cells)):
+            unused[plan.editor.objections.get(given, "the taxonomy has no column for ids")].append(given)
+    for reason, ids in unused.items():
+        if reason:
+            logging.getLogger(__name__).warning(f"These ids of the review are not used, as {reason}: {some(ids, 10)}.")
 
 
 def _check(before: Graph, after: Graph, plan: _Plan) -> None:

@@ -16,6 +16,7 @@ from boxexp.hierarchy.readers import ReaderOptions, Reading
 from boxexp.hierarchy.readers.draft import shown
 from boxexp.hierarchy.readers.ontologies.rdf import OWN_IRI, as_written, name_of
 from boxexp.hierarchy.writers.new_ids import NewIds
+from boxexp.io.table_files import plain_title
 
 
 class Addition(NamedTuple):
@@ -27,6 +28,7 @@ class Addition(NamedTuple):
     parents: list[str]
     is_new: bool
     cells: dict[str, str]  # the reviewer's other columns, by title
+    duplicate_of: str  # the label of the node that the review marks it as a duplicate of
 
 
 class Editor(ABC):
@@ -38,14 +40,28 @@ class Editor(ABC):
         self.graph, self.origin, self.format = reading.graph, reading.origin, reading.format
         self.labels = dict(self.graph.labels)
         self._encoding = reading.format.rpartition(", ")[2]
+        self.given_ids = set[str]()  # by the review
+        self.objections: dict[str, str] = {}  # to each of those that was tried; empty if it is used
 
     @abstractmethod
     def with_additions(self, additions: list[Addition]) -> bytes: ...
 
-    def new_name(self, label: str, parent: str) -> str:
-        name = label if self.names_are_ids else self.ids.make(label, parent)
+    def new_name(self, label: str, parent: str, given: str) -> str:
+        name = label if self.names_are_ids else self.new_id(self.ids, label, parent, given)
         self.labels[name] = label
         return name
+
+    def new_id(self, ids: NewIds, label: str, parent: str, given: str) -> str:
+        """The one that the review gives if it can be used, or else the next of `ids`."""
+        objection = self.objections[given] = ids.objection(given, parent, self.is_tree and bool(parent))
+        return ids.make(label, parent, "" if objection else given, self.given_ids)
+
+    def id_in(self, cells: dict[str, str]) -> str:
+        """The id that a row of the review gives its term, if any."""
+        return next((text for title, text in cells.items() if plain_title(title) == "id"), "")
+
+    def has_column(self, title: str) -> bool:
+        return False
 
     def retired(self) -> list[str]:
         return [*self.graph.codes, *self.graph.aliases, *self.graph.obsolete]
@@ -87,7 +103,7 @@ class OboEditor(Editor):
             tags = dict(re.findall(r"(?m)^(id|namespace):[ \t]*(\S+)", stanza))
             namespaces[tags.get("id")] = tags.get("namespace")
         lines = []
-        for name, label, definition, parents, is_new, _ in additions:
+        for name, label, definition, parents, is_new, *_ in additions:
             lines += ["[Term]", f"id: {name}"]
             if is_new:
                 namespace = namespaces[name] = namespaces.get(parents[0])

@@ -5,6 +5,7 @@ import re
 import uuid
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from itertools import count
 from urllib.parse import quote
 
@@ -31,10 +32,29 @@ class NewIds:
         self._width = max((len(digits) for digits in numbers if digits[0] == "0"), default=1)
         self._counter = count(max(map(int, numbers), default=0) + 1)
 
-    def make(self, label: str, parent: str = "") -> str:
-        new = next(one for one in self._candidates(label, parent) if one not in self._taken)
+    def make(self, label: str, parent: str = "", given: str = "", reserved: Collection[str] = ()) -> str:
+        free = (one for one in self._candidates(label, parent) if one not in self._taken and one not in reserved)
+        new = given or next(free)
         self._taken.add(new)
         return new
+
+    def objection(self, given: str, parent: str, must_nest: bool) -> str:
+        """Why an id that a user chose cannot be given, or nothing. A spreadsheet may have saved 007 as 7."""
+        if given in self._taken or (given.isdecimal() and given.lstrip("0") in self._numbers):
+            return "they are taken"
+        if must_nest and self._steps:
+            fits = given.startswith(parent) and _STEP.fullmatch(given.removeprefix(parent))
+        else:
+            fits = _namespace(given) in self._namespaces and not (_namespace(given) and " " in given)
+        return "" if fits else "they lack the form of the taxonomy's ids"
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return {one.lstrip("0") for one in self._taken if one.isdecimal()}
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        return set(map(_namespace, self._ids))
 
     def _candidates(self, label: str, parent: str) -> Iterable[str]:
         if self._steps:
@@ -53,7 +73,7 @@ class NewIds:
 
     def _spelled(self, label: str) -> str:
         """As in `cat-rye-bread`, `RYE_BREAD` or `http://example.org/RyeBread`."""
-        starts = Counter(re.sub(r"[^/#:]*$", "", one) for one in self._ids)
+        starts = Counter(map(_namespace, self._ids))
         start = starts.most_common(1)[0][0] or re.sub(r"[^_.-]*$", "", os.path.commonprefix(self._ids))  # noqa: RUF071
         ends = [one.removeprefix(start) for one in self._ids if one.startswith(start)]
         text, words = "".join(ends), re.findall(r"[^\W_]+", label) or [quote(label, safe="")]
@@ -61,6 +81,10 @@ class NewIds:
         if not text.isupper() and sum(end[:1].isupper() for end in ends) > len(ends) / 2:
             return start + (mark if mark in text else "").join(word[0].upper() + word[1:] for word in words)
         return start + (mark.join(words).upper() if text.isupper() else mark.join(words).lower())
+
+
+def _namespace(one: str) -> str:
+    return re.sub(r"[^/#:]*$", "", one)
 
 
 def _usual_start(pattern: re.Pattern[str], ids: Sequence[str]) -> str | None:

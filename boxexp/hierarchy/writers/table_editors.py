@@ -13,11 +13,17 @@ from boxexp.hierarchy.readers.options import relations_in
 from boxexp.hierarchy.readers.words import joined_words, level_columns, link_role, truth_of
 from boxexp.hierarchy.writers.editors import Addition, Editor
 from boxexp.hierarchy.writers.new_ids import NewIds
+from boxexp.hierarchy.writers.review import DEFINITION_TITLES
 from boxexp.io.sheets import delimited_lines, with_rows
+from boxexp.io.table_files import plain_title
 
 _OWN_KEYS = ("id", "uid", "key", "code")
 
 Cells = dict[int | None, str]  # by column; None is one that the table lacks
+
+
+def _key(title: str) -> str:
+    return plain_title(joined_words(title)) or title
 
 
 class TableEditor(Editor):
@@ -27,19 +33,35 @@ class TableEditor(Editor):
         super().__init__(path, data, reading, options)
         assert self.origin.frame is not None
         self.frame, self.column = self.origin.frame, self.origin.columns.get
+        self._keys = [*map(_key, self.frame.titles)]
 
     @abstractmethod
     def _rows(self, addition: Addition) -> list[Cells]: ...
 
+    def has_column(self, title: str) -> bool:
+        return _key(title) in self._keys
+
+    def id_in(self, cells: dict[str, str]) -> str:
+        """It may have the title of the table's ids. One titled id belongs to a further column of that title."""
+        column = None if self.names_are_ids else self.column("child", self.column("code"))
+        if column is None:
+            return super().id_in(cells)
+        own = next((text for title, text in cells.items() if _key(title) == self._keys[column]), "")
+        return own or ("" if self.has_column("id") else super().id_in(cells))
+
     def with_additions(self, additions: list[Addition]) -> bytes:
-        rows = []
+        rows, loses_definitions = [], False
         for addition in additions:
             described = self._described(addition) if addition.is_new else {}
-            for cells in self._rows(addition):
-                counted = {column: ids.make(addition.label) for column, ids in self._counters.items()}
+            written = [text for column, text in described.items() if column is not None]
+            loses_definitions |= bool(addition.definition) and addition.definition not in written
+            if self.id_in(addition.cells) in written:
+                self.objections.setdefault(self.id_in(addition.cells), "")
+            for number, cells in enumerate(self._rows(addition)):
+                counted = self._counted(addition.label, addition.cells if addition.is_new and not number else {})
                 cells = {self.column("label"): addition.label} | described | counted | cells
                 rows.append([cells.get(column, "") for column in range(self.frame.width)])
-        if self.column("definition") is None and any(addition.definition for addition in additions):
+        if loses_definitions and self.column("definition") is None:
             logging.getLogger(__name__).warning(f"{self.path} has no column of definitions, so none is added.")
         table = self.frame.table
         if table.sheet is not None:
@@ -48,11 +70,16 @@ class TableEditor(Editor):
 
     def _described(self, addition: Addition) -> Cells:
         """A column of the review fills the table's column of the same title, unless that is part of the hierarchy."""
-        given = {joined_words(title) or title: text for title, text in addition.cells.items()}
-        titles = {column: joined_words(title) or title for column, title in enumerate(self.frame.titles) if title}
+        given = {_key(title): text for title, text in addition.cells.items()}
+        if self.column("definition") is None:  # the readers know fewer titles, and none with an accent
+            given |= dict.fromkeys(DEFINITION_TITLES, addition.definition)
         structure = {*self.origin.levels, *self.frame.with_role("parent"), *self.origin.columns.values()}
-        cells: Cells = {at: given[title] for at, title in titles.items() if title in given and at not in structure}
+        cells: Cells = {at: given[key] for at, key in enumerate(self._keys) if key in given and at not in structure}
         return cells | {self.column("definition"): addition.definition}
+
+    def _counted(self, label: str, cells: dict[str, str]) -> Cells:
+        given = {_key(title): text for title, text in cells.items()}
+        return {at: self.new_id(ids, label, "", given.get(self._keys[at], "")) for at, ids in self._counters.items()}
 
     @cached_property
     def _counters(self) -> dict[int, NewIds]:
@@ -137,9 +164,9 @@ class EdgeEditor(TableEditor):
 class PathEditor(TableEditor):
     is_tree = True
 
-    def new_name(self, label: str, parent: str) -> str:
+    def new_name(self, label: str, parent: str, given: str) -> str:
         separator = self.origin.separator
-        return super().new_name(label, parent) if separator == "." else parent + separator + label
+        return super().new_name(label, parent, given) if separator == "." else parent + separator + label
 
     def _rows(self, addition: Addition) -> list[Cells]:
         """A cell may hold an id before its path, or a label after its code."""
@@ -147,7 +174,8 @@ class PathEditor(TableEditor):
         matches = (self.origin.pattern.fullmatch(text) for text in reversed(self.frame.columns[column]))
         example = next(filter(None, matches))
         if "id" in example.groupdict():
-            cell = self._codes.make(addition.label) + example.string[example.end("id") : example.start("path")] + cell
+            code = self.new_id(self._codes, addition.label, "", self.id_in(addition.cells))
+            cell = code + example.string[example.end("id") : example.start("path")] + cell
         if "label" in example.groupdict():
             cell += example.string[example.end("path") : example.start("label")] + addition.label
         return [{column: cell}]
@@ -160,7 +188,7 @@ class PathEditor(TableEditor):
 class LevelEditor(TableEditor):
     is_tree = True
 
-    def new_name(self, label: str, parent: str) -> str:
+    def new_name(self, label: str, parent: str, given: str) -> str:
         return f"{parent} > {label}"
 
     def _rows(self, addition: Addition) -> list[Cells]:

@@ -9,6 +9,7 @@ import rdflib
 from rdflib.compare import graph_diff
 
 from boxexp.hierarchy.readers import read_graph
+from boxexp.hierarchy.writers.review import checksum
 
 TABLE = "id,name,definition,parent_id,owner\r\n001,food,,,Ann\r\n002,bread,baked,001,Bo\r\n007,tea,brewed,001,Cy"
 OBO = """format-version: 1.2
@@ -142,6 +143,73 @@ def test_ids_that_a_spreadsheet_took_for_numbers_are_recovered_or_refused(apply,
 )
 def test_a_faulty_review_writes_nothing(apply, write, rows, words):
     assert words in apply(write("food.csv", TABLE), *rows).error
+
+
+PLACED = "term", "parent", "decision", "definition", "path", "checksum"
+BREAD = checksum("002", "food > bread", "")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (("2", "food>Tea", BREAD), "007"),
+        (("007", "food > bread", BREAD), "007"),
+        (("tea", "food > bread", ""), "007"),
+        (("002", "food > tee", BREAD), "line 2: the parent 'food > tee' is no node"),
+        (("001", "food > tea", BREAD), "line 2: the parent '001' is 'food', but the path is"),
+        (("002", "food > tea", ""), "line 2: the parent '002' is 'bread', but the path is"),
+    ],
+)
+def test_whichever_of_parent_and_path_was_corrected_counts(apply, write, cells, expected):
+    said = apply(write("food.csv", TABLE), ("chai", cells[0], "accept", "", *cells[1:]), header=PLACED)
+    assert expected in (said.error or said.data.decode().splitlines()[-1])
+
+
+@pytest.mark.parametrize(
+    ("definitions", "placed_with", "expected"),
+    [
+        (("", "sweet"), "aa", "008,bun,sweet,002,\r\n008,bun,sweet,007,"),
+        (("sweet", "hair"), "ab", "008,bun,sweet,002,\r\n009,bun,hair,007,"),
+        (("sweet", "sugary"), "aa", "line 3: 'bun' has another definition in review.csv, line 2"),
+    ],
+)
+def test_only_homonyms_become_two_nodes(apply, write, definitions, placed_with, expected):
+    cells = zip(("002", "007"), definitions, placed_with, strict=True)
+    rows = [("bun", parent, "accept", text, "", checksum(parent, "", first)) for parent, text, first in cells]
+    said = apply(write("food.csv", TABLE), *rows, header=PLACED)
+    assert expected in (said.error or said.data.decode())
+
+
+def test_a_duplicate_is_named_and_never_goes_under_its_twin(apply, write):
+    table, header = write("food.csv", TABLE), ("term", "parent", "decision", "status", "duplicate_of")
+    assert "would lie under it" in apply(table, ("teas", "007", "accept", "duplicate", "7"), header=header).error
+    rows = ("teas", "001", "accept", "duplicate", "007"), ("green tea", "007", "accept", "new", "007")
+    assert "duplicates: 'teas' (of 'tea')." in apply(table, *rows, header=header).err
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "written", "reason"),
+    [
+        (TABLE, "008", "009,roll,,002,\r\n008,rye", None),
+        (TABLE, "7", "009,rye", "they are taken"),
+        (OBO, "X:0900", "id: X:0900", None),
+        (OBO, "900", "id: X:0005", "lack the form"),
+        ("id\tpath\n1\tfood\n2\tfood > bread\n", "900", "900\tfood > bread > rye", None),
+        ("child,parent\nbread,food\ntea,food\n", "900", "rye,bread", "no column for ids"),
+    ],
+)
+def test_the_terms_ids_are_used_or_it_is_said_why_not(apply, write, text, given, written, reason):
+    rows = ("roll", "bread", "accept", ""), ("rye", "bread", "accept", given)
+    said = apply(write("food.obo" if text == OBO else "food.txt", text), *rows, header=(*PLACED[:3], "ID"))
+    assert written in said.data.decode()
+    assert reason in said.err if reason else "not used" not in said.err
+
+
+def test_definitions_under_another_title_are_not_lost(apply, write):
+    row = "rye", "bread", "accept", "a sour loaf"
+    assert "'Comment' holds prose" in apply(write("food.csv", TABLE), row, header=(*PLACED[:3], "Comment")).error
+    for table in TABLE, TABLE.replace("definition", "Définition"):
+        assert b"008,rye,a sour loaf,002" in apply(write("a.csv", table), row, header=(*PLACED[:3], "Définition")).data
 
 
 def test_a_review_that_was_sorted_with_its_header_is_refused(apply, write):

@@ -67,7 +67,7 @@ def place(boxexp_says, train, few_terms, tmp_path, monkeypatch):
     return place
 
 
-HEADER = "term parent rank score path status duplicate_of decision Description Ticket input_Status"
+HEADER = "term parent rank score path status duplicate_of decision Description Ticket input_Status checksum"
 
 
 def test_a_workbook_has_the_users_columns_as_text_and_a_list_of_decisions(place):
@@ -75,7 +75,7 @@ def test_a_workbook_has_the_users_columns_as_text_and_a_list_of_decisions(place)
     sheet = openpyxl.load_workbook("review.xlsx").active
     header, first, _, third, _ = sheet.values
     assert header == tuple(HEADER.split())
-    assert (first[:3], first[7:]) == (("quiet bus", "n-bus", 1), (None, "The bus\nis quiet", "007", "open"))
+    assert (first[:3], first[7:-1]) == (("quiet bus", "n-bus", 1), (None, "The bus\nis quiet", "007", "open"))
     assert (third[0], sheet["A4"].data_type, sheet["B2"].number_format) == ("=park dogs", "s", "@")
     [rule] = sheet.data_validations.dataValidation
     assert (sheet.freeze_panes, rule.formula1, str(rule.sqref)) == ("A2", '"accept,reject"', "H2:H5")
@@ -86,10 +86,14 @@ def test_a_sorted_csv_is_applied_with_its_definitions(boxexp_says, place, train,
     with Path("review.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     rows[0][header.index("decision")] = "accept"
+    rows[1][header.index("decision")], rows[1][header.index("path")] = "accept", "animal > dog"
     with Path("review.csv").open("w", newline="") as file:
         csv.writer(file, delimiter=";").writerows([header, *sorted(rows)])
     assert boxexp_says("apply", taxonomy, "review.csv", "--out", "next.csv").error is None
-    assert Path("next.csv").read_text().endswith('quiet-bus,quiet bus,"The bus\nis quiet",n-bus\n')
+    for parent in "n-bus", "n-dog":
+        assert f'quiet-bus,quiet bus,"The bus\nis quiet",{parent}\n' in Path("next.csv").read_text()
+    Path("terms.csv").write_text("Name;Comment\nquiet bus;a bus with no noise\n")
+    assert "'Comment' holds prose" in boxexp_says("place", train(*few_terms).folder, "--terms", "terms.csv").error
     assert "holds decisions" in boxexp_says("place", train(*few_terms).folder, "cat", "--out", "review.csv").error
 
 
