@@ -101,7 +101,6 @@ def test_labels_codes_and_the_members_of_a_cycle_all_work(embed, boxexp_says):
     assert cycle.holds(["a", "b", "leaf", "cafe\u0301", "top"], ["b", "a", "b", "top", "b"]).tolist() == [1, 1, 1, 1, 0]
 
 
-@pytest.mark.parametrize("scorer", [ConeSlack(EntailmentCones()), FermiDirac(Poincare(2), radius=9.0)])
 def test_case_and_spacing_count_only_where_they_tell_nodes_apart():
     index = Names(["Whisky", "MARS", "Mars", "7"], {"7": "Red wine"}, synonyms={"7": ["whiSKY"]})
     assert index.find_all(["whisky", "Mars", "MARS", "red  WINE", "whiSKY"]).tolist() == [0, 2, 1, 3, 3]
@@ -109,6 +108,7 @@ def test_case_and_spacing_count_only_where_they_tell_nodes_apart():
         index.find("mars")
 
 
+@pytest.mark.parametrize("scorer", [ConeSlack(EntailmentCones()), FermiDirac(Poincare(2), radius=9.0)])
 def test_points_answer_the_same_questions(tmp_path, scorer):
     points = np.array([[0.2, 0], [0.6, 0], [0.8, 0.001], [-0.9, 0.3]], np.float32)
     GraphModel.of(["animal.n.01", "dog.n.01", "pug.n.01", "rock.n.01"], Poincare(2), points, scorer, 0.0).save(tmp_path)
