@@ -43,7 +43,7 @@ class NewIds:
         if given in self._taken or (given.isdecimal() and given.lstrip("0") in self._numbers):
             return "they are taken"
         if must_nest and self._steps:
-            fits = given.startswith(parent) and _STEP.fullmatch(given.removeprefix(parent))
+            fits = given.startswith(parent) and bool(_STEP.fullmatch(given.removeprefix(parent)))
         else:
             fits = _namespace(given) in self._namespaces and not (_namespace(given) and " " in given)
         return "" if fits else "they lack the form of the taxonomy's ids"

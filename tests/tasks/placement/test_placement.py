@@ -65,7 +65,8 @@ def test_every_line_is_ranked_in_order_and_odd_ones_get_a_note(boxexp_says, run,
     assert [row["term"] for row in rows] == [*names[:-1], r"a\x1b[2Jb"]
     assert rows[3] == rows[0] | {"status": "duplicate", "duplicate_of": "quiet bus"}
     assert all(0 <= float(row["score"]) <= 1 for row in rows)
-    there, foreign, cut = said.err.splitlines()
+    first, there, foreign, cut = said.err.splitlines()
+    assert "is read as data" in first
     assert ("Park Dog" in there, "犬" in foreign, "cuts 1 of 6 short" in cut) == (True, True, True)
 
 
