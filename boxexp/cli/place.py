@@ -14,7 +14,7 @@ from boxexp.cli.arguments import add_trust
 from boxexp.cli.input_tables import DECISIONS, copied_titles, has_decisions, parse_term, read_terms
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import UserError, require
-from boxexp.hierarchy.writers.review import checksum, refuse_untitled_definitions
+from boxexp.hierarchy.writers.review import checksum, warn_of_untitled_definitions
 from boxexp.io.writing import keeping_former
 from boxexp.runs.folder import read_config
 from boxexp.runs.storage import opened
@@ -64,7 +64,7 @@ def _terms(args: argparse.Namespace) -> tuple[list[str], list[list[str]]]:
             reads_definitions = description.get("taxonomy", {}).get("definitions")
         if reads_definitions:
             others = {titles[at]: [row.cells[at] for row in rows] for at in range(2, len(titles))}
-            refuse_untitled_definitions(str(path), others)
+            warn_of_untitled_definitions(str(path), others)
     return titles, [cells for _, cells in rows]
 
 

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader
 from boxexp.embeddings.provenance import inexact_warning, prediction_notice
 from boxexp.errors import UserError
 from boxexp.hierarchy.edges import Edges
-from boxexp.hierarchy.plurals import PLURAL_ENDINGS
+from boxexp.hierarchy.variants import PLURAL_ENDINGS
 from boxexp.io.writing import write_text
 from boxexp.plots.colours import GREY, HUES
 from boxexp.plots.outline import Outline

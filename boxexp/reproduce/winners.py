@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import logging
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from itertools import product
 from pathlib import Path
@@ -15,19 +13,18 @@ from boxexp.config.mistakes import explained
 from boxexp.config.settings import is_incidental
 from boxexp.errors import UserError, first_paragraph, require
 from boxexp.io.writing import write_text
-from boxexp.reproduce.spec import BUDGETS, TABLES, Row, Rule, Table
+from boxexp.reproduce.spec import BUDGETS, Row, Rule, Table
 from boxexp.runs.files import require_absent
 from boxexp.tables.wording import count, listed
 
 Place = tuple[str, str]  # the names of a row and a column
 
 _HEADER = "# Chosen on validation data"
-_FINE_TUNING = {"start_from=exact", "trainer.max_epochs=20"}  # that row of `records` borrows its experiment's winners
 
 
 @dataclass
 class Winner:
-    """An entry of the file. Older files have `when`, the overrides of the row and column, in place of `digests`."""
+    """An entry of the file. It knows its cell by `digests`, or by `when`: the overrides of its row and column."""
 
     row: str | None = None
     column: str | None = None
@@ -53,15 +50,12 @@ def _own_overrides(table: Table, row: Row, column: str) -> set[str]:
 def _winner_of(table: Table, row: Row, column: str, budget: str, winners: list[Winner]) -> Winner | None:
     digest, own = _digest(table, row, column, budget), _own_overrides(table, row, column)
     same = [one for one in winners if one.digests and one.digests.get(budget) == digest]
-    older = [one for one in winners if not one.digests and budget in one.budgets]
-    alike = [one for one in older if set(one.when or ()) == own]
+    alike = [one for one in winners if not one.digests and budget in one.budgets and set(one.when or ()) == own]
     named = [one for one in alike if one.row == row.name]
     if same or named:
         return (same or named)[-1]
     renamed = [one for one in alike if one.row not in [other.name for other in table.rows]]
-    borrowed = [one for one in older if one.row is None and {*(one.when or ()), *_FINE_TUNING} == own]
-    likely = renamed or borrowed
-    return likely[0] if len(likely) == 1 else None
+    return renamed[0] if len(renamed) == 1 else None
 
 
 def _tunable(table: Table, budget: str) -> list[tuple[Row, str]]:
@@ -83,10 +77,6 @@ def _tuned_file(path: Path) -> Path:
     return Path("tuned", path.name) if is_installed else path.parent / "tuned" / path.name
 
 
-def _is_by_tune(file: Path) -> bool:
-    return file.read_text("utf-8", "replace").startswith(_HEADER)
-
-
 def _read(file: Path) -> list[Winner]:
     try:
         winners = [Winner(**entry) for entry in yaml.safe_load(file.read_bytes()) or []]
@@ -98,30 +88,9 @@ def _read(file: Path) -> list[Winner]:
         raise UserError(f"{file}: {first_paragraph(error)}. Mend it, or delete it and tune again.") from error
 
 
-def _left_behind(table: Table) -> Path | None:
-    """A tuned file nearby that has lost its table, and has this one's cells or rows. So this one was moved."""
-    others = {f"{name}.yaml" for name in TABLES} - {table.file.name}  # an installed table's file is never beside it
-    fits = {}
-    for folder, pattern in product([table.file.parent, Path()], ["tuned/*ml", "*/tuned/*ml", "../tuned/*ml"]):
-        for file in sorted(folder.glob(pattern)):
-            with suppress(OSError, UserError):  # it may be anyone's
-                if file.name in others or (file.parents[1] / file.name).exists() or not _is_by_tune(file):
-                    continue
-                winners = _read(file)
-                cells = sum(len(_matched(table, budget, winners)) for budget in BUDGETS)
-                if cells or {one.row for one in winners} <= {row.name for row in table.rows}:
-                    fits[file] = cells, file.stat().st_mtime
-    return max(fits, key=fits.__getitem__, default=None)
-
-
 def _find(table: Table) -> Path | None:
-    for file in (_tuned_file(table.file), table.file.parent / "tuned" / table.file.name):
-        if file.is_file():
-            return file
-    moved = None if table.is_built_in else _left_behind(table)
-    if moved:
-        logging.getLogger(__name__).info(f"{table.file} was tuned under another name or in another folder: {moved}.")
-    return moved
+    files = _tuned_file(table.file), table.file.parent / "tuned" / table.file.name
+    return next((file for file in files if file.is_file()), None)
 
 
 def _needing_trials(table: Table, budget: str, matched: dict[Place, Winner], config_dir: Path | None) -> list[Place]:
@@ -173,7 +142,7 @@ def apply_winners(table: Table, budget: str, config_dir: Path | None = None) -> 
 
 def require_writable(table: Table) -> None:
     file = _tuned_file(table.file)
-    if file.is_file() and not _is_by_tune(file):
+    if file.is_file() and not file.read_text("utf-8", "replace").startswith(_HEADER):
         require_absent(file)
 
 

@@ -87,14 +87,6 @@ def test_cells_that_tuning_leaves_alone_say_so():
     assert outcome(declare(), "smoke") == outcome(declare("copy.yaml")) == [("a=1", untuned), ("b=1", untuned)]
 
 
-@pytest.mark.parametrize("name", ["renamed.yaml", "tables/mine.yaml"])
-def test_a_moved_table_finds_its_settings(name):
-    Path("mine.yaml").unlink()
-    assert outcome(declare(name)) == [("lr=A", NINE), ("lr=B", NINE)]
-    with pytest.raises(UserError, match="no settings for 'A'"):
-        outcome(declare(name, overrides=["t=2"]))
-
-
 def test_a_table_with_steps_needs_its_settings():
     with pytest.raises(UserError, match=r"no tuned/other\.yaml"):
         outcome(declare("other.yaml", tune=[{"choose": ["", "lr*3"]}]))

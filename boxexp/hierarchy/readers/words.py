@@ -73,7 +73,8 @@ class Meaning(NamedTuple):
 
 
 def words_of(cell: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", cell))
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", cell))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", unaccented))
     return re.findall(r"[^\W_]+", spaced.casefold())
 
 

@@ -13,14 +13,15 @@ from boxexp.hierarchy.differences import Version, differences
 from boxexp.hierarchy.graph import Graph
 from boxexp.hierarchy.readers import ReaderOptions, Reading, read_whole_file
 from boxexp.hierarchy.readers.draft import shown, some
+from boxexp.hierarchy.variants import are_variants
 from boxexp.hierarchy.writers.editors import Addition, Editor, OboEditor, RdfEditor
 from boxexp.hierarchy.writers.review import (
     DEFINITION_TITLES,
     Accepted,
     as_number,
     folded,
-    refuse_untitled_definitions,
     senses,
+    warn_of_untitled_definitions,
 )
 from boxexp.hierarchy.writers.table_editors import CodeEditor, EdgeEditor, LevelEditor, PathEditor
 from boxexp.io.table_files import plain_title
@@ -56,8 +57,11 @@ class _Plan:
             if any(folded(self.labels[node]) == folded(row.term) for node in self._at_and_above(parent)):
                 cause = f"{shown(row.term)} would lie under itself, which is a cycle"
                 raise UserError(f"{one.where}: {cause}. Choose another parent, or give the term a name of its own.")
-            if above := [twin for twin in self._twins(one) if twin in self._at_and_above(parent)]:
-                cause = f"{shown(row.term)} is a duplicate of {shown(self.labels[above[0]])}, and would lie under it"
+            above = (self.labels[twin] for twin in self._twins(one) if twin in self._at_and_above(parent))
+            if alike := [
+                label for label in above if are_variants(row.term, label)
+            ]:  # one of like meaning may be narrower
+                cause = f"{shown(row.term)} is a duplicate of {shown(alike[0])}, and would lie under it"
                 raise UserError(f"{one.where}: {cause}. Reject it, or if it is narrower, change its status to new.")
         namesakes = self.by_label[folded(row.term)]
         same = [name for name in namesakes if self.editor.names_are_ids or parents.keys() & self.parents[name]]
@@ -95,11 +99,10 @@ class _Plan:
         return path == label or (above != path and any(self._is_at(parent, above) for parent in self.parents[name]))
 
     def _agreed_parent(self, row: Accepted) -> str:
-        """A path that leads elsewhere is either stale or a correction. `place` writes an id, and never a label."""
+        """The path is stale if only the parent was edited. If both were, they must agree."""
         name = self._parent(row)
-        is_typed = not row.digests and row.parent not in self.ids and not self.by_number[as_number(row.parent)]
         require(
-            not row.path or row.has_first_path or is_typed or self._is_at(name, row.path),
+            not (row.digests and row.path) or row.has_first_path or self._is_at(name, row.path),
             f"{row.where}: the parent {shown(row.parent)} is {shown(self.labels[name])}, but the path is "
             f"{shown(row.path)}. Write the one that you mean as the parent, and empty the path.",
         )
@@ -192,7 +195,7 @@ def next_version(path: Path, options: ReaderOptions, rows: Sequence[Accepted]) -
         return data, []
     if reading.graph.definitions and not any(plain_title(title) in DEFINITION_TITLES for title in rows[0].cells):
         unused = {title: [row.cells[title] for row in rows] for title in rows[0].cells if not editor.has_column(title)}
-        refuse_untitled_definitions(rows[0].where.rpartition(", line ")[0], unused)
+        warn_of_untitled_definitions(rows[0].where.rpartition(", line ")[0], unused)
     with _kept_whole(path):
         data = editor.with_additions(plan.additions)
         _check(reading.graph, read_whole_file(path, options, data).graph, plan)

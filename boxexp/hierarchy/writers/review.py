@@ -10,13 +10,11 @@ from dataclasses import dataclass, field
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import shown
 from boxexp.hierarchy.readers.words import is_synonyms, language_of, meaning
-from boxexp.io.table_files import plain_title
 
 DEFINITION_TITLES = (
     *("definition", "description", "gloss", "meaning", "definitions", "descriptions", "skosdefinition"),
     *("beschreibung", "definicion", "descripcion", "definizione", "descrizione", "definicao", "descricao", "definitie"),
 )
-_REMARKS = "note", "notes", "remark", "remarks", "reason", "source"
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")
 
 
@@ -92,16 +90,11 @@ def _is_prose(text: str) -> bool:
     return len(words) > 2 and sum(word[0].islower() for word in words) > 1 and ">" not in words
 
 
-def refuse_untitled_definitions(where: str, columns: Mapping[str, Sequence[str]]) -> None:
+def warn_of_untitled_definitions(where: str, columns: Mapping[str, Sequence[str]]) -> None:
     """For the other columns of a table that has none of definitions. Prose may be those, or be remarks."""
     for title, cells in columns.items():
         texts = [*filter(None, cells)]
         if 2 * sum(map(_is_prose, texts)) <= len(texts) or meaning(title) or is_synonyms(title) or language_of(title):
             continue
-        fix = "If it holds the definitions, change its title to 'definition'."
-        require(
-            plain_title(title) in _REMARKS,
-            f"{where} has no column of definitions, and {shown(title)} holds prose, such as {shown(texts[0])}. "
-            f"{fix} If not, add an empty column with that title.",
-        )
-        logging.getLogger(__name__).warning(f"{where}: the column {shown(title)} is taken for remarks. {fix}")
+        fact = f"the column {shown(title)} is taken for remarks"
+        logging.getLogger(__name__).warning(f"{where}: {fact}. If it holds definitions, title it 'definition'.")

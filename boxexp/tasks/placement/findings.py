@@ -9,13 +9,13 @@ from scipy.special import logsumexp
 from tqdm import tqdm
 
 from boxexp.hierarchy.edges import Edges, among
+from boxexp.hierarchy.variants import Variants
 from boxexp.tasks.placement.index import Index, Queries
 from boxexp.tasks.placement.mixture import chances_in_mixture
 from boxexp.tasks.placement.scorer import IMPOSSIBLE, Ranking
 from boxexp.tasks.placement.splits import HeldOut
 from boxexp.tasks.placement.taxonomy import Numbers, Taxonomy
 from boxexp.tasks.placement.term_encoder import WHOLE
-from boxexp.tasks.placement.variants import Variants
 
 KINDS = ("suspect", "missing", "redundant", "duplicate")
 

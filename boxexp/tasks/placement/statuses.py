@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from boxexp.hierarchy.variants import Variants
 from boxexp.tasks.placement.index import Index
 from boxexp.tasks.placement.taxonomy import Taxonomy, Term
 from boxexp.tasks.placement.term_encoder import NAME, WHOLE, TermEncoder
-from boxexp.tasks.placement.variants import Variants
 
 _NEIGHBOURS = 3
 _STRAYS, _TWINS = 0.08, 0.01  # the shares of the nodes that would be called unrelated, and duplicates by meaning

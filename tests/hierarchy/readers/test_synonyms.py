@@ -77,6 +77,11 @@ def test_the_language_chooses_what_is_shown_and_all_find_a_node(read, refusal):
     assert "one of de, de-at, en, fr" in refusal(THESAURUS, language="it")
 
 
+def test_accents_in_a_title_do_not_count(read):
+    graph = read("Id;Libellé;Définition;Parent\n1;outil;Il sert.;\n2;scie;Elle scie.;1\n", label="libelle").graph
+    assert (graph.labels["2"], graph.definitions["2"]) == ("scie", "Elle scie.")
+
+
 @pytest.mark.parametrize("titles", ["label_de,label_en", "Name (de),Name (en)", "DE,EN"])
 def test_a_column_for_each_language(read, titles):
     content = f"code,{titles},parent\n1,Werkzeug,tool,\n2,Säge,saw,1\n"

@@ -157,7 +157,7 @@ BREAD = checksum("002", "food > bread", "")
         (("tea", "food > bread", ""), "007"),
         (("002", "food > tee", BREAD), "line 2: the parent 'food > tee' is no node"),
         (("001", "food > tea", BREAD), "line 2: the parent '001' is 'food', but the path is"),
-        (("002", "food > tea", ""), "line 2: the parent '002' is 'bread', but the path is"),
+        (("007", "food > bread", ""), "007"),
     ],
 )
 def test_whichever_of_parent_and_path_was_corrected_counts(apply, write, cells, expected):
@@ -183,8 +183,8 @@ def test_only_homonyms_become_two_nodes(apply, write, definitions, placed_with, 
 def test_a_duplicate_is_named_and_never_goes_under_its_twin(apply, write):
     table, header = write("food.csv", TABLE), ("term", "parent", "decision", "status", "duplicate_of")
     assert "would lie under it" in apply(table, ("teas", "007", "accept", "duplicate", "7"), header=header).error
-    rows = ("teas", "001", "accept", "duplicate", "007"), ("green tea", "007", "accept", "new", "007")
-    assert "duplicates: 'teas' (of 'tea')." in apply(table, *rows, header=header).err
+    rows = ("teas", "001", "accept", "duplicate", "007"), ("chai", "007", "accept", "duplicate", "007")
+    assert "duplicates: 'teas' (of 'tea'), 'chai' (of 'tea')." in apply(table, *rows, header=header).err
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def test_the_terms_ids_are_used_or_it_is_said_why_not(apply, write, text, given,
 
 def test_definitions_under_another_title_are_not_lost(apply, write):
     row = "rye", "bread", "accept", "a sour loaf"
-    assert "'Comment' holds prose" in apply(write("food.csv", TABLE), row, header=(*PLACED[:3], "Comment")).error
+    assert "'Comment' is taken for" in apply(write("food.csv", TABLE), row, header=(*PLACED[:3], "Comment")).err
     for table in TABLE, TABLE.replace("definition", "Définition"):
         assert b"008,rye,a sour loaf,002" in apply(write("a.csv", table), row, header=(*PLACED[:3], "Définition")).data
 

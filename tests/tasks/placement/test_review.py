@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 
 import boxexp
+from boxexp.hierarchy.variants import Variants
 from boxexp.tasks.placement.mixture import chances_in_mixture
-from boxexp.tasks.placement.variants import Variants
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 TERMS = 'Ticket,Term,Description,Status\n007,quiet bus,"The bus\nis quiet",open\n008,=park dogs,,open\n'
@@ -93,7 +93,7 @@ def test_a_sorted_csv_is_applied_with_its_definitions(boxexp_says, place, train,
     for parent in "n-bus", "n-dog":
         assert f'quiet-bus,quiet bus,"The bus\nis quiet",{parent}\n' in Path("next.csv").read_text()
     Path("terms.csv").write_text("Name;Comment\nquiet bus;a bus with no noise\n")
-    assert "'Comment' holds prose" in boxexp_says("place", train(*few_terms).folder, "--terms", "terms.csv").error
+    assert "'Comment' is taken for" in boxexp_says("place", train(*few_terms).folder, "--terms", "terms.csv").err
     assert "holds decisions" in boxexp_says("place", train(*few_terms).folder, "cat", "--out", "review.csv").error
 
 

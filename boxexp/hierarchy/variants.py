@@ -4,8 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from boxexp.hierarchy.plurals import PLURAL_ENDINGS
-
+_RULES = """s: ies:y ses:s xes:x zes:z zzes:z ches:ch shes:sh oes:o ies:i ves:f ves:fe ses:sis xes:xis ices:ex ices:ix
+    ae:a i:us a:um ata:a ena:enon ria:rion era:us ora:us eaux:eau
+    men:man children:child people:person feet:foot teeth:tooth geese:goose mice:mouse lice:louse oxen:ox"""
+# The ending of a plural and of its singular, the likeliest first.
+PLURAL_ENDINGS = [rule.split(":") for rule in _RULES.split()]
 _BETWEEN_WORDS = re.compile(r"[\s_,;:/()\[\]\u2010-\u2015\u00ad-]+")
 
 
@@ -46,3 +49,8 @@ class Variants:
             if singular := next(filter(self._known.__contains__, _singulars(word)), None):
                 self._singular[word] = self._reduced(singular)
         return self._singular[word]
+
+
+def are_variants(first: str, second: str) -> bool:
+    variants = Variants([first, second])
+    return not set(variants.keys(first)).isdisjoint(variants.keys(second))
