@@ -50,7 +50,7 @@ FLAGS = {
     "inspect": f"json {READER}",
     "query": "pairs parents children siblings common ancestors descendants both nearest top threshold trust",
     "classify": "items column top sure out trust",
-    "place": "terms top out trust",
+    "place": "terms column top out trust",
     "apply": f"out {READER}",
     "audit": "threshold top out trust",
     "diff": f"json {READER}",

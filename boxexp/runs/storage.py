@@ -16,7 +16,16 @@ from boxexp.config.settings import import_named
 from boxexp.errors import UserError, first_paragraph, require
 from boxexp.io.writing import atomic, write_json
 from boxexp.runs.descriptions import name_of, rebuild, require_rebuilt
-from boxexp.runs.files import ARRAYS, DESCRIPTION, is_running_in, require_absent, require_replaceable, sha256_of
+from boxexp.runs.files import (
+    ARRAYS,
+    CHECKPOINT,
+    DESCRIPTION,
+    RESULT,
+    is_running_in,
+    require_absent,
+    require_replaceable,
+    sha256_of,
+)
 from boxexp.runs.migration import migrate_model
 
 NUMBER = int | float
@@ -127,6 +136,8 @@ def opened(run: str | PathLike[str]) -> Iterator[Description]:
     for name in (DESCRIPTION, ARRAYS):
         if not (folder / name).is_file():
             fix = " Name the folder of one run." if any(folder.glob(f"*/{DESCRIPTION}")) else ""
+            if (folder / CHECKPOINT).exists() and not (folder / RESULT).exists():
+                fix = f" If its run was stopped, carry on with: boxexp resume {folder}"
             raise UserError(f"{folder} holds no model: it has no {name}.{fix}")
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
