@@ -11,7 +11,7 @@ from numba import prange
 
 from boxexp.kernels.functions import angle_of, exp, exp_and_expm1, log
 from boxexp.kernels.jit import inline, kernel
-from boxexp.kernels.lanes import LANES, Lanes, absolute, flush_subnormals, load, restore_arithmetic, sqrt, store, where
+from boxexp.kernels.lanes import LANES, Lanes, absolute, load, power_of_two, sqrt, store, where
 from boxexp.kernels.tiles import TILE, Floats, Nodes, gather, scatter, share
 
 OPERATIONS = ("add", "sub", "mul", "div", "lt", "eq", "where", "sqrt", "exp", "expm1", "log", "atan2")  # torch's names
@@ -28,11 +28,13 @@ class Program(NamedTuple):
 
 @inline
 def _function(operation: int, a: Lanes, b: Lanes) -> Lanes:
-    """Over the whole range of float32, since a user's formula may rely on an infinity or stray into a NaN."""
+    """Over the whole range of float32, since a user's formula may rely on an infinity or a subnormal number."""
     if operation == _SQRT:
         return sqrt(a)
     if operation == _LOG:
-        return where(a > 0, where(a < 1e38, log(a), math.inf), where(a == 0, -math.inf, math.nan))
+        shift = where(a < 1e-30, 64, where(a > 1e30, -64, 0))
+        finite = log(a * power_of_two(shift)) - shift * math.log(2)
+        return where(a > 0, where(a < math.inf, finite, a), where(a == 0, -math.inf, math.nan))
     if operation == _ATAN2:
         angle = angle_of(absolute(a), where(absolute(a) + absolute(b) == 0, 1, b)) + 0 * (a + b)
         return where(a < 0, -angle, angle)
@@ -80,7 +82,7 @@ def _program_scores(
 ) -> None:  # fmt: skip
     (start, steps, results), pairs, stride = program, ends.shape[1], table.shape[1]
     registers, slopes = start.repeat(TILE).reshape(-1, TILE), np.empty((stride, TILE), np.float32)
-    rows, arithmetic = (registers[:stride], registers[stride : 2 * stride]), flush_subnormals()
+    rows = registers[:stride], registers[stride : 2 * stride]
     for first in share(pairs, part, parts):
         for end in range(2):
             gather(table, ends[end], first, rows[end])
@@ -93,7 +95,6 @@ def _program_scores(
                 for column in range(0, TILE, LANES):
                     store(slopes, k, column, load(registers, results[end * stride + k], column))
             scatter(slopes, gradients, end * pairs + first)
-    restore_arithmetic(arithmetic)
 
 
 @kernel(parallel=True)

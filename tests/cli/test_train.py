@@ -150,7 +150,7 @@ def test_a_real_overflow_is_caught_on_both_engines(boxexp_says, mammals_file, en
         "train", BOX, f"data.path={mammals_file}", "optimizer.lr=1e38", f"engine={engine}", "hydra.run.dir=run"
     )
     assert "stopped being finite" in said.error
-    assert np.isfinite(boxexp.load("run").embeddings.theta).all()
+    assert "holds no model" in boxexp_says("query", "run", "--ancestors", "dog.n.01").error  # not the random start
 
 
 def test_the_libraries_and_the_help_load_no_framework(python):

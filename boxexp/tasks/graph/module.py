@@ -195,7 +195,7 @@ class GraphModule(TaskModule):
         if not self.compiled:
             assert isinstance(batch, Batch)
             return self.log_loss(self.network.loss(batch, self.batches_done, self.warming_up))
-        self.compiled.read_settings(self.warming_up)
+        self.compiled.read_settings(self.warming_up, 1 if isinstance(batch, Batch) else len(batch.numbers))
         losses = [self.compiled.step(batch, self.batches_done)] if isinstance(batch, Batch) else self._train_on(batch)
         return self.log_loss(torch.tensor(np.mean(losses)), len(losses))
 

@@ -1,9 +1,7 @@
 """The fused engine, held to autograd."""
 
 import copy
-from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from typing import ClassVar
 
 import numba
 import numpy as np
@@ -16,8 +14,7 @@ from boxexp.box import SoftVolume
 from boxexp.geometries.learned import learned_settings
 from boxexp.kernels import functions
 from boxexp.kernels.lanes import LANES, load, store
-from boxexp.kernels.tiles import TILE
-from boxexp.objectives import Margin, Objective, UHCone
+from boxexp.objectives import UHCone
 from boxexp.runs.folder import read_history
 from boxexp.tasks.graph.engines import fused
 from boxexp.tasks.graph.engines.fused import FusedEngine
@@ -65,9 +62,8 @@ OTHER_BOXES = [
 def task_of(build, mammals_file):
     """A network with a fused engine on it, at random levels if it has any."""
 
-    def make(model, kind=FusedEngine, objective=None):
+    def make(model, kind=FusedEngine):
         module, data = build(f"data.path={mammals_file}", "data.min_batches=1", *model.split())
-        module.network.objective = objective or module.network.objective
         module.register_learned()
         network, engine = module.network, kind(module.network, module.build_optimizer())
         network.objective.progress = 0.3
@@ -160,87 +156,7 @@ def test_the_hybrid_engine_has_the_loss_and_gradient_of_autograd(task_of, model)
 @pytest.mark.parametrize("model", [*NO_KERNEL[4:8], f"{BEST} objective.early_pull=0.1"])
 def test_a_built_in_loss_of_any_score_needs_no_torch(task_of, model, monkeypatch):
     task = task_of(model, HybridEngine)
-    monkeypatch.delattr(HybridEngine, "_loss_in_torch")
-    assert_parity(task, 0.3 * torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0)), 1e-4)
-
-
-@dataclass
-class Warm:
-    """A score that counts how often torch computes it for a whole batch."""
-
-    temperature: float = 1.0
-    batches: ClassVar[list] = []
-    shared: ClassVar[float] = 1.0
-
-    def __call__(self, child, parent):
-        if len(child) > TILE and child.dtype == torch.float32:
-            self.batches.append(len(child))
-        return -((child - parent) ** 2).sum(-1) / self.temperature / self.shared
-
-
-class Wavy(Warm):
-    def __call__(self, child, parent):
-        return super().__call__(child.sin(), parent)
-
-
-def by_score(objective, pairs):
-    scores = objective.score(pairs.child, pairs.parent)
-    scores -= 1
-    return (scores - scores[pairs.positive])[~pairs.holds].relu().mean() - scores[pairs.holds].mean()
-
-
-def with_regions(objective, pairs):
-    return by_score(objective, pairs) + by_score(objective, pairs) ** 2 + (pairs.parent**2).mean()
-
-
-def reversed_too(objective, pairs):
-    return by_score(objective, pairs) + objective.score(pairs.parent, 2 * pairs.child).mean()
-
-
-def cooling(objective, pairs):
-    objective.score.temperature /= 2
-    return by_score(objective, pairs)
-
-
-def cooling_all(objective, pairs):
-    Warm.shared = 0.5
-    return by_score(objective, pairs)
-
-
-def replacing(objective, pairs):
-    objective.score = replace(objective.score, temperature=3)
-    return by_score(objective, pairs)
-
-
-@pytest.mark.parametrize(
-    ("score", "loss", "calls_in_torch"),
-    [
-        (Warm, by_score, 0),
-        (Warm, with_regions, 0),
-        (Warm, reversed_too, 1),
-        (Warm, cooling, 1),
-        (Warm, cooling_all, 1),
-        (Warm, replacing, 1),
-        (Wavy, by_score, 1),
-    ],
-)
-def test_a_program_stands_in_only_for_the_very_call_that_it_traced(task_of, score, loss, calls_in_torch, monkeypatch):
-    monkeypatch.setattr(Warm, "batches", [])
-    monkeypatch.setattr(Warm, "shared", 1.0)
-    task = task_of(NO_KERNEL[4], HybridEngine, type("Own", (Objective,), {"forward": loss})(score()))
-    batch, drawn = task.batch(0, 0), torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0))
-    batch.labels[0, 1] = 0  # a void pair within the batch
-    task.batch = lambda *_: batch
-    assert_parity(task, 0.3 * drawn, 1e-4)
-    assert len(Warm.batches) == calls_in_torch
-
-
-@pytest.mark.parametrize("is_its_own", [True, False])
-def test_a_setting_that_changes_between_epochs_is_honoured(task_of, is_its_own, monkeypatch):
-    task = task_of(NO_KERNEL[4], HybridEngine, Margin(None, score=Warm()))
-    task.engine.loss(task.batch(1, 0), 1)
-    monkeypatch.setattr(task.network.objective.score if is_its_own else Warm, "shared", 4)
-    task.engine.read_settings(warming_up=False)
+    monkeypatch.delattr(HybridEngine, "_objective_loss")
     assert_parity(task, 0.3 * torch.randn(task.vectors.shape, generator=torch.Generator().manual_seed(0)), 1e-4)
 
 
@@ -251,7 +167,7 @@ def test_a_few_epochs_give_the_same_model_on_the_hybrid_engine(train, mammals_fi
         *model.split(),
         f"data.path={mammals_file}",
         "trainer.max_epochs=2",
-        "data.min_batches=3",
+        "data.min_batches=8",
         "schedule.warmup_share=0",
     )
     hybrid, autograd = (

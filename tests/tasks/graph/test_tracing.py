@@ -10,18 +10,21 @@ from torch.nn import functional
 from boxexp.kernels.programs import program_scores
 from boxexp.kernels.tiles import aligned_zeros
 from boxexp.tasks.graph.engines import tracing
-from boxexp.tasks.graph.engines.tracing import Untraceable, trace
+from boxexp.tasks.graph.engines.tracing import Untraceable, require_faithful, trace
 
 UNARY = ["neg", "reciprocal", "rsqrt", "abs", "sign", "sqrt", "exp", "expm1", "log", "log1p", "relu", "sigmoid"]
-UNARY += ["sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "asin", "acos", "atan", "square"]
+UNARY += ["sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "asin", "acos", "atan", "square", "log2", "log10"]
 ELEMENTWISE = {name: lambda a, _, name=name: getattr(torch, name)(a) for name in UNARY}
 ELEMENTWISE |= {name: getattr(torch, name) for name in ("add", "sub", "mul", "div", "maximum", "minimum", "logaddexp")}
-ELEMENTWISE |= {f"power {power}": lambda a, _, power=power: a**power for power in (-2, -0.5, 1, 1.5, 3, 0.3)}
+ELEMENTWISE |= {f"power {power}": lambda a, _, power=power: a**power for power in (-2, -0.5, 1, 1.5, 3, 0.3, 10)}
 ELEMENTWISE |= {
     "atan2": torch.atan2,
     "of two": lambda a, _: 2**a,
     "from one": lambda a, _: 1 - a,
     "softplus": lambda a, _: functional.softplus(a, beta=2),
+    "logsigmoid": lambda a, _: functional.logsigmoid(a),
+    "leaky": lambda a, _: functional.leaky_relu(a),
+    "scaled": lambda a, b: a.sub(b, alpha=2),
     "clip": lambda a, b: a.clip(-1, 2) + b.clamp_min(0) + b.clamp_max(1),
     "masks": lambda a, b: torch.where((a > 0) & (b <= 1) | ~(a >= b) & (a != 1), a, 3 * b),
     "a mask as a number": lambda a, b: (a < b).float() * a + a.masked_fill(a == b, 2),
@@ -30,6 +33,10 @@ ALONG_AXES = {
     "reductions": lambda a, b: a.prod(-1) + b.mean(-1) + (a - b).amax(-1) + a.amin(1) * b.logsumexp(-1),
     "norms": lambda a, b: sum(torch.linalg.norm(a - b, order, -1) for order in (1, 2, math.inf)),
     "moves": lambda a, b: (torch.cat([a[:, 1:], b[:, :1]], -1) * torch.stack(b.unbind(-1)[::-1], 1).flip(1)).sum(-1),
+    "products": lambda a, b: torch.einsum("ij,ij->i", a, b @ torch.ones(3, 3).triu().to(b)) + a @ b.new_ones(3),
+    "distance": functional.pairwise_distance,
+    "softmax": lambda a, b: (a.softmax(-1) * b).sum(-1),
+    "all and any": lambda a, b: torch.where((a > b).all(-1) | ~(a < 1).any(-1), a[:, 0], b[:, 1]),
     "scans": lambda a, b: (a.cumsum(-1) * b.roll(1, -1)).sum(-1),
     "outer": lambda a, b: (a[:, None] * b[..., None]).tanh().sum((1, 2)),
     "constants": lambda a, b: (a * torch.arange(3)).sum(-1) + b[..., 2] * a.shape[-1],
@@ -61,9 +68,9 @@ def test_each_operation_has_the_value_and_slope_that_it_has_in_torch(name):
 
 @pytest.mark.parametrize("name", [*UNARY, "softplus", "maximum", "logaddexp"])
 def test_no_overflow_or_nan_is_hidden(name):
-    a = np.resize([math.nan, 1e-20, -1e-20, 70, -70, 200, -200, 1e15, -1e15], (64, 1))
+    a = np.resize([math.nan, 1e-39, 1e-20, -1e-20, 70, -70, 200, -200, 1e15, -1e15], (64, 1))
     ours, theirs = run(lambda a, b: ELEMENTWISE[name](a, b)[:, 0], a, np.roll(a, 1))[0]
-    np.testing.assert_allclose(ours, theirs, rtol=2e-5, atol=1e-37)
+    np.testing.assert_allclose(ours, theirs, rtol=2e-5, atol=1e-43)
 
 
 @pytest.mark.parametrize("name", ALONG_AXES)
@@ -80,6 +87,11 @@ def test_a_void_pair_scores_zero_whatever_the_formula_gives():
     assert not ours.any()
 
 
+def clipping(a, b):
+    a.register_hook(lambda slope: slope.clamp(-100, 100))
+    return (a * b).sum(-1)
+
+
 @pytest.mark.parametrize(
     ("formula", "reason"),
     [
@@ -88,11 +100,12 @@ def test_a_void_pair_scores_zero_whatever_the_formula_gives():
         (lambda a, b: (a * b.sum().item()).sum(-1), "branches"),
         (lambda a, b: (a - b + 1e-9 * torch.randn(a.shape)).sum(-1), "random"),
         (lambda a, b: (a.double() - b).sum(-1), "float32"),
-        (lambda a, b: (a - b.mean(0)).sum(-1), "for many"),
-        (lambda a, b: (a - b).sum(-1) / len(a), "for many"),
-        (lambda a, b: (a - b).sum(), "for many"),
-        (lambda a, b: (a * torch.from_numpy(np.sin(b.detach().numpy()))).sum(-1), "for many"),
-        (lambda a, b: (a - b[1]).sum(-1), "IndexError"),
+        (lambda a, b: (a - b.mean(0)).sum(-1), "other scores"),
+        (lambda a, b: (a - b).sum(-1) / len(a), "other scores"),
+        (lambda a, b: (a - b).sum(), "other scores"),
+        (lambda a, b: (a * torch.from_numpy(np.sin(b.detach().numpy()))).sum(-1), "outside torch"),
+        (lambda a, b: (a - b).max(-1).values, "though they have amax"),
+        (clipping, "or gradients"),
         (lambda a, b: sum((a - b * number).sum(-1) for number in range(100)), "over 300 steps"),
     ],
 )
@@ -100,5 +113,5 @@ def test_what_no_program_can_do_is_refused_and_draws_no_random_number(formula, r
     monkeypatch.setattr(tracing, "MOST_STEPS", 300)
     state = torch.get_rng_state()
     with pytest.raises(Untraceable, match=reason):
-        trace(formula, 3)
+        require_faithful(trace(formula, 3), formula, 3)
     assert state.equal(torch.get_rng_state())

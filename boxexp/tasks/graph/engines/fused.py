@@ -64,8 +64,8 @@ class FusedEngine:
     def _learned_temperatures(self) -> set[Learned]:
         return {one for one in learned_settings(self._network.score).values() if one.parameter.requires_grad}
 
-    def read_settings(self, warming_up: bool) -> None:
-        """Those of the objective, which may change from epoch to epoch."""
+    def read_settings(self, warming_up: bool, batches: int = 1) -> None:
+        """Those of the objective, which stay as they are for so many batches."""
         network, objective = self._network, self._network.objective
         if isinstance(network.geometry, Boxes):
             self._parameterization = kernel_settings.parameterization(network)

@@ -3,20 +3,33 @@
 A score runs as a traced program where it can, and a built-in loss of it in its kernel. The rest runs in torch.
 """
 
+import logging
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from boxexp.arrays import Learned
-from boxexp.kernels.programs import Program, program_scores
+from boxexp.geometries.geometry import Regions
+from boxexp.kernels.programs import program_scores
 from boxexp.kernels.tiles import gather_all
 from boxexp.tasks.graph.engines.fused import FusedEngine
 from boxexp.tasks.graph.engines.kernel_settings import loss_of_any_score, missing_kernel
 from boxexp.tasks.graph.engines.traced_score import TracedScore
+from boxexp.tasks.graph.engines.tracing import Untraceable
 from boxexp.tasks.graph.network import GraphNetwork
 from boxexp.tasks.graph.sampler import Batch
 
-Places = slice | np.ndarray  # of the pairs of a batch that are not void
+FEWEST_TRACED = 8  # batches between two readings of the settings; a trace costs about as much as that many in torch
+
+
+def _real_pairs(batch: Batch) -> slice | np.ndarray:
+    """The places of those that are not void. Most often the void ones are only the padding."""
+    is_real = batch.labels[0] != 0
+    count = np.count_nonzero(is_real)
+    return np.flatnonzero(is_real) if is_real[count:].any() else slice(count)
 
 
 class HybridEngine(FusedEngine):
@@ -24,72 +37,84 @@ class HybridEngine(FusedEngine):
 
     def __init__(self, network: GraphNetwork, optimizer: torch.optim.Optimizer) -> None:
         super().__init__(network, optimizer)
-        self._traced = TracedScore(network.geometry, network.objective.score)
+        self._traced = TracedScore(network.geometry)
+        # The fastest comes first. One that the user's code cannot take is dropped for good.
+        self._ways: list[Callable[[Batch], float]] = [
+            self._traced_loss,
+            partial(self._torch_loss, by_columns=True),
+            partial(self._torch_loss, by_columns=False),
+        ]
 
     def _learned_temperatures(self) -> set[Learned]:
         return set()  # the optimiser itself steps them
 
-    def read_settings(self, warming_up: bool) -> None:
+    def read_settings(self, warming_up: bool, batches: int = FEWEST_TRACED) -> None:
         network, self._warming_up = self._network, warming_up
         self._has_kernel = warming_up and network.link and not missing_kernel([network.geometry, network.link])
         if self._has_kernel:  # so methods that share a warm-up leave it with the same points
             super().read_settings(warming_up)
-        loss = loss_of_any_score(network, warming_up)
-        program = self._traced.program_for(network.objective.score) if loss else None
-        self._without_torch = (program, loss) if program and loss else None
+        self._may_trace = batches >= FEWEST_TRACED and network.terms(warming_up) == [network.objective]
+        self._kernel_loss, self._is_traced = loss_of_any_score(network.objective, network.geometry), False
 
     def pair_loss(self, batch: Batch) -> float:
         if self._has_kernel:
             return super().pair_loss(batch)
-        if not self._without_torch:
-            return self._loss_in_torch(batch)
-        program, loss = self._without_torch
-        program_scores(self._table, *batch, program, self._scores, self._gradients, self._parts)
-        return self._loss_of_scores(batch, loss)
+        objective = self._network.objective
+        attributes, logged = vars(objective).copy(), len(objective.logged)
+        *faster, plainest = (way for way in self._ways if self._may_trace or way != self._traced_loss)
+        for way in faster:
+            try:
+                return way(batch)
+            except Exception as error:  # a true mistake will show again in the plainest way
+                self._ways.remove(way)
+                objective.__dict__ = attributes.copy()
+                del objective.logged[logged:]
+                if way == self._traced_loss:
+                    reason = error if isinstance(error, Untraceable) else f"tracing it raised {type(error).__name__}"
+                    logging.getLogger(__name__).info(f"The score runs in torch, which is slower, as {reason}.")
+        return plainest(batch)
 
-    def _loss_in_torch(self, batch: Batch) -> float:
-        network, is_real = self._network, batch.labels[0] != 0
-        count, ends = int(np.count_nonzero(is_real)), batch.ends
-        places: Places = slice(count)
-        if is_real[count:].any():  # void pairs lie among them, and not only after them
-            places = np.flatnonzero(is_real)
-            ends = ends.take(np.resize(places, len(is_real)), 1)
-        sides = [self._vectors(nodes)[:count].requires_grad_() for nodes in ends]
-        scores = torch.zeros(count, requires_grad=True)
-
-        def run(program: Program) -> Tensor:
-            program_scores(self._table, *batch, program, self._scores, self._gradients, self._parts)
-            return scores + torch.from_numpy(self._scores[0, places])
-
-        holds, items = torch.from_numpy(batch.labels[0, places] > 0), torch.from_numpy(ends[:, :count]).long()
-        child, parent = map(network.geometry, sides)
-        with self._traced.answering(child, parent, run):
-            loss = network.pair_loss(child, parent, holds, items, self._warming_up)
-        learned = [weight for weight in self._optimizer.param_groups[0]["params"] if weight.requires_grad]
-        # `backward` would first copy each side's gradient into the layout of its vectors.
-        by_score, *slopes = torch.autograd.grad(loss, [scores, *sides, *learned], allow_unused=True)
-        for end in range(2):
-            self._keep_gradient(slice(end * len(is_real), (end + 1) * len(is_real)), places, by_score, slopes[end])
-        for weight, slope in zip(learned, slopes[2:], strict=True):
-            weight.grad = None if slope is None else slope.clone()
+    def _traced_loss(self, batch: Batch) -> float:
+        if not self._is_traced:
+            self._traced.retrace(self._network.objective.score)
+            self._is_traced = True
+        program_scores(self._table, *batch, self._traced.program, self._scores, self._gradients, self._parts)
+        if self._kernel_loss:
+            return self._loss_of_scores(batch, self._kernel_loss)
+        places = _real_pairs(batch)
+        scores = torch.from_numpy(self._scores[0, places]).requires_grad_()
+        with self._traced.answering(scores) as regions:
+            loss = self._objective_loss(batch, places, *regions)
+        [slopes] = self._differentiate(loss, scores)
+        self._factors[0, : batch.ends.size].reshape(2, -1)[:, places] = slopes.numpy()
         return loss.item()
 
-    def _vectors(self, nodes: np.ndarray) -> Tensor:
-        """They are laid out parameter by parameter, so that torch's loops run along the pairs."""
-        columns = np.empty((self._stride, len(nodes)), np.float32)
-        gather_all(self._table, nodes, columns)
-        return torch.from_numpy(columns[: self._network.geometry.width].T)
+    def _torch_loss(self, batch: Batch, by_columns: bool) -> float:
+        """`by_columns`, torch's loops run along the pairs, but the vectors cannot be flattened or changed in place."""
+        places, width, sides = _real_pairs(batch), self._network.geometry.width, []
+        for nodes in batch.ends[:, places]:
+            columns = np.empty((self._stride, batch.ends.shape[1]), np.float32)
+            gather_all(self._table, np.resize(nodes, columns.shape[1]), columns)
+            sides.append(torch.from_numpy(columns[:width, : len(nodes)].T).requires_grad_())
+        given = sides if by_columns else [side.clone(memory_format=torch.contiguous_format) for side in sides]
+        loss = self._objective_loss(batch, places, *map(self._network.geometry, given))
+        gradients = torch.from_numpy(self._gradients[: batch.ends.size]).chunk(2)
+        for rows, slopes in zip(gradients, self._differentiate(loss, *sides), strict=True):
+            rows[places, :width] = slopes
+        self._factors[:] = 1
+        return loss.item()
 
-    def _keep_gradient(self, end: slice, places: Places, by_score: Tensor | None, by_vectors: Tensor | None) -> None:
-        """Joins the loss's slope in the program's scores, whose own gradients are kept, and what torch found itself."""
-        gradients = torch.from_numpy(self._gradients[end, : self._network.geometry.width])
-        factors = self._factors[0, end]
-        if by_score is None:
-            factors[:], gradients[places] = 1, 0 if by_vectors is None else by_vectors
-        elif by_vectors is None:
-            factors[places] = by_score.numpy()
-        else:
-            factors[:], gradients[places] = 1, by_vectors + by_score[:, None] * gradients[places]
+    def _objective_loss(self, batch: Batch, places: slice | np.ndarray, child: Regions, parent: Regions) -> Tensor:
+        holds, items = torch.from_numpy(batch.labels[0, places] > 0), torch.from_numpy(batch.ends[:, places]).long()
+        return self._network.pair_loss(child, parent, holds, items, self._warming_up)
+
+    def _differentiate(self, loss: Tensor, *inputs: Tensor) -> list[Tensor]:
+        """The slopes in `inputs`, which `backward` would copy into their layout. Learned numbers get theirs too."""
+        learned = [weight for weight in self._optimizer.param_groups[0]["params"] if weight.requires_grad]
+        slopes = torch.autograd.grad(loss, [*inputs, *learned], allow_unused=True)
+        for weight, slope in zip(learned, slopes[len(inputs) :], strict=True):
+            weight.grad = None if slope is None else slope.clone()
+        return [torch.zeros(()) if slope is None else slope for slope in slopes[: len(inputs)]]
 
     def penalty_loss(self) -> float:
         if self._penalty or not self._network.regularizer:  # the kernel has this regulariser, or there is none

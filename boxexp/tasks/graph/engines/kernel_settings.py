@@ -11,7 +11,7 @@ from boxexp.arrays import Learned
 from boxexp.box.regularizers import LOG_VOLUME_CEILING
 from boxexp.box.volume import SHORTEST_SIDE
 from boxexp.encoders import GraphEncoder, ShallowEncoder
-from boxexp.geometries import Boxes, Euclidean, LogContainment, Poincare
+from boxexp.geometries import Boxes, Euclidean, Geometry, LogContainment, Poincare
 from boxexp.geometries.learned import learned_numbers, learned_settings
 from boxexp.geometries.tboxes import REACH, TBoxContainment, TBoxes
 from boxexp.kernels import box_penalties, box_tiles, point_losses, score_losses
@@ -100,13 +100,12 @@ def score_loss(objective: Any) -> score_losses.Loss:
     return score_losses.Loss(_SCORE_LOSSES[type(objective)], **numbers)
 
 
-def loss_of_any_score(network: GraphNetwork, warming_up: bool) -> score_losses.Loss | None:
+def loss_of_any_score(objective: objectives.Objective, geometry: Geometry) -> score_losses.Loss | None:
     """None unless a kernel gives the whole loss from the scores."""
-    objective = network.objective
-    if type(objective) not in _SCORE_LOSSES or network.terms(warming_up) != [objective]:
+    if type(objective) not in _SCORE_LOSSES:
         return None
     loss = score_loss(objective)  # whose pull is meant for corners, and would scale a whole row
-    return loss if loss.parent_pull == 1 or type(network.geometry) is Boxes else None
+    return loss if loss.parent_pull == 1 or type(geometry) is Boxes else None
 
 
 def point_terms(network: GraphNetwork, warming_up: bool) -> tuple[Any, ...]:

@@ -17,7 +17,7 @@ Axes = list[int] | int | None
 
 
 def _power(x: Any, power: Any) -> Tensor:
-    if isinstance(power, Tensor) or 2 * power % 1 or abs(power) > 8:
+    if isinstance(power, Tensor) or 2 * power % 1 or abs(power) > 100:
         return (power * (x.log() if isinstance(x, Tensor) else math.log(x))).exp()
     if power < 0:
         return 1 / _power(x, -power)
@@ -70,7 +70,11 @@ def _norm(x: Tensor, order: float = 2, axes: Axes = None, keepdim: bool = False)
     return _fold(operator.add, x.abs() ** order, axes, keepdim) ** (1 / order)
 
 
-REWRITES: dict[str, Callable[..., Tensor]] = {
+def _matrix_product(a: Tensor, b: Tensor) -> Tensor:
+    return _fold(operator.add, a.unsqueeze(-1) * b.unsqueeze(-3), -2)
+
+
+REWRITES: dict[str, Callable[..., Any]] = {
     "neg": lambda x: x * -1,
     "rsub": lambda x, other: torch.as_tensor(other) - x,
     "reciprocal": lambda x: torch.ones(()) / x,
@@ -94,7 +98,13 @@ REWRITES: dict[str, Callable[..., Tensor]] = {
     "clamp_max": lambda x, high: _clamp(x, None, high),
     "relu": lambda x: _clamp(x, 0),
     "threshold_backward": lambda slope, x, threshold: where(x <= threshold, 0, slope),
+    "leaky_relu": lambda x, leak=0.01: where(x > 0, x, leak * x),
+    "leaky_relu_backward": lambda slope, x, leak, _: where(x > 0, slope, leak * slope),
     # Smooth functions
+    "log2": lambda x: x.log() / math.log(2),
+    "log10": lambda x: x.log() / math.log(10),
+    "log_sigmoid_forward": lambda x: (-_softplus(-x), x.clone()),
+    "log_sigmoid_backward": lambda slope, x, _: slope * (-x).sigmoid(),
     "log1p": _log1p,
     "logaddexp": _logaddexp,
     "softplus": _softplus,
@@ -120,5 +130,11 @@ REWRITES: dict[str, Callable[..., Tensor]] = {
     "cumsum": partial(_scan, operator.add),
     "cumprod": partial(_scan, operator.mul),
     "mean": _mean,
-    "linalg_vector_norm": _norm,
+    "any": lambda x, *axes: _fold(torch.maximum, x != 0, *axes),
+    "all": lambda x, *axes: _fold(torch.minimum, x != 0, *axes),
+    **dict.fromkeys(["norm", "linalg_vector_norm"], _norm),
+    **dict.fromkeys(["mm", "bmm"], _matrix_product),
+    "mv": lambda a, b: _fold(operator.add, a * b, -1),
+    "_softmax": lambda x, axis, _: (x - x.logsumexp([axis], True)).exp(),
+    "_softmax_backward_data": lambda slope, y, axis, _: y * (slope - (slope * y).sum([axis], True)),
 }

@@ -1,62 +1,90 @@
-"""When a traced program may stand in for an objective's score."""
+"""When a traced program may stand in for an objective's score: when nobody could tell it from the score itself."""
 
-import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import is_dataclass
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from functools import partial
+from typing import Any, NoReturn
 from unittest.mock import patch
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from boxexp.geometries.geometry import Geometry, Regions
-from boxexp.geometries.learned import learned_numbers
+from boxexp.geometries.learned import walk
 from boxexp.geometries.scores import Score
 from boxexp.kernels.programs import Program
-from boxexp.tasks.graph.engines.tracing import Untraceable, probes, trace
+from boxexp.tasks.graph.engines.tracing import Untraceable, probes, require_faithful, trace
+
+
+class _Withheld:
+    """Stands for a batch's regions, which no one has computed."""
+
+    def __getattribute__(self, _: str) -> NoReturn:
+        raise Untraceable("the objective reads the regions itself")
+
+
+def _formula(geometry: Geometry, score: Score, child: Tensor, parent: Tensor) -> Tensor:
+    return score(geometry(child), geometry(parent))
+
+
+def _attributes(*parts: Any) -> str:
+    return repr([getattr(member, "__dict__", member) for _, member in walk(parts)])
+
+
+def _require_pure(geometry: Geometry, score: Score) -> None:
+    """A program could not keep a running mean, draw a random number or train a parameter."""
+    child, parent = torch.from_numpy(probes(geometry.width))
+    with torch.random.fork_rng([]):
+        first, before = _formula(geometry, score, child, parent), _attributes(geometry, score)
+        if first.requires_grad:
+            raise Untraceable("it has learned numbers")
+        _formula(geometry, score, parent.clone().requires_grad_(), child.clone().requires_grad_())
+        has_changed = _attributes(geometry, score) != before
+        if has_changed or not np.array_equal(first, _formula(geometry, score, child, parent), equal_nan=True):
+            raise Untraceable("it is random, or keeps a state")
 
 
 class TracedScore:
-    """A program has the settings of the geometry and the score built in, so it serves only while they are unchanged."""
+    """A program has every setting of the geometry and the score built in, so `retrace` when one may have changed."""
 
-    def __init__(self, geometry: Geometry, score: Score) -> None:
-        self._geometry, self._score, self._program = geometry, score, None
-        try:
-            if learned_numbers([geometry, score]):
-                raise Untraceable("it has learned numbers")
-            if not is_dataclass(score):
-                raise Untraceable("it is not a dataclass")
-            self._program = trace(self._formula, geometry.width)
-        except Untraceable as reason:
-            logging.getLogger(__name__).info(f"The score runs in torch, which is slower, as {reason}.")
-            return
-        self._probes = torch.from_numpy(probes(geometry.width)[:, ::4].copy()).unbind()
-        self._traced_with = self._settings()
+    program: Program
 
-    def _formula(self, child: Tensor, parent: Tensor) -> Tensor:
-        return self._score(self._geometry(child), self._geometry(parent))
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry, self._verified = geometry, b""
+        some = torch.from_numpy(probes(geometry.width)[:, ::8])
+        self._probes = torch.cat([some, 30 * some], 1).unbind()
 
-    def _settings(self) -> tuple[str, bytes]:
+    def retrace(self, score: Score) -> None:
+        """It works on copies, which a score with a state may change."""
+        parts, width = deepcopy((self._geometry, score)), self._geometry.width
+        if not self._verified:
+            _require_pure(*parts)
+        self.program = trace(partial(_formula, *parts), width)
+        if (content := b"".join(array.tobytes() for array in self.program)) != self._verified:
+            require_faithful(self.program, partial(_formula, *parts), width)
+        self._score, self._verified = score, content
+        self._traced_with = self._settings(score)
+
+    def _settings(self, score: Score) -> tuple[str, bytes]:
         """Some may be outside the fields, such as in a global, and those show in the scores of fixed pairs."""
-        return repr((self._geometry, self._score)), self._formula(*self._probes).detach().numpy().tobytes()
-
-    def program_for(self, score: Score) -> Program | None:
-        is_unchanged = self._program and score is self._score and self._settings() == self._traced_with
-        return self._program if is_unchanged else None
+        return repr((self._geometry, score)), _formula(self._geometry, score, *self._probes).numpy().tobytes()
 
     @contextmanager
-    def answering(self, child: Regions, parent: Regions, run: Callable[[Program], Tensor]) -> Iterator[None]:
-        """In the block, `score(child, parent)` is answered by `run`. Any other call of the score goes to torch.
+    def answering(self, scores: Tensor) -> Iterator[tuple[Regions, Regions]]:
+        """Gives a child and a parent, for which the score answers with `scores`. Any other use of them raises.
 
         The class is patched, since an objective may look into its score or change it, and would notice a wrapper.
         """
-        in_torch = type(self._score).__call__
+        in_torch, child, parent = type(self._score).__call__, _Withheld(), _Withheld()
 
-        def call(score: Any, *regions: Regions, **options: Any) -> Tensor:
-            is_batch = [*map(id, regions)] == [id(child), id(parent)] and not options
-            program = self.program_for(score) if is_batch else None
-            return run(program) if program else in_torch(score, *regions, **options)
+        def call(score: Score, *regions: Regions, **options: Any) -> Tensor:
+            if [*map(id, regions)] != [id(child), id(parent)] or options:
+                return in_torch(score, *regions, **options)
+            if self._settings(score) != self._traced_with:
+                raise Untraceable("the objective changes it from batch to batch")
+            return scores.clone()
 
-        with patch.object(type(self._score), "__call__", call) if self._program else nullcontext():
-            yield
+        with patch.object(type(self._score), "__call__", call):
+            yield child, parent

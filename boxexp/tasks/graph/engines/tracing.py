@@ -6,11 +6,11 @@ only moves numbers, such as slicing or stacking, runs in torch as it is.
 
 from collections.abc import Callable
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
@@ -44,6 +44,17 @@ def _tensor(bits: Any) -> Tensor:
     return torch.from_numpy(np.array(bits, np.int32).view(np.float32))
 
 
+class _Methods(TorchFunctionMode):
+    """Those that look at a tensor before torch dispatches anything."""
+
+    def __torch_function__(self, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        name = getattr(function, "__name__", "")
+        if name in ("numpy", "tolist", "__array__") and _has_symbols(args):
+            raise Untraceable("it reads its numbers outside torch")
+        is_mask = name == "__invert__" and args[0].is_floating_point()
+        return (torch.logical_not if is_mask else function)(*args, **(kwargs or {}))
+
+
 class _Recorder(TorchDispatchMode):
     def __init__(self, inputs: int) -> None:
         super().__init__()
@@ -60,20 +71,27 @@ class _Recorder(TorchDispatchMode):
         if function.is_view or plain in _MOVES:
             result = function(*args, **kwargs)
         else:
-            result = self._compute(plain, *args, **{key: value for key, value in kwargs.items() if value is not None})
+            options = {key: value for key, value in kwargs.items() if value not in (None, torch.float32)}
+            result = self._compute(plain, *args, **options)
             result = result if name == plain else args[0].copy_(result)
         if any(tensor.dtype != torch.float32 for tensor in tree_leaves(result)):
             raise Untraceable("it leaves float32")
         return result
 
     def _compute(self, name: str, *args: Any, **options: Any) -> Tensor:
-        if name in REWRITES and not options:
+        if "alpha" in options and name in ("add", "sub"):
+            args = args[0], self._compute("mul", args[1], options.pop("alpha"))
+        if options:
+            raise Untraceable(f"the kernels lack {name} with {', '.join(options)}")
+        if name in REWRITES:
             with self:
                 return REWRITES[name](*args)
-        if name in OPERATIONS and not options:
+        if name in OPERATIONS:
             return _tensor(np.frompyfunc(self._record, 1 + len(args), 1)(OPERATIONS.index(name), *map(_bits, args)))
-        branches = name in ("_local_scalar_dense", "any", "all")
-        raise Untraceable("it branches on its numbers" if branches else f"the kernels lack {name}")
+        if name in ("_local_scalar_dense", "_is_all_true", "_is_any_true"):
+            raise Untraceable("it branches on its numbers")
+        other = f", though they have a{name}" if name in ("max", "min") else ""
+        raise Untraceable(f"the kernels lack {name}{other}")
 
     def _record(self, operation: int, a: int, b: int = _ZERO, c: int = _ZERO) -> int:
         neutral = {"add": _ZERO, "mul": _ONE}.get(OPERATIONS[operation])
@@ -106,11 +124,11 @@ class _Recorder(TorchDispatchMode):
         return Program(start.view(np.float32), table, np.array(outputs, np.int32))
 
 
-def _scores_and_slopes(formula: Formula, vectors: Tensor, width: int) -> tuple[Tensor, Tensor]:
-    """`vectors` has the padded rows of the children, and those of the parents."""
+def _scores_and_slopes(formula: Formula, vectors: Tensor, width: int, weight: float = 1.0) -> tuple[Tensor, Tensor]:
+    """`vectors` has the padded rows of the children, and of the parents. The slopes are of `weight` times a score."""
     with torch.enable_grad():
         scores = formula(*vectors.requires_grad_()[..., :width])
-        return scores, torch.autograd.grad(scores, vectors, torch.ones_like(scores))[0]
+        return scores.detach(), torch.autograd.grad(scores, vectors, torch.full_like(scores, weight))[0]
 
 
 def probes(width: int) -> Floats:
@@ -119,31 +137,25 @@ def probes(width: int) -> Floats:
     return (np.random.default_rng(0).normal(size=(2, TILE, width)) * lengths / np.sqrt(width)).astype(np.float32)
 
 
-def _require_faithful(program: Program, formula: Formula, width: int, stride: int) -> None:
-    """One pair cannot show that a formula mixes the pairs of a batch, or reads its numbers outside torch."""
+def require_faithful(program: Program, formula: Formula, width: int) -> None:
+    """One pair cannot show that a formula mixes the pairs of a batch, nor one weight that it clips its gradient."""
+    stride = padded(width, BLOCK)
     table, gradients, scores = aligned_zeros(2 * TILE, stride), aligned_zeros(2 * TILE, stride), aligned_zeros(1, TILE)
     table[:, :width] = probes(width).reshape(-1, width)
     ends = np.arange(2 * TILE, dtype=np.int32).reshape(2, TILE)
     program_scores(table, ends, np.ones_like(scores), program, scores, gradients, 1)
-    expected = _scores_and_slopes(formula, torch.tensor(table).view(2, TILE, stride), width)
-    for ours, theirs in zip((scores[0], gradients.reshape(2, TILE, stride)), expected, strict=True):
-        slack = 1e-4 * float(theirs.detach().nan_to_num(0, 0, 0).abs().max())
-        if ours.shape != theirs.shape or not np.allclose(ours, theirs.detach(), 1e-3, slack, equal_nan=True):
-            raise Untraceable("its steps for one pair do not give its numbers for many")
+    for weight in (2.0**-20, -(2.0**20)):
+        expected, slopes = _scores_and_slopes(formula, torch.tensor(table).view(2, TILE, stride), width, weight)
+        for ours, theirs in (scores[0], expected), (gradients, slopes.flatten(0, 1) / weight):
+            slack = 1e-4 * float(theirs.nan_to_num(0, 0, 0).abs().max())
+            if ours.shape != theirs.shape or not np.allclose(ours, theirs, 1e-3, slack, equal_nan=True):
+                raise Untraceable("the traced steps gave other scores or gradients than torch")
 
 
 def trace(formula: Formula, width: int) -> Program:
-    """Raises `Untraceable` if no program gives the formula's scores and gradients."""
     stride = padded(width, BLOCK)
     recorder = _Recorder(2 * stride)
     symbols = _tensor(recorder.inputs).view(2, 1, stride)
-    try:
-        with recorder, patch.object(Tensor, "__invert__", Tensor.logical_not):  # a mask of symbols is not boolean
-            score, slopes = _scores_and_slopes(formula, symbols, width)
-    except Untraceable:
-        raise
-    except Exception as error:  # a user's code can raise anything; a true mistake will show in torch
-        raise Untraceable(f"watching it raised {type(error).__name__}") from error
-    program = recorder.program([*_bits(slopes).ravel().tolist(), *_bits(score).ravel().tolist()])
-    _require_faithful(program, formula, width, stride)
-    return program
+    with _Methods(), recorder:
+        score, slopes = _scores_and_slopes(formula, symbols, width)
+    return recorder.program([*_bits(slopes).ravel().tolist(), *_bits(score).ravel().tolist()])
