@@ -120,7 +120,7 @@ def apply_winners(table: Table, budget: str, config_dir: Path | None = None) -> 
     words = ["boxexp tune", table.file.stem if table.is_built_in else str(table.file)]
     words += [f"--budget {budget}"] if budget != "laptop" else []
     words += [f"--config-dir {config_dir}"] if config_dir else []
-    fix = f"Run `{' '.join(words)}`, which reuses the trials that are in its --out."
+    fix = f"Run `{' '.join(words)}`, with the --out of any earlier trials, so that it reuses them."
 
     is_meant_to_be_tuned = any(budget in one.budgets for one in winners) if budget == "smoke" else winners or table.tune
     if is_meant_to_be_tuned and (places := _needing_trials(table, budget, matched, config_dir)):
