@@ -23,7 +23,7 @@ from boxexp.kernels.lanes import (
 )
 from boxexp.kernels.tiles import TILE, Floats, Nodes, aligned_zeros, padded
 
-_AHEAD = 16  # how many rows early to ask the cache
+_AHEAD = 32  # how many rows early to ask the cache
 
 
 class Touched(NamedTuple):
