@@ -68,9 +68,13 @@ def main(args: argparse.Namespace) -> None:
         tuning.tune(table, searches, more, args.config_dir, carry_out)
         chosen = [(one.row, one.column, one.chosen, tuning.trials_of(one.steps)) for one in searches]
         file = write_winners(table, args.budget, chosen)
-    cells = (
+    header = ["row", "column", "trials", "best", "settings"]
+    lines = [
         [one.row.name, one.column, str(len(one.tried)), one.shown, " ".join(one.chosen) or "the starting ones"]
         for one in searches
-    )
-    print(as_text(Grid(["row", "column", "trials", "best", "settings"], [[*map(Entry, line)] for line in cells])))
+    ]
+    if not any(table.columns):  # its one column has no name
+        for line in header, *lines:
+            del line[1]
+    print(as_text(Grid(header, [[*map(Entry, line)] for line in lines])))
     log.info(f"The settings are in {file}, where `boxexp reproduce {args.table}` finds them.")
