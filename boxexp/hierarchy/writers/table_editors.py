@@ -71,7 +71,7 @@ class TableEditor(Editor):
     def _described(self, addition: Addition) -> Cells:
         """A column of the review fills the table's column of the same title, unless that is part of the hierarchy."""
         given = {_key(title): text for title, text in addition.cells.items()}
-        if self.column("definition") is None:  # the readers know fewer titles, and none with an accent
+        if self.column("definition") is None:  # the readers know fewer titles
             given |= dict.fromkeys(DEFINITION_TITLES, addition.definition)
         structure = {*self.origin.levels, *self.frame.with_role("parent"), *self.origin.columns.values()}
         cells: Cells = {at: given[key] for at, key in enumerate(self._keys) if key in given and at not in structure}
