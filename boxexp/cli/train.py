@@ -86,7 +86,7 @@ def main(arguments: list[str]) -> None:
     program = "boxexp" if {"-sc", "--shell-completion"} & set(flags) else "boxexp train"
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us whole
     warnings.filterwarnings("ignore", module="optuna")  # that its multivariate sampler is experimental
-    sweep, mistakes = Sweep(), list[UserError]()
+    sweep, mistakes = Sweep(), list[Exception]()
 
     def job(config: DictConfig) -> float | None:
         show_messages()  # a launcher may have started a new process
@@ -97,7 +97,7 @@ def main(arguments: list[str]) -> None:
         try:
             result = start(partial(resolve, config, settings), folder, _clock())
             print_result(result, folder.relative_to(here) if folder.is_relative_to(here) else folder)
-        except UserError as mistake:  # Hydra would print a line of its own above it
+        except (UserError, BrokenPipeError) as mistake:  # Hydra would print a line of its own above it
             mistakes.append(mistake)
             with suppress(OSError):
                 folder.rmdir()  # which Hydra made

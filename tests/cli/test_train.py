@@ -2,6 +2,7 @@
 
 import json
 import math
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -151,6 +152,12 @@ def test_a_real_overflow_is_caught_on_both_engines(boxexp_says, mammals_file, en
     )
     assert "stopped being finite" in said.error
     assert "holds no model" in boxexp_says("query", "run", "--ancestors", "dog.n.01").error  # not the random start
+
+
+def test_a_reader_that_stops_early_gets_no_error(boxexp_says, mammals_file, monkeypatch):
+    monkeypatch.setattr("boxexp.cli.train.print_result", Mock(side_effect=BrokenPipeError))
+    said = boxexp_says("train", BOX, f"data.path={mammals_file}", "trainer.max_epochs=1", "hydra.run.dir=run")
+    assert (said.error, "Error" in said.err) == (141, False)
 
 
 def test_the_libraries_and_the_help_load_no_framework(python):
