@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from boxexp.training.base_task import Task
 
 BETWEEN_EPOCHS, WITHIN_AN_EPOCH = 5.0, 300.0  # seconds from one checkpoint to the next
+_QUICK_SAVE = 0.25  # seconds; after a slower one the wait is longer in proportion, so saving takes a twentieth
 _STEPS_A_LOOK = 20  # at the clock, by several processes, which must agree on what it says
 
 
@@ -61,6 +62,7 @@ class RunCheckpoint(pl.callbacks.Checkpoint):
         self.folder, self.task, self.identity, self.epochs = folder, task, identity, Epochs()
         self._saved_at, self._saved_weights = time.monotonic(), self.epochs.weights
         self._since = {"train": self._saved_at, "total": started}
+        self._slowness = 1.0
         self._stopped: dict[str, float] = {}
         self._on_sigterm = signal.getsignal(signal.SIGTERM)
 
@@ -97,7 +99,8 @@ class RunCheckpoint(pl.callbacks.Checkpoint):
 
     def on_train_epoch_end(self, trainer: pl.Trainer, module: Any) -> None:
         self.epochs.add_training(trainer.current_epoch + 1, logged_metrics(module, validation=False))
-        self._checkpoint_if(trainer.current_epoch == 0 or time.monotonic() - self._saved_at >= BETWEEN_EPOCHS, module)
+        wait = min(BETWEEN_EPOCHS * self._slowness, WITHIN_AN_EPOCH)
+        self._checkpoint_if(trainer.current_epoch == 0 or time.monotonic() - self._saved_at >= wait, module)
 
     def on_exception(self, trainer: pl.Trainer, module: Any, exception: BaseException) -> None:
         if trainer.state.fn == "fit" and module.batches_done:
@@ -117,11 +120,13 @@ class RunCheckpoint(pl.callbacks.Checkpoint):
         """Not once the run has been told to stop, which a checkpoint would forget."""
         trainer = module.trainer
         if trainer.strategy.broadcast(due and not trainer.should_stop):  # the first process's clock decides for all
+            started = time.monotonic()
             trainer.save_checkpoint(self.folder / CHECKPOINT, weights_only=False)
             self.save_best(module)
             if trainer.is_global_zero:
                 self.identity.record(self.folder)
             self._saved_at = time.monotonic()
+            self._slowness = max(1, (self._saved_at - started) / _QUICK_SAVE)
 
 
 class EpochBar(pl.callbacks.ProgressBar):
