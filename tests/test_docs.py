@@ -78,7 +78,8 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         assert "banana\t0" in printed
         assert "WordNet order" in (tmp_path / "sweep" / "table.tex").read_text()
         assert "Linear" in (tmp_path / "results" / "comparison.tex").read_text()
-        assert "geometry=linear" in (tmp_path / "tuned" / "comparison.yaml").read_text()
+        assert "row: Linear" in (tmp_path / "tuned" / "comparison.yaml").read_text()
+        assert "in nine trials for each cell" in (tmp_path / "results" / "comparison.md").read_text()
     if page == "embedding.md":
         assert {line.split()[0] for line in printed.partition("name\tscore\n")[2].splitlines()} == {"herb", "plant"}
         assert all((tmp_path / f"garden.{ending}").stat().st_size for ending in ("tsv", "png", "html"))

@@ -65,6 +65,7 @@ def check_flawed(boxexp_says, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("choice", CHOICES)
+@pytest.mark.slow
 def test_built_in_components(boxexp_says, request, choice):
     small = [f"encoder.name={request.getfixturevalue('tiny_transformer')}"] if "roberta" in choice else []
     said = boxexp_says("check", choice, *small)

@@ -66,6 +66,7 @@ def elsewhere(tmp_path, monkeypatch):
         (f"{LINK} data.hide_directions=false data.direct_edges=true", "needs data.hide_directions=true"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_one_line_and_leaves_nothing(boxexp_says, tmp_path, arguments, words):
     said = boxexp_says("train", *arguments.split())
     assert words in said.error

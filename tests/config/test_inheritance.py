@@ -36,6 +36,7 @@ def built_in(experiment, *overrides):
         ("wordnet_placement", "encoder=lstm"),
     ],
 )
+@pytest.mark.slow
 def test_a_child_and_a_grandchild_compose_as_their_parent(compose, parent, overrides):
     family = {"grandchild": {"defaults": ["child"]}, "child": {"defaults": [parent]}}
     expected = built_in(parent, *overrides.split())

@@ -29,6 +29,7 @@ from boxexp.config.settings import flattened
         ("experiment=wordnet_reachability", "dim=3", "data.*"),
     ],
 )
+@pytest.mark.slow
 def test_a_key_that_nothing_uses_is_refused_before_training(tmp_path, overrides, idle, applies):
     with pytest.raises(ValueError, match="Nothing in this run uses") as refusal:
         boxexp.train(*QUIET, *overrides.split(), f"data.path={FILE}", idle, out=tmp_path / "run")

@@ -21,6 +21,7 @@ def names_of(matches):
 
 
 @pytest.mark.parametrize("overrides", RUNS, ids=lambda overrides: overrides[0])
+@pytest.mark.slow
 def test_pairs_hold_just_where_ancestors_are_listed(train, boxexp_says, tmp_path, overrides):
     folder = train(*overrides).folder
     model = boxexp.load(folder)

@@ -31,6 +31,7 @@ def number_of(folder):
 
 
 @pytest.mark.parametrize("part", [next(iter(PARTS)), *SLOW[1:]])
+@pytest.mark.slow
 def test_both_engines_learn_the_same_number(train, graph, part):
     fast, plain = train(*graph, part), train(*graph, part, "engine=autograd")
     assert fast.result["engine"] == "hybrid"

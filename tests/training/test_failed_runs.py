@@ -45,6 +45,7 @@ class Nameless(Rescaled):
         ("experiment=wordnet_hcone +trainer.max_time=00:00:00:00", "before its objective had trained"),
     ],
 )
+@pytest.mark.slow
 def test_a_run_that_learned_nothing_fails_and_stays_failed(boxexp_says, tmp_path, overrides, cause):
     with pytest.raises(ValueError, match=cause):
         boxexp.train(*QUIET, *overrides.split(), *TREE, out=tmp_path)

@@ -197,6 +197,7 @@ def test_a_run_that_ends_in_its_warm_up_says_that_the_objective_never_trained(ma
         ("monitor=test/f1", "monitor is one of val/f1"),
     ],
 )
+@pytest.mark.slow
 def test_an_option_that_cannot_work_is_refused_and_leaves_nothing(boxexp_says, small, tmp_path, option, words):
     said = boxexp_says("train", *small["fused"], *option.split(), f"hydra.run.dir={tmp_path / 'run'}")
     assert words in said.error

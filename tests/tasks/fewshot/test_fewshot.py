@@ -147,6 +147,7 @@ def test_commands_for_names_point_to_python(train, few_birds, boxexp_says, tmp_p
         ("engine=fused", "engine is auto or autograd"),
     ],
 )
+@pytest.mark.slow
 def test_what_makes_no_sense_is_refused(boxexp_says, few_birds, tmp_path, swap, words):
     assert words in boxexp_says("train", UHCONE, *few_birds, *swap.split(), f"hydra.run.dir={tmp_path}").error
 

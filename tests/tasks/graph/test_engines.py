@@ -197,6 +197,7 @@ def test_they_agree_on_awkward_boxes(task_of, model, spread):
 
 
 @pytest.mark.parametrize("model", [MODELS[0], MODELS[1], MODELS[4], MODELS[10], MODELS[13], MODELS[15], LEARNED])
+@pytest.mark.slow
 def test_a_few_epochs_give_the_same_model_on_both_engines(train, mammals_file, model):
     short = (
         *model.split(),
