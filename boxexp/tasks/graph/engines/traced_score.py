@@ -17,12 +17,14 @@ from boxexp.geometries.scores import Score
 from boxexp.kernels.programs import Program
 from boxexp.tasks.graph.engines.tracing import Untraceable, probes, require_faithful, trace
 
+_READS_REGIONS = "the objective reads the regions itself"
+
 
 class _Withheld:
     """Stands for a batch's regions, which no one has computed."""
 
     def __getattribute__(self, _: str) -> NoReturn:
-        raise Untraceable("the objective reads the regions itself")
+        raise Untraceable(_READS_REGIONS)
 
 
 def _formula(geometry: Geometry, score: Score, child: Tensor, parent: Tensor) -> Tensor:
@@ -87,4 +89,7 @@ class TracedScore:
             return scores.clone()
 
         with patch.object(type(self._score), "__call__", call):
-            yield child, parent
+            try:
+                yield child, parent
+            except TypeError as error:  # from an operator or a function that was given one of them
+                raise Untraceable(_READS_REGIONS) from error
