@@ -7,7 +7,6 @@ from boxexp.cli.arguments import add_trust
 from boxexp.cli.place import load_placement
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
-from boxexp.io.writing import keeping_former
 
 EXAMPLES = ["RUN", "RUN --threshold 0.2 --out findings.xlsx"]
 _COLUMNS = "finding", "child", "parent", "score", "child_label", "parent_label", "alternative", "alternative_label"
@@ -33,7 +32,6 @@ def main(args: argparse.Namespace) -> None:
         (kind, child, parent, round(score, 4), model.label(child), model.label(parent), other, model.label(other))
         for kind, child, parent, score, other in findings
     )
-    with keeping_former(args.out):
-        print_table([_COLUMNS, *rows], args.out)
+    print_table([_COLUMNS, *rows], args.out)
     if not findings:
         logging.getLogger(__name__).info("Nothing is likely wrong. A lower --threshold lists what is less likely.")

@@ -13,7 +13,6 @@ from boxexp.cli.input_tables import copied_titles
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import require
 from boxexp.io.table import Row
-from boxexp.io.writing import keeping_former
 from boxexp.runs.storage import opened
 
 if TYPE_CHECKING:
@@ -101,8 +100,7 @@ def main(args: argparse.Namespace) -> None:
             for rank, (label, probability, path) in enumerate(choices, 1):
                 yield item, label, rank, round(probability, 4), " > ".join(path), *copied
 
-    with keeping_former(args.out):
-        print_table(table(), args.out)
+    print_table(table(), args.out)
     if args.out:
         doubts = f"With no label: {counts['unlabelled']:,}. With a best score under 0.5: {counts['unsure']:,}."
         logging.getLogger(__name__).info(f"Items: {len(rows):,}. {doubts} Wrote {args.out}.")

@@ -15,7 +15,6 @@ from boxexp.cli.input_tables import DECISIONS, copied_titles, has_decisions, par
 from boxexp.cli.printing import add_out, check_out, print_table
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.writers.review import checksum, warn_of_untitled_definitions
-from boxexp.io.writing import keeping_former
 from boxexp.runs.folder import read_config
 from boxexp.runs.storage import opened
 
@@ -97,8 +96,7 @@ def main(args: argparse.Namespace) -> None:
                 rest = ["", *copies, checksum(parent, path, cells[1])] if args.out else []
                 yield cells[0], parent, rank, round(probability, 4), path, status, duplicate_of, *rest
 
-    with keeping_former(args.out):
-        print_table(table(), args.out, {"decision": DECISIONS})
+    print_table(table(), args.out, {"decision": DECISIONS})
     if args.out:
         summary = ", ".join(f"{counts[status]:,} {status}" for status in ("new", "duplicate", "unrelated"))
         logging.getLogger(__name__).info(

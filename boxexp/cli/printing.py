@@ -7,7 +7,7 @@ from pathlib import Path
 
 from boxexp.errors import optional, require
 from boxexp.io.sheets import workbook
-from boxexp.io.writing import atomic, write_bytes
+from boxexp.io.writing import atomic, keeping_former, write_bytes
 from boxexp.metrics.metric import FRACTION, MetricInfo
 from boxexp.runs.files import require_replaceable
 from boxexp.runs.folder import Result, inputs_of
@@ -53,11 +53,12 @@ def print_table(
             print_row(*row)
         return
     rows = ([_shown(cell, kept="\t\n") for cell in row] for row in rows)
-    if out.suffix.lower() == ".xlsx":
-        write_bytes(out, workbook(rows, choices))
-        return
-    with atomic(out) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
-        file.writelines(as_csv([row]) for row in rows)
+    with keeping_former(out):
+        if out.suffix.lower() == ".xlsx":
+            write_bytes(out, workbook(rows, choices))
+            return
+        with atomic(out) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs a BOM
+            file.writelines(as_csv([row]) for row in rows)
 
 
 def _label(name: str, scale: MetricInfo) -> str:

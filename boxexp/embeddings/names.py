@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from boxexp.errors import UserError, suggestion
 from boxexp.hierarchy.graph import Graph
-from boxexp.io.table import clean_text
+from boxexp.io.table import clean_text, folded
 
 _MOST_COMPARED = 20_000  # spellings, so that a mistake is answered quickly among millions of names
 _MOST_LISTED = 10  # of the nodes that share a label or a synonym
@@ -36,7 +36,7 @@ def _short_forms(name: str) -> list[str]:
 
 def loose(text: str) -> str:
     """Equal for names, and for paths, that differ only in case or spacing."""
-    return " ".join(clean_text(text).casefold().replace(">", " > ").split())
+    return folded(clean_text(text).replace(">", " > "))
 
 
 def _by_text(texts_of: Iterable[tuple[str, Iterable[str]]]) -> dict[str, list[str]]:

@@ -46,6 +46,11 @@ class Table:
                 raise UserError(f"{self.path}, line {line}: {message}")
 
 
+def folded(text: str) -> str:
+    """Equal for texts that differ only in case or spacing."""
+    return " ".join(text.casefold().split())
+
+
 def clean_text(text: str) -> str:
     """Without outer spaces, and with accents composed, so that what looks equal is equal."""
     return unicodedata.normalize("NFC", text.strip())

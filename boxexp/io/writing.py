@@ -35,9 +35,9 @@ def atomic(path: Path, old: Path | None = None) -> Iterator[Path]:
 
 
 @contextmanager
-def keeping_former(path: Path | None) -> Iterator[None]:
+def keeping_former(path: Path) -> Iterator[None]:
     """For a file that people edit. If the block changes it, what it held stays beside it under a free name."""
-    if path is None or not path.is_file() or not path.stat().st_size:
+    if not path.is_file() or not path.stat().st_size:
         yield
         return
     former = next(free for number in count(1) if not (free := path.with_stem(f"{path.stem}.old{number}")).exists())

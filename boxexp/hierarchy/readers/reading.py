@@ -13,6 +13,7 @@ from boxexp.hierarchy.readers.cycles import without_cycles
 from boxexp.hierarchy.readers.draft import Draft, Origin, shown
 from boxexp.hierarchy.readers.options import ReaderOptions
 from boxexp.hierarchy.readers.words import nearest_tag
+from boxexp.io.table import folded
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060]")
 
@@ -93,7 +94,7 @@ def _check_shape(draft: Draft, graph: Graph) -> None:
 
 def _loosely(name: str) -> str:
     plain = name if name.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", name))
-    return " ".join(plain.casefold().split()).removesuffix(".")
+    return folded(plain).removesuffix(".")
 
 
 def _check_spellings(draft: Draft, names: list[str]) -> None:

@@ -19,11 +19,11 @@ from boxexp.hierarchy.writers.review import (
     DEFINITION_TITLES,
     Accepted,
     as_number,
-    folded,
     senses,
     warn_of_untitled_definitions,
 )
 from boxexp.hierarchy.writers.table_editors import CodeEditor, EdgeEditor, LevelEditor, PathEditor
+from boxexp.io.table import folded
 from boxexp.io.table_files import plain_title
 from boxexp.io.text import read_bytes, unpacked
 
@@ -58,9 +58,8 @@ class _Plan:
                 cause = f"{shown(row.term)} would lie under itself, which is a cycle"
                 raise UserError(f"{one.where}: {cause}. Choose another parent, or give the term a name of its own.")
             above = (self.labels[twin] for twin in self._twins(one) if twin in self._at_and_above(parent))
-            if alike := [
-                label for label in above if are_variants(row.term, label)
-            ]:  # one of like meaning may be narrower
+            alike = [label for label in above if are_variants(row.term, label)]  # one of like meaning may be narrower
+            if alike:
                 cause = f"{shown(row.term)} is a duplicate of {shown(alike[0])}, and would lie under it"
                 raise UserError(f"{one.where}: {cause}. Reject it, or if it is narrower, change its status to new.")
         namesakes = self.by_label[folded(row.term)]

@@ -10,16 +10,13 @@ from dataclasses import dataclass, field
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import shown
 from boxexp.hierarchy.readers.words import is_synonyms, language_of, meaning
+from boxexp.io.table import folded
 
 DEFINITION_TITLES = (
     *("definition", "description", "gloss", "meaning", "definitions", "descriptions", "skosdefinition"),
     *("beschreibung", "definicion", "descripcion", "definizione", "descrizione", "definicao", "descricao", "definitie"),
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")
-
-
-def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def as_number(text: str) -> float | None:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from boxexp.errors import UserError, require
 from boxexp.hierarchy.readers.draft import some
-from boxexp.io.table import Row, as_text
+from boxexp.io.table import Row, as_text, folded
 
 MAX_CATEGORIES, MAX_CELLS = 200, 500_000_000
 
@@ -21,10 +21,6 @@ _MISSING = frozenset(["", "?", "n/a", "#n/a", "<na>"])
 _NO_NUMBER = _MISSING | {"na", "nan", "null"}  # among texts these may be names, as NA is Namibia's
 _NUMERIC = re.compile(r"[-+−]?[\d.,' ]*\d[\d.,]*(e[-+]?\d+)?%?", re.IGNORECASE)  # as a number is written anywhere
 _SOFT_LIMIT = 3.0  # in standard deviations
-
-
-def _plain(cell: str) -> str:
-    return " ".join(cell.casefold().split())
 
 
 class Feature(NamedTuple):
@@ -37,7 +33,7 @@ class Feature(NamedTuple):
         given = [cell for cell in cells if cell.lower() not in _NO_NUMBER]
         if 2 * sum(map(bool, map(_NUMERIC.fullmatch, given))) >= len(given):
             return cls(name)
-        categories = sorted({*map(_plain, cells)} - _MISSING)
+        categories = sorted({*map(folded, cells)} - _MISSING)
         cause = f"the column {name!r} has {len(categories):,} different texts, and a feature may have {MAX_CATEGORIES}"
         fix = "Name it id or delete it. For text, use experiment=categorize."
         require(len(categories) <= MAX_CATEGORIES, f"{path}: {cause}. {fix}")
@@ -47,17 +43,17 @@ class Feature(NamedTuple):
         """With any new categories among these cells after its own."""
         if not self.categories:
             return self
-        new = {*map(_plain, cells)} - {*map(_plain, self.categories)} - _MISSING
+        new = {*map(folded, cells)} - {*map(folded, self.categories)} - _MISSING
         return Feature(self.name, [*self.categories, *sorted(new)])
 
     def place_of(self, cell: str) -> int | None:
         """-1 for a missing value, and None for an unknown one. An ARFF file may declare two that differ in case."""
         if cell in self.categories:
             return self.categories.index(cell)
-        alike = [place for place, category in enumerate(self.categories) if _plain(category) == _plain(cell)]
+        alike = [place for place, category in enumerate(self.categories) if folded(category) == folded(cell)]
         if len(alike) == 1:
             return alike[0]
-        return -1 if _plain(cell) in _MISSING else None
+        return -1 if folded(cell) in _MISSING else None
 
 
 def width_of(features: Sequence[Feature]) -> int:
@@ -108,8 +104,8 @@ def _one_hot(feature: Feature, cells: Sequence[str], where: Callable[[int], str]
     for cell in dict.fromkeys(cells):
         places[cell] = feature.place_of(cell)
         if places[cell] is None:
-            spellings = {_plain(category): category for category in feature.categories}
-            [nearest] = get_close_matches(_plain(cell)[:200], spellings, n=1, cutoff=0)
+            spellings = {folded(category): category for category in feature.categories}
+            [nearest] = get_close_matches(folded(cell)[:200], spellings, n=1, cutoff=0)
             cause = f"{feature.name} is {cell[:40]!r}, which is not among its categories"
             fix = f"The nearest is {spellings[nearest]!r}. Correct it, or leave the cell empty if the value is missing."
             raise UserError(f"{where(cells.index(cell))}: {cause}. {fix}")
